@@ -1,0 +1,51 @@
+"""Earmark and its peers behind one call: a loaded model that takes a file and gives its text.
+
+Every one decodes the file itself, detects speech and computes word or token times.
+"""
+
+import os
+
+
+def earmark(_peers, language):
+    import earmark
+
+    return lambda path: earmark.transcribe(path, language=language).text
+
+
+def onnx_asr(peers, _language, use_vad=True):
+    import onnx_asr
+    from faster_whisper.audio import decode_audio
+
+    model = onnx_asr.load_model("nemo-conformer-tdt", peers / "parakeet", quantization="int8")
+    if not use_vad:
+        return lambda path: model.recognize(decode_audio(str(path)))
+    # Its fastest settings here: pieces of 20 s, one at a time. The defaults are a third slower.
+    vad = onnx_asr.load_vad("silero", peers / "silero")
+    model = model.with_vad(vad, batch_size=1, min_silence_duration_ms=2000).with_timestamps()
+    return lambda path: " ".join(part.text for part in model.recognize(decode_audio(str(path))))
+
+
+def faster_whisper(peers, language, size, task="transcribe"):
+    from faster_whisper import BatchedInferencePipeline, WhisperModel
+
+    model = WhisperModel(
+        str(peers / f"whisper-{size}"), "cpu", compute_type="int8", cpu_threads=os.cpu_count()
+    )
+    batched = BatchedInferencePipeline(model)
+
+    def transcribe(path):
+        segments, _ = batched.transcribe(
+            str(path), language, task, beam_size=1, word_timestamps=True
+        )
+        return " ".join(segment.text for segment in segments)
+
+    return transcribe
+
+
+SYSTEMS = {
+    "earmark": earmark,
+    "onnx-asr": onnx_asr,
+    "onnx-asr-whole": lambda *arguments: onnx_asr(*arguments, use_vad=False),
+    "faster-whisper-small": lambda *arguments: faster_whisper(*arguments, "small"),
+    "faster-whisper-turbo": lambda *arguments: faster_whisper(*arguments, "turbo"),
+}

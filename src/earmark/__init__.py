@@ -1,0 +1,51 @@
+"""Earmark turns recordings into something that you can question, on your own computer."""
+
+import os
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+# Both libraries send usage data unless told not to before they are imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+if TYPE_CHECKING:
+    from earmark.answers.reading import answer as answer
+    from earmark.archive.archive import Archive as Archive
+    from earmark.archive.ingest import Added as Added
+    from earmark.errors import EarmarkError as EarmarkError
+    from earmark.formats.read import read_transcript as read_transcript
+    from earmark.formats.write import render as render
+    from earmark.recognition.pipeline import transcribe as transcribe
+    from earmark.sample import SAMPLE as SAMPLE
+    from earmark.transcript import Answer as Answer
+    from earmark.transcript import Hit as Hit
+    from earmark.transcript import Recording as Recording
+    from earmark.transcript import Segment as Segment
+    from earmark.transcript import Transcript as Transcript
+    from earmark.transcript import Word as Word
+
+__version__ = "0.1.0"
+
+# Each name is imported on first use, so that `earmark --help` does not wait for the runtime.
+_HOMES = {
+    "answer": "answers.reading",
+    "Archive": "archive.archive",
+    "Added": "archive.ingest",
+    "EarmarkError": "errors",
+    "read_transcript": "formats.read",
+    "render": "formats.write",
+    "transcribe": "recognition.pipeline",
+    "SAMPLE": "sample",
+    **dict.fromkeys(("Answer", "Hit", "Recording", "Segment", "Transcript", "Word"), "transcript"),
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'earmark' has no attribute {name!r}")
+    return getattr(import_module(f"earmark.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})

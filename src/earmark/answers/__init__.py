@@ -1,0 +1,1 @@
+"""From text to answers. Nothing here knows of storage."""

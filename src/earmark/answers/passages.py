@@ -1,0 +1,84 @@
+"""Overlapping ranges of a transcript's words, small enough to index and to read."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from earmark.text.words import ends_sentence
+from earmark.transcript import Recording, Segment, Transcript, Word
+
+LONGEST = 100
+# Any run of this many words lies whole inside some passage.
+LEAST_OVERLAP = 16
+
+
+def passages(words: Sequence[Word]) -> Iterator[tuple[int, int]]:
+    """Ranges that begin and end with sentences where they can."""
+    borders = [number for number, word in enumerate(words, 1) if ends_sentence(word.text)]
+
+    def last_border(lowest: int, highest: int, otherwise: int) -> int:
+        at = bisect_right(borders, highest)
+        return borders[at - 1] if at and borders[at - 1] >= lowest else otherwise
+
+    first = 0
+    while first + LONGEST < len(words):
+        last = last_border(first + LONGEST * 2 // 3, first + LONGEST, first + LONGEST)
+        yield first, last
+        first = last_border(first + LONGEST // 3, last - LEAST_OVERLAP, last - 2 * LEAST_OVERLAP)
+    if words:
+        yield first, len(words)
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Whole segments of a recording. Word numbers count from the start of the recording."""
+
+    transcript: Transcript
+    first: int = 0
+    recording: Recording | None = None
+
+    @cached_property
+    def _located(self) -> list[tuple[int, int, Word, Segment]]:
+        return list(self.transcript.located_words())
+
+    @property
+    def last(self) -> int:
+        return self.first + len(self._located)
+
+    def words(self, first: int, last: int) -> tuple[Word, ...]:
+        return self.transcript.words[first - self.first : last - self.first]
+
+    def segment(self, number: int) -> Segment:
+        return self._located[number - self.first][3]
+
+    def characters(self, first: int, last: int) -> slice:
+        return slice(self._located[first - self.first][0], self._located[last - 1 - self.first][1])
+
+    def text(self, first: int, last: int) -> str:
+        return self.transcript.text[self.characters(first, last)]
+
+    def words_at(self, start: int, end: int) -> tuple[int, int]:
+        """The words that a range of characters touches."""
+        first = bisect_right(self._located, start, key=lambda located: located[1])
+        last = bisect_left(self._located, end, key=lambda located: located[0])
+        return self.first + first, self.first + last
+
+    def sentences(self, first: int, last: int, reach: int = 30) -> tuple[int, int]:
+        """The range widened to whole sentences, by at most `reach` words each way."""
+
+        def is_border(number: int) -> bool:
+            return ends_sentence(self.words(number - 1, number)[0].text)
+
+        lowest, highest = max(first - reach, self.first), min(last + reach, self.last)
+        while first > lowest and not is_border(first):
+            first -= 1
+        while last < highest and not is_border(last):
+            last += 1
+        return first, last
+
+    def times(self, first: int, last: int) -> tuple[float | None, float | None]:
+        words = self.words(first, last)
+        starts = [word.start for word in words if word.start is not None]
+        ends = [word.end for word in words if word.end is not None]
+        return min(starts, default=None), max(ends, default=None)

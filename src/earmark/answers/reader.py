@@ -1,0 +1,61 @@
+"""The extractive reader: which characters of a passage answer a question."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from earmark.models.catalog import READER
+from earmark.models.runtime import Session, once
+from earmark.models.store import prepare
+
+MOST_TOKENS = 512
+MOST_QUESTION_TOKENS = 96
+LONGEST_ANSWER = 30
+SPANS = 4
+
+
+class Span(NamedTuple):
+    """Characters of a passage. `margin` is the log-odds of this span against having no answer."""
+
+    start: int
+    end: int
+    margin: float
+
+
+class Reader:
+    def __init__(self, folder: Path) -> None:
+        self._session = Session(folder / "model.onnx")
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.encode_special_tokens = True  # "</s>" in a transcript is just text
+
+    def read(self, question: str, passage: str) -> list[Span]:
+        """The best spans that do not overlap."""
+        asked = self._tokenizer.encode(question, add_special_tokens=False)
+        asked.truncate(MOST_QUESTION_TOKENS)
+        whole = self._tokenizer.encode(passage, add_special_tokens=False)
+        whole.truncate(MOST_TOKENS - len(asked) - 4, stride=2 * LONGEST_ANSWER)
+        spans = []
+        for part in [whole, *whole.overflowing]:
+            pair = self._tokenizer.post_process(asked, part)
+            (scores,) = self._session(ids=np.array(pair.ids), types=np.array(pair.type_ids))
+            starts, ends = (scores[-1 - len(part) : -1] - scores[0]).T
+            margins = starts[:, None] + ends
+            length = np.arange(len(part)) - np.arange(len(part))[:, None]
+            margins[(length < 0) | (length >= LONGEST_ANSWER)] = -np.inf
+            offsets = part.offsets
+            for _ in range(SPANS):
+                if not np.isfinite(margins).any():
+                    break
+                first, last = divmod(int(margins.argmax()), len(part))
+                spans.append(Span(offsets[first][0], offsets[last][1], float(margins[first, last])))
+                margins[: last + 1, first:] = -np.inf
+        return spans
+
+
+_load = once(Reader)
+
+
+def load() -> Reader:
+    return _load(prepare(READER))

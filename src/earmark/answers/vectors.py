@@ -1,0 +1,30 @@
+"""Sentence vectors, for search by meaning."""
+
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from earmark.models.catalog import VECTORS
+from earmark.models.runtime import Floats, Session, once
+from earmark.models.store import prepare
+
+MOST_TOKENS = 192
+
+
+class Encoder:
+    def __init__(self, folder: Path) -> None:
+        self._session = Session(folder / "model.onnx")
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.enable_truncation(MOST_TOKENS)
+
+    def __call__(self, text: str) -> Floats:
+        ids = np.array(self._tokenizer.encode(text).ids)
+        return self._session(ids=ids, types=np.zeros_like(ids))[0]
+
+
+_load = once(Encoder)
+
+
+def load() -> Encoder:
+    return _load(prepare(VECTORS))

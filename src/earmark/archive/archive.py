@@ -1,0 +1,186 @@
+"""The public face of an archive."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from earmark.answers.reading import best_answers, checked
+from earmark.archive import database, index, queries, records
+from earmark.archive.ranking import Ranker
+from earmark.archive.records import Date, Filter, Which
+from earmark.errors import ArchiveError, InputError
+from earmark.text.languages import language_code
+from earmark.transcript import Answer, Hit, Recording, Transcript
+
+if TYPE_CHECKING:
+    from earmark.archive.ingest import Added
+
+PathLike = str | os.PathLike[str]
+Within = Which | Iterable[Which] | None
+# Room for the words on either side of an answer, whose times are good to about a tenth of a second.
+CLIP_MARGIN = 0.25
+
+
+class Archive:
+    """Recordings that can be searched and questioned. Threads and processes may share one."""
+
+    def __init__(self, folder: PathLike, *, create: bool = True) -> None:
+        self.folder = Path(folder).expanduser()
+        self._database = database.connect(self.folder, create)
+        self._lock = threading.RLock()
+        self._snapshot: tuple[object, Ranker] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self._database.close()
+
+    def add(
+        self,
+        paths: PathLike | Iterable[PathLike],
+        *,
+        source: str | None = None,
+        date: Date | None = None,
+        language: str | None = None,
+    ) -> "Added":
+        """Add audio, video, transcripts and folders. A bad file is reported, and stops no other."""
+        from earmark.archive.ingest import Ingest
+
+        with self._transaction() as connection:
+            index.check_model(connection)
+        ingest = Ingest(
+            lambda: self._transaction(write=True),
+            source,
+            records.as_date(date) if date else None,
+            language_code(language) if language else None,
+        )
+        listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+        return ingest.run(Path(path).expanduser() for path in listed)
+
+    def recordings(
+        self, *, since: Date | None = None, until: Date | None = None, source: str | None = None
+    ) -> list[Recording]:
+        with self._transaction() as connection:
+            return records.recordings(connection, Filter(since, until, source))
+
+    def recording(self, which: Which) -> Recording:
+        """The recording with this id, name or source/name."""
+        with self._transaction() as connection:
+            return records.find(connection, which)
+
+    def transcript(self, which: Which) -> Transcript:
+        with self._transaction() as connection:
+            return records.excerpt(connection, records.find(connection, which)).transcript
+
+    def remove(self, which: Which) -> Recording:
+        """Erase a recording's text from the archive. Its own files are left alone."""
+        with self._transaction(write=True) as connection:
+            recording = records.find(connection, which)
+            index.delete(
+                connection, recording.id, records.excerpt(connection, recording).transcript
+            )
+            connection.execute("DELETE FROM recordings WHERE id = ?", [recording.id])
+            return recording
+
+    def search(
+        self,
+        query: str,
+        *,
+        top: int = 10,
+        within: Within = None,
+        since: Date | None = None,
+        until: Date | None = None,
+        source: str | None = None,
+    ) -> list[Hit]:
+        """The passages closest to the query in words and meaning. A quoted phrase must be there."""
+        query = checked(query)
+        with self._transaction() as connection:
+            chosen = self._chosen(within, Filter(since, until, source))
+            return list(
+                islice(queries.hits(connection, self._ranker(), query, chosen), _count(top))
+            )
+
+    def ask(
+        self,
+        question: str,
+        *,
+        within: Within = None,
+        top: int = 3,
+        abstain: bool = True,
+        since: Date | None = None,
+        until: Date | None = None,
+        source: str | None = None,
+    ) -> list[Answer]:
+        """The best answers, or none if the archive does not seem to hold one."""
+        question = checked(question)
+        with self._transaction() as connection:
+            chosen = self._chosen(within, Filter(since, until, source))
+            windows = queries.windows(connection, self._ranker(), question, chosen)
+        return best_answers(question, windows, _count(top), abstain)
+
+    def clip(self, found: Hit, path: PathLike, *, margin: float = CLIP_MARGIN) -> None:
+        """Write the audio of a hit or answer, with `margin` seconds on each side."""
+        from earmark.audio.clips import write_clip
+
+        target = Path(path).expanduser()
+        if found.recording is None:
+            raise InputError("This result is not from an archive. Add its recording first.")
+        name, audio = found.recording.name, found.recording.audio
+        if audio is None or found.start is None or found.end is None:
+            raise ArchiveError(f"{name} is text with no audio. Put the audio beside it and add it.")
+        if not audio.exists():
+            raise ArchiveError(
+                f"{audio} is gone. If it was moved, add it again from its new place."
+            )
+        self.protect(target)
+        write_clip(audio, max(found.start - margin, 0), found.end + margin, target)
+
+    def protect(self, path: Path) -> None:
+        """Refuse to write over one of the archive's recordings, or over the archive itself."""
+        own = [self.folder / database.FILE_NAME, *(r.audio for r in self.recordings() if r.audio)]
+        if path.exists() and any(file.exists() and file.samefile(path) for file in own):
+            raise InputError(
+                f"{path} belongs to the archive and would be lost. Choose another name."
+            )
+
+    @contextmanager
+    def _transaction(self, write: bool = False) -> Iterator[sqlite3.Connection]:
+        with (
+            self._lock,
+            database.explained(self.folder),
+            database.transaction(self._database, write),
+        ):
+            yield self._database
+
+    def _ranker(self) -> Ranker:
+        # Ids are never used twice, so these two change whenever the set of recordings does.
+        state = self._database.execute("SELECT count(*), max(id) FROM recordings").fetchone()
+        if self._snapshot is None or self._snapshot[0] != state:
+            self._snapshot = state, Ranker(self._database)
+        return self._snapshot[1]
+
+    def _chosen(self, within: Within, wanted: Filter) -> set[int] | None:
+        chosen = None
+        if wanted != Filter():
+            chosen = {recording.id for recording in records.recordings(self._database, wanted)}
+        if within is None:
+            return chosen
+        listed = [within] if isinstance(within, Which) else within
+        named = {records.find(self._database, which).id for which in listed}
+        return named if chosen is None else named & chosen
+
+
+def _count(top: int) -> int:
+    if top < 1:
+        raise InputError(f"Cannot give the top {top} results. Ask for 1 or more.")
+    return top

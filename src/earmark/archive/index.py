@@ -1,0 +1,80 @@
+"""Writing the indexes: each passage's terms in FTS5, and its sentence vector."""
+
+import sqlite3
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from earmark.answers import vectors
+from earmark.answers.passages import Excerpt, passages
+from earmark.errors import ArchiveError
+from earmark.models.catalog import VECTORS
+from earmark.models.runtime import in_parallel
+from earmark.models.store import identity
+from earmark.text.features import word_features
+from earmark.transcript import Transcript
+
+RANGE_TYPE, VECTOR_TYPE = np.dtype("<i4"), np.dtype("<f2")
+
+
+class Entries(NamedTuple):
+    ranges: NDArray[np.int32]
+    vectors: NDArray[np.float16]
+    texts: list[str]
+
+
+def prepare(transcript: Transcript) -> Entries:
+    """The slow part of indexing, which needs no lock on the archive."""
+    excerpt, ranges = Excerpt(transcript), list(passages(transcript.words))
+    texts = [excerpt.text(*words) for words in ranges]
+    encoded = list(in_parallel(vectors.load(), texts)) if texts else []
+    return Entries(np.array(ranges, RANGE_TYPE), np.array(encoded, VECTOR_TYPE), texts)
+
+
+def check_model(database: sqlite3.Connection) -> None:
+    """Vectors from different models cannot be compared."""
+    row = database.execute("SELECT value FROM settings WHERE key = 'vectors'").fetchone()
+    if row and row[0] != identity(VECTORS):
+        raise ArchiveError(
+            f"This archive was indexed with {row[0].replace('--', '/')}, not {VECTORS.source}. "
+            f"Set {VECTORS.variable} to that model."
+        )
+
+
+def insert(database: sqlite3.Connection, recording: int, entries: Entries) -> None:
+    check_model(database)
+    database.execute("INSERT OR IGNORE INTO settings VALUES ('vectors', ?)", [identity(VECTORS)])
+    row = database.execute("SELECT value FROM settings WHERE key = 'next_passage'").fetchone()
+    first = int(row[0]) if row else 0
+    database.execute(
+        "REPLACE INTO settings VALUES ('next_passage', ?)", [first + len(entries.texts)]
+    )
+    database.execute(
+        "INSERT INTO passages VALUES (?, ?, ?, ?)",
+        (recording, first, entries.ranges.tobytes(), entries.vectors.tobytes()),
+    )
+    database.executemany(
+        "INSERT INTO passage_words (rowid, terms) VALUES (?, ?)", _rows(first, entries.texts)
+    )
+
+
+def delete(database: sqlite3.Connection, recording: int, transcript: Transcript) -> None:
+    first, ranges = database.execute(
+        "SELECT first_passage, ranges FROM passages WHERE recording = ?", [recording]
+    ).fetchone()
+    excerpt = Excerpt(transcript)
+    texts = [excerpt.text(*words) for words in np.frombuffer(ranges, RANGE_TYPE).reshape(-1, 2)]
+    database.executemany(
+        "INSERT INTO passage_words (passage_words, rowid, terms) VALUES ('delete', ?, ?)",
+        _rows(first, texts),
+    )
+    # Until the index is merged, it still spells out what was deleted.
+    database.execute("INSERT INTO passage_words (passage_words) VALUES ('optimize')")
+
+
+def _rows(first: int, texts: list[str]) -> Iterator[tuple[int, str]]:
+    for id, text in enumerate(texts, first):
+        yield id, " ".join(dict.fromkeys(chain(*word_features(text).values())))

@@ -1,0 +1,162 @@
+"""Recordings and their transcripts as rows."""
+
+import datetime
+import json
+import os
+import sqlite3
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+from earmark.answers.passages import Excerpt
+from earmark.errors import ArchiveError, InputError
+from earmark.transcript import Recording, Segment, Transcript, Word
+
+Which = Recording | int | str | Path
+Date = datetime.date | str
+
+_RECORDINGS = "SELECT id, name, source, date, duration, language, audio FROM recordings"
+_SEGMENTS = (
+    "SELECT first_word, text, start, end, language, speaker, words, translation FROM segments"
+)
+
+
+@dataclass(frozen=True)
+class Filter:
+    since: Date | None = None
+    until: Date | None = None
+    source: str | None = None
+
+
+def as_date(value: Date) -> datetime.date:
+    try:
+        return datetime.date.fromisoformat(str(value).strip().split("T")[0].split(" ")[0])
+    except ValueError:
+        raise InputError(
+            f"{value!r} is not a date. Write it as year-month-day: 2024-03-31."
+        ) from None
+
+
+def _bound(value: Date, padding: str) -> str:
+    """A day, or the edge of a whole year or month."""
+    text = str(value).strip()
+    if len(text) not in (4, 7):
+        return as_date(value).isoformat()
+    try:
+        as_date(f"{text}-01-01"[:10])
+    except InputError:
+        as_date(value)
+    return text + padding
+
+
+def _plain(name: str) -> str:
+    # macOS and keyboards spell accents differently.
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def recordings(database: sqlite3.Connection, wanted: Filter | None = None) -> list[Recording]:
+    wanted = wanted or Filter()
+    rows = database.execute(
+        f"{_RECORDINGS} WHERE (:since IS NULL OR date >= :since) "
+        "AND (:until IS NULL OR date <= :until) ORDER BY id",
+        {
+            "since": wanted.since and _bound(wanted.since, ""),
+            "until": wanted.until and _bound(wanted.until, "-99"),
+        },
+    )
+    source = wanted.source and _plain(wanted.source.rstrip("/\\"))
+    return [
+        _recording(*row) for row in rows if not source or _plain(row[2].rstrip("/\\")) == source
+    ]
+
+
+def _recording(
+    id: int,
+    name: str,
+    source: str,
+    date: str | None,
+    duration: float | None,
+    language: str | None,
+    audio: bytes | None,
+) -> Recording:
+    day = datetime.date.fromisoformat(date) if date else None
+    path = Path(os.fsdecode(audio)) if audio else None
+    return Recording(id, name, source, day, duration, language, path)
+
+
+def by_id(database: sqlite3.Connection, id: int) -> Recording:
+    row = database.execute(f"{_RECORDINGS} WHERE id = ?", [id]).fetchone()
+    if row is None:
+        raise ArchiveError(f"The archive has no recording {id}. `earmark list` shows them.")
+    return _recording(*row)
+
+
+def find(database: sqlite3.Connection, which: Which) -> Recording:
+    """The one recording with this id, name, source/name, path, or name without its extension."""
+    if isinstance(which, Recording | int):
+        return by_id(database, which if isinstance(which, int) else which.id)
+    which = os.fspath(which)
+    everything, wanted = recordings(database), _plain(which)
+    path = Path(os.path.realpath(which))
+    matches = [
+        r
+        for r in everything
+        if wanted in (str(r.id), _plain(r.name), _plain(f"{r.source}/{r.name}")) or r.audio == path
+    ] or [r for r in everything if _plain(Path(r.name).stem) == wanted]
+    if not matches:
+        raise ArchiveError(f"The archive has no recording {which!r}. `earmark list` shows them.")
+    if len(matches) > 1:
+        choices = ", ".join(f"{r.id} ({r.source}/{r.name})" for r in matches)
+        raise ArchiveError(f"Several recordings are called {which!r}. Give an id: {choices}.")
+    return matches[0]
+
+
+def insert_segments(database: sqlite3.Connection, recording: int, transcript: Transcript) -> None:
+    first_word = 0
+    for number, s in enumerate(transcript.segments):
+        words = json.dumps(
+            [(w.text, w.start, w.end, w.confidence) for w in s.words],
+            ensure_ascii=False,
+            separators=(",", ":"),
+        )
+        database.execute(
+            "INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                recording,
+                number,
+                first_word,
+                s.text,
+                s.start,
+                s.end,
+                s.language,
+                s.speaker,
+                s.translation,
+                words,
+            ),
+        )
+        first_word += len(s.words)
+
+
+def excerpt(
+    database: sqlite3.Connection, recording: Recording, first: int = 0, last: int = 2**62
+) -> Excerpt:
+    """The segments that hold the words from `first` up to `last`."""
+    rows = database.execute(
+        f"{_SEGMENTS} WHERE recording = :id AND first_word < :last AND first_word >= "
+        "(SELECT max(first_word) FROM segments WHERE recording = :id AND first_word <= :first) "
+        "ORDER BY first_word, number",
+        {"id": recording.id, "first": max(first, 0), "last": last},
+    ).fetchall()
+    segments = tuple(
+        Segment(
+            text,
+            start,
+            end,
+            language,
+            speaker,
+            tuple(Word(*w) for w in json.loads(words)),
+            translation,
+        )
+        for _, text, start, end, language, speaker, words, translation in rows
+    )
+    return Excerpt(Transcript(segments, recording.duration), rows[0][0] if rows else 0, recording)

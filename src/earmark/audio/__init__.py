@@ -1,0 +1,1 @@
+"""Reading sound: streaming decode, speech detection, pieces and clips."""

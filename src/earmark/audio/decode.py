@@ -1,0 +1,184 @@
+"""Any audio or video file as a stream of mono samples whose positions are true times."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from earmark.errors import InputError
+from earmark.progress import log
+from earmark.sample import SAMPLE_RATE
+
+Samples = NDArray[np.float32]
+
+BLOCK_SECONDS = 2
+# Timestamps are often rounded, so smaller jumps than this are not missing audio.
+LEAST_GAP_SECONDS = 0.05
+# A larger jump is a clock that was reset or damaged.
+MOST_GAP_SECONDS = 3600
+MOST_READ_FAILURES = 1000
+
+
+class Audio:
+    """An open recording. Use it as a context manager."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with ExitStack() as stack:
+            try:
+                # With a file object and no protocols, a playlist cannot lead anywhere else.
+                self._container = stack.enter_context(
+                    av.open(
+                        stack.enter_context(path.open("rb")),
+                        "r",
+                        container_options={"protocol_whitelist": "none"},
+                        metadata_errors="replace",
+                    )
+                )
+            except (av.FFmpegError, OSError) as error:
+                raise InputError(_unreadable(path, error)) from error
+            stream = self._container.streams.best("audio")
+            if not isinstance(stream, av.AudioStream) or stream.codec_context is None:
+                raise InputError(f"{path} has no audio track. Choose a file with sound.")
+            self._stream = stream
+            self._open = stack.pop_all()
+        length = self._container.duration
+        # What the header claims, which may be an estimate.
+        self.expected_seconds = length / av.time_base if length and length > 0 else None
+        self.rate: int = stream.rate
+        tags = {**stream.metadata, **self._container.metadata}
+        self.tags = {key.lower(): value for key, value in tags.items()}
+        self.seconds_read = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._open.close()
+
+    def blocks(self, rate: int = SAMPLE_RATE, start: float = 0) -> Iterator[Samples]:
+        """Samples from `start` seconds on. What cannot be decoded is silence, and is logged."""
+        position, skipped = None, round(start * rate)
+        for time, block in self._timed_blocks(rate, start):
+            if position is None:
+                position = round(time * rate) if start else 0
+            yield block[max(skipped - position, 0) :]
+            position += len(block)
+            self.seconds_read = position / rate
+        if position is None and not start:
+            raise InputError(f"{self.path} holds no audio that can be decoded. Check the file.")
+
+    def _timed_blocks(self, rate: int, start: float) -> Iterator[tuple[float, Samples]]:
+        origin = (self._container.start_time or 0) / av.time_base
+        clock = 0.0 if not self._seek(origin, start) else None
+        converter = _Converter(rate)
+        damaged = False
+        for frame in self._frames():
+            if frame is None:
+                damaged = True
+                continue
+            time = (clock or 0.0) if frame.time is None else frame.time - origin
+            if clock is None:
+                clock = time
+            gap = time - clock
+            if (0 if damaged else LEAST_GAP_SECONDS) < gap < MOST_GAP_SECONDS:
+                if gap > LEAST_GAP_SECONDS and (damaged or clock):
+                    log.warning("%s: no audio from %.1f s to %.1f s.", self.path, clock, time)
+                yield from converter.flush()
+                missing = round(gap * rate)
+                for done in range(0, missing, rate):
+                    yield clock + done / rate, np.zeros(min(rate, missing - done), np.float32)
+                clock = time
+            elif abs(gap) > 1:
+                origin += gap
+            damaged = False
+            yield from converter.add(frame, clock)
+            clock += frame.samples / frame.sample_rate
+        yield from converter.flush()
+        if damaged and clock and (self.expected_seconds or 0) > clock + 1:
+            log.warning("%s: damaged from %.1f s to its end.", self.path, clock)
+
+    def _seek(self, origin: float, start: float) -> bool:
+        # Decoders need some audio to settle. In MP3 and the like a seek lands only roughly, so
+        # those are read from the top.
+        exact = {"wav", "w64", "aiff", "flac", "ogg", "mov", "matroska"}
+        if start < 5 or self._container.format.name.partition(",")[0] not in exact:
+            return False
+        self._container.seek(int((origin + start - 2) * av.time_base))
+        return True
+
+    def _frames(self) -> Iterator[av.AudioFrame | None]:
+        """Decoded frames, with `None` for each one that is damaged."""
+        for _ in range(MOST_READ_FAILURES):
+            try:
+                for packet in self._container.demux(self._stream):
+                    try:
+                        yield from self._stream.decode(packet)
+                    except av.FFmpegError:
+                        yield None
+                return
+            except av.FFmpegError:
+                yield None
+            except OSError as error:
+                raise InputError(_unreadable(self.path, error)) from error
+
+
+class _Converter:
+    """Gathers frames into blocks at one rate, whatever their own format changes to."""
+
+    def __init__(self, rate: int) -> None:
+        self._rate = rate
+        self._form: tuple[int, str, str] | None = None
+
+    def add(self, frame: av.AudioFrame, time: float) -> Iterator[tuple[float, Samples]]:
+        form = frame.sample_rate, frame.format.name, frame.layout.name
+        if form != self._form:
+            yield from self.flush()
+            self._form, self._time = form, time
+            self._waiting = av.AudioFifo()
+            self._resampler = av.AudioResampler("fltp", rate=self._rate)
+        frame.pts = None
+        self._waiting.write(frame)
+        if self._waiting.samples >= BLOCK_SECONDS * form[0]:
+            yield from self._convert(self._waiting.read())
+
+    def flush(self) -> Iterator[tuple[float, Samples]]:
+        if self._form:
+            if self._waiting.samples:
+                yield from self._convert(self._waiting.read())
+            yield from self._convert(None)
+            self._form = None
+
+    def _convert(self, frame: av.AudioFrame | None) -> Iterator[tuple[float, Samples]]:
+        for converted in self._resampler.resample(frame):
+            planes = converted.to_ndarray().astype(np.float32, copy=False)
+            yield self._time, _mix(np.nan_to_num(planes, posinf=0, neginf=0))
+            self._time += converted.samples / self._rate
+
+
+def _mix(channels: Samples) -> Samples:
+    """The channels' mean, with any that is wired backwards turned over so that none cancels."""
+    if len(channels) == 1:
+        return channels.ravel()
+    products = np.einsum("at,bt->ab", channels, channels)
+    energy = products.diagonal()
+    loudest = energy.argmax()
+    opposed = products[loudest] < -0.5 * np.sqrt(energy * energy[loudest])
+    shares = np.where(opposed, -1, 1).astype(np.float32) / len(channels)
+    mixed: Samples = np.einsum("c,ct->t", shares, channels)
+    return mixed
+
+
+def _unreadable(path: Path, error: Exception) -> str:
+    if not path.exists():
+        return f"{path} does not exist. Check the name."
+    if path.is_dir():
+        return f"{path} is a folder. Name the files in it."
+    if isinstance(error, OSError) and not isinstance(error, av.FFmpegError) and path.stat().st_size:
+        return f"Cannot read {path}: {error.strerror}. Check the file and its permissions."
+    problem = "is not an audio or video file" if path.stat().st_size else "is empty"
+    return f"{path} {problem}. Check that it plays."

@@ -1,0 +1,1 @@
+"""The `earmark` command: thin callers of the public names."""

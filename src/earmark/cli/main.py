@@ -1,0 +1,47 @@
+"""Running a command, and turning what goes wrong into one line and an exit status."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from earmark.cli.parser import build
+from earmark.errors import EarmarkError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = build()
+    options = parser.parse_args(arguments)
+    if "handler" not in options:
+        parser.print_help()
+        return 0
+    from earmark.cli.terminal import reporting, say
+
+    module, _, function = options.handler.partition(".")
+    try:
+        with reporting():
+            status = getattr(import_module(f"earmark.cli.{module}"), function)(options)
+        sys.stdout.flush()
+    except EarmarkError as error:
+        say(f"earmark: {error}")
+        return 1
+    except KeyboardInterrupt:
+        say("earmark: interrupted. Finished work is kept.")
+        return 130
+    except BrokenPipeError:
+        return 141
+    return int(status or 0)
+
+
+def run() -> NoReturn:
+    # Transcripts are UTF-8 even where a redirected stream defaults to a code page.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    # Earmark shares out the cores itself; idle BLAS threads would only spin on them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    status = main()
+    sys.stderr.flush()
+    # Everything is written and closed by now, and unloading the models would take half a second.
+    os._exit(status)

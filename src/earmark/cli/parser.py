@@ -1,0 +1,144 @@
+"""The commands and their options. This imports nothing heavy, so that `--help` is instant."""
+
+import argparse
+from pathlib import Path
+from typing import NoReturn
+
+from earmark import __version__
+from earmark.formats import FORMATS
+
+MODELS_HELP = """List the models, or download and build them ahead of their first use.
+For a machine with no network, run `earmark models --download` on one that has it, then copy the
+folder that this command names to the same place on the other, or under its EARMARK_HOME."""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"earmark: {message}. See `{self.prog} --help`.\n")
+
+
+def _shared() -> dict[str, _Parser]:
+    names = ("archive", "filters", "json", "language", "format", "query")
+    groups = {name: _Parser(add_help=False) for name in names}
+    groups["archive"].add_argument(
+        "--archive",
+        type=Path,
+        metavar="DIR",
+        help="default: EARMARK_ARCHIVE, or one in EARMARK_HOME",
+    )
+    for option, edge in (("--since", "first"), ("--until", "last")):
+        groups["filters"].add_argument(
+            option, metavar="DATE", help=f"the {edge} day, month or year to include, as 2024-03-31"
+        )
+    groups["filters"].add_argument("--source", help="only recordings from this source")
+    groups["json"].add_argument("--json", action="store_true", help="print JSON")
+    groups["language"].add_argument(
+        "--language", help="a code or name; found by itself if left out"
+    )
+    groups["format"].add_argument(
+        "-f",
+        "--format",
+        choices=FORMATS,
+        type=str.lower,
+        help="default: by the output's name, or txt",
+    )
+    groups["format"].add_argument(
+        "--json",
+        dest="format",
+        action="store_const",
+        const="json",
+        help="the same as --format json",
+    )
+    groups["format"].add_argument(
+        "-o", "--output", metavar="PATH", help="a file, or a folder; default: standard output"
+    )
+    groups["query"].add_argument(
+        "--within", action="append", metavar="RECORDING", help="only this one, by id or name"
+    )
+    groups["query"].add_argument(
+        "--clip", type=Path, metavar="FILE", help="save the best result's audio"
+    )
+    return groups
+
+
+def build() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="earmark",
+        description="Transcribe recordings, and answer questions with the exact seconds of audio.",
+    )
+    parser.add_argument("--version", action="version", version=f"earmark {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    shared = _shared()
+
+    def command(
+        name: str,
+        summary: str,
+        handler: str,
+        options: str = "",
+        under: "argparse._SubParsersAction[_Parser]" = commands,
+    ) -> argparse.ArgumentParser:
+        parents = [shared[option] for option in options.split()]
+        added = under.add_parser(name, help=summary, description=summary, parents=parents)
+        added.set_defaults(handler=handler)
+        return added
+
+    demo = command("demo", "answer a question about the built-in sample", "questions.demo", "json")
+    demo.add_argument("question", nargs="?", default="Who closed the bridge?")
+    demo.add_argument("--clip", type=Path, metavar="FILE", help="save the answer's audio")
+
+    transcribe = command(
+        "transcribe",
+        "write out the words of audio or video",
+        "transcripts.transcribe",
+        "format language",
+    )
+    transcribe.add_argument("files", nargs="+", type=Path, metavar="FILE")
+
+    add = command("add", "add recordings to an archive", "recordings.add", "archive language json")
+    add.add_argument(
+        "paths", nargs="+", metavar="PATH", help="audio, video, transcripts or folders"
+    )
+    add.add_argument("--source", help="where they come from; default: their folder's name")
+    add.add_argument("--date", help="as 2024-03-31; default: from their names or tags")
+
+    command("list", "list an archive's recordings", "recordings.listing", "archive filters json")
+
+    remove = command(
+        "remove", "erase recordings from an archive", "recordings.remove", "archive json"
+    )
+    remove.add_argument("recordings", nargs="+", metavar="RECORDING", help="an id or name")
+
+    export = command(
+        "export", "write out a recording's transcript", "transcripts.export", "archive format"
+    )
+    export.add_argument("recording", metavar="RECORDING", help="an id or name")
+
+    querying = "archive filters query json"
+    search = command("search", "find passages by words and meaning", "questions.search", querying)
+    search.add_argument(
+        "query", nargs="+", help="""a phrase in double quotes is exact: '"old mill"'"""
+    )
+    search.add_argument("--top", type=int, default=10, metavar="N", help="default: 10")
+
+    ask = command("ask", "answer a question with its seconds of audio", "questions.ask", querying)
+    ask.add_argument("question", nargs="+")
+    ask.add_argument("--top", type=int, default=3, metavar="N", help="default: 3")
+    ask.add_argument(
+        "--no-abstain", dest="abstain", action="store_false", help="always give an answer"
+    )
+
+    models = command("models", "list the models, or prepare them", "models.listing", "json")
+    models.description = MODELS_HELP
+    models.add_argument("--download", nargs="*", metavar="JOB", help="prepare these, or all")
+
+    measures = commands.add_parser("eval", help="measure accuracy").add_subparsers(
+        metavar="WHAT", required=True
+    )
+    asr = command("asr", "error rates of transcription", "evaluate.asr", "language json", measures)
+    asr.add_argument(
+        "manifests", nargs="+", type=Path, metavar="MANIFEST", help="JSON lines of audio and text"
+    )
+    asr.add_argument(
+        "--joined", action="store_true", help="join each manifest's clips into one file"
+    )
+    return parser

@@ -1,0 +1,102 @@
+"""`search`, `ask` and `demo`."""
+
+import shutil
+import tempfile
+import textwrap
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from earmark.archive.archive import Archive
+from earmark.archive.queries import PHRASE
+from earmark.cli.recordings import filters, open_archive
+from earmark.cli.terminal import say, show, show_json
+from earmark.errors import InputError
+from earmark.sample import SAMPLE
+from earmark.text.times import span
+from earmark.transcript import Answer, Hit
+
+NEAREST = 3
+
+
+def search(options: Namespace) -> None:
+    _check_clip(options)
+    with open_archive(options) as archive:
+        query = " ".join(options.query)
+        hits = archive.search(query, top=options.top, within=options.within, **filters(options))
+        if not hits:
+            say("Nothing found.")
+        _report(archive, hits, options)
+
+
+def ask(options: Namespace) -> None:
+    _check_clip(options)
+    with open_archive(options) as archive:
+        question, scope = " ".join(options.question), filters(options) | {"within": options.within}
+        _ask(archive, question, options, options.top, options.abstain, **scope)
+
+
+def demo(options: Namespace) -> None:
+    _check_clip(options)
+    with tempfile.TemporaryDirectory() as folder, Archive(folder) as archive:
+        archive.add(SAMPLE)
+        say(f"Asking: {options.question}")
+        _ask(archive, options.question, options, top=1)
+
+
+def _ask(
+    archive: Archive,
+    question: str,
+    options: Namespace,
+    top: int,
+    abstain: bool = True,
+    **scope: Any,
+) -> None:
+    answers = archive.ask(question, top=top, abstain=abstain, **scope)
+    if not answers and options.json:
+        say("No answer found.")
+    elif not answers:
+        # A question's quotation marks do not ask for an exact phrase.
+        nearest = archive.search(PHRASE.sub(r"\1", question), top=NEAREST, **scope)
+        show(
+            "No answer found. The nearest passages:" if nearest else "No answer: nothing to search."
+        )
+        _show(archive, nearest)
+    _report(archive, answers, options)
+
+
+def _check_clip(options: Namespace) -> None:
+    if options.clip:
+        from earmark.audio.clips import check_clip_name
+
+        check_clip_name(options.clip)
+
+
+def _report(archive: Archive, found: Sequence[Hit], options: Namespace) -> None:
+    if options.json:
+        show_json(found)
+    else:
+        _show(archive, found)
+    if options.clip:
+        if not found:
+            raise InputError(f"There is no result to save as {options.clip}. Try other words.")
+        archive.clip(found[0], options.clip)
+        say(f"Saved {options.clip}")
+
+
+def _show(archive: Archive, found: Sequence[Hit]) -> None:
+    names = Counter(recording.name for recording in archive.recordings())
+    width = min(shutil.get_terminal_size().columns, 100)
+    for number, hit in enumerate(found):
+        assert hit.recording
+        name = hit.recording.name
+        if names[name] > 1:
+            name = f"{hit.recording.source}/{name} (id {hit.recording.id})"
+        place = " ".join(filter(None, (name, span(hit.start, hit.end), hit.speaker)))
+        if number:
+            show()
+        show(f"{hit.text}   {place}" if isinstance(hit, Answer) else place)
+        quoted = hit.context if isinstance(hit, Answer) else hit.text
+        for line in textwrap.wrap(f'"{quoted}"', width - 2, break_on_hyphens=False):
+            show(f"  {line}")

@@ -1,0 +1,63 @@
+"""`add`, `list` and `remove`."""
+
+import os
+from argparse import Namespace
+from typing import Any
+
+from earmark.archive.archive import Archive
+from earmark.cli.terminal import say, show, show_json, show_table
+from earmark.models.store import home
+from earmark.text.times import clock
+
+
+def open_archive(options: Namespace, create: bool = False) -> Archive:
+    folder = options.archive or os.environ.get("EARMARK_ARCHIVE") or home() / "archive"
+    return Archive(folder, create=create)
+
+
+def filters(options: Namespace) -> dict[str, Any]:
+    return {"since": options.since, "until": options.until, "source": options.source}
+
+
+def add(options: Namespace) -> bool:
+    with open_archive(options, create=True) as archive:
+        added = archive.add(
+            options.paths, source=options.source, date=options.date, language=options.language
+        )
+    if options.json:
+        show_json(added)
+    else:
+        counts = f"{len(added.recordings)} added, {len(added.skipped)} skipped"
+        show(f"{counts}, {len(added.failed)} failed. The archive is {archive.folder}")
+    return bool(added.failed)
+
+
+def listing(options: Namespace) -> None:
+    with open_archive(options) as archive:
+        recordings = archive.recordings(**filters(options))
+    if options.json:
+        show_json(recordings)
+    elif not recordings:
+        say("No recordings.")
+    else:
+        show_table(
+            ("id", "name", "source", "date", "length", "language"),
+            (
+                (r.id, r.name, r.source, r.date, r.duration and clock(r.duration), r.language)
+                for r in recordings
+            ),
+        )
+
+
+def remove(options: Namespace) -> None:
+    with open_archive(options) as archive:
+        # Every name is checked before anything goes.
+        recordings = list(dict.fromkeys(map(archive.recording, options.recordings)))
+        for recording in recordings:
+            archive.remove(recording)
+            if not options.json:
+                show(
+                    f"Removed {recording.name} (recording {recording.id}). Its files are untouched."
+                )
+    if options.json:
+        show_json(recordings)

@@ -1,0 +1,122 @@
+"""What goes to the terminal: results on standard output, progress and errors on standard error."""
+
+import dataclasses
+import json
+import logging
+import re
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+from unicodedata import east_asian_width
+
+from earmark import progress
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+# A transcript or file name must not be able to steer the terminal.
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+SECONDS_BETWEEN_LINES = 10
+
+
+def harmless(text: str) -> str:
+    return _CONTROLS.sub(" ", text)
+
+
+def say(message: str) -> None:
+    print(harmless(message), file=sys.stderr)
+
+
+def show(line: str = "") -> None:
+    print(harmless(line))
+
+
+def show_json(value: object) -> None:
+    def plain(value: object) -> object:
+        if dataclasses.is_dataclass(value) and not isinstance(value, type):
+            return dataclasses.asdict(value)
+        return str(value)
+
+    print(json.dumps(value, ensure_ascii=False, indent=2, default=plain))
+
+
+def show_table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    def width(cell: str) -> int:
+        return sum(1 + (east_asian_width(character) in "WF") for character in cell)
+
+    lines = [heading, *(["-" if cell is None else str(cell) for cell in row] for row in rows)]
+    widths = [max(map(width, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        cells = (cell + " " * (room - width(cell)) for cell, room in zip(line, widths, strict=True))
+        show("  ".join(cells).rstrip())
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(("earmark: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+
+
+class _Bars:
+    """Progress bars, which exist only while there is work to show."""
+
+    def __init__(self) -> None:
+        self._bars: Progress | None = None
+
+    @contextmanager
+    def __call__(self, label: str, total: float | None) -> Iterator[progress.Advance]:
+        from rich import console
+        from rich import progress as rich
+
+        if self._bars is None:
+            self._bars = rich.Progress(
+                rich.TextColumn("{task.description}", markup=False),
+                rich.BarColumn(),
+                rich.TaskProgressColumn(),
+                rich.TimeRemainingColumn(),
+                console=console.Console(stderr=True),
+                transient=True,
+                refresh_per_second=4,
+                redirect_stdout=sys.stdout.isatty(),
+            )
+        bars = self._bars
+        task = bars.add_task(harmless(label), total=total)
+        bars.start()
+        try:
+            yield lambda amount: bars.advance(task, amount)
+        finally:
+            bars.remove_task(task)
+            if not bars.tasks:
+                bars.stop()
+
+
+@contextmanager
+def _lines(label: str, total: float | None) -> Iterator[progress.Advance]:
+    """Progress for a log file: a line now and then, and none for quick work."""
+    began = shown = time.monotonic()
+    done = 0.0
+
+    def advance(amount: float) -> None:
+        nonlocal done, shown
+        done += amount
+        if total and done and (now := time.monotonic()) - shown > SECONDS_BETWEEN_LINES:
+            shown, share = now, min(done / total, 1)
+            say(f"{label}: {share:.0%}, about {(now - began) * (1 - share) / share:.0f} s left")
+
+    if total is None:
+        say(f"{label}...")
+    yield advance
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    handler = _Messages()
+    progress.log.addHandler(handler)
+    progress.log.setLevel(logging.INFO)
+    progress.set_display(_Bars() if sys.stderr.isatty() else _lines)
+    try:
+        yield
+    finally:
+        progress.set_display(None)
+        progress.log.removeHandler(handler)

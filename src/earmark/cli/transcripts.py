@@ -1,0 +1,101 @@
+"""`transcribe` and `export`."""
+
+import os
+import sys
+from argparse import Namespace
+from collections import Counter
+from pathlib import Path
+
+from earmark.cli.terminal import harmless, say
+from earmark.errors import InputError
+from earmark.formats import FORMATS
+from earmark.formats.files import printable, replacing
+from earmark.formats.read import format_of
+from earmark.formats.write import render
+from earmark.transcript import Transcript
+
+
+def transcribe(options: Namespace) -> bool:
+    from earmark.recognition.pipeline import transcribe_all
+
+    files: list[Path] = list(dict.fromkeys(options.files))
+    format, targets = _plan(options, files)
+    if len(files) > 1 and not any(targets) and format in ("srt", "vtt"):
+        raise InputError(f"Several {format} files cannot share standard output. Add -o FOLDER.")
+    failed = False
+    results = transcribe_all(files, language=options.language)
+    for result, path, target in zip(results, files, targets, strict=True):
+        if isinstance(result, InputError):
+            say(f"earmark: {result}")
+            failed = True
+            continue
+        if not result.segments:
+            say(f"No speech in {path}.")
+        if len(files) > 1 and not target and format == "txt":
+            print(f"==> {harmless(printable(path))} <==")
+        _write(result, format, target, path)
+    return failed
+
+
+def export(options: Namespace) -> None:
+    from earmark.cli.recordings import open_archive
+
+    with open_archive(options) as archive:
+        recording = archive.recording(options.recording)
+        format, (target,) = _plan(options, [Path(recording.name)])
+        if target:
+            archive.protect(target)
+        _write(archive.transcript(recording), format, target, Path(recording.name))
+
+
+def _plan(options: Namespace, files: list[Path]) -> tuple[str, list[Path | None]]:
+    """The format, and where each file's transcript goes. Checked before any long work."""
+    if options.output in (None, "-"):
+        return options.format or "txt", [None] * len(files)
+    output = Path(options.output).expanduser()
+    if output.is_dir() or options.output.endswith(("/", os.sep)) or len(files) > 1:
+        if not output.is_dir() and (output.exists() or format_of(output)):
+            raise InputError(f"{output} is one file, not a folder. Give -o a folder.")
+        format = options.format or "txt"
+        targets = [output / f"{name}.{format}" for name in _distinct_stems(files)]
+        if taken := [str(target) for target in targets if target.exists()]:
+            raise InputError(
+                f"{', '.join(taken)} would be overwritten. Move it, or choose another folder."
+            )
+    else:
+        format, targets = options.format or format_of(output) or "txt", [output]
+        if output.suffix and not format_of(output) and (output.is_file() or not options.format):
+            raise InputError(
+                f"{output} is not a transcript's name. End it in {', '.join(FORMATS)}."
+            )
+        if output.exists() and files[0].exists() and output.samefile(files[0]):
+            raise InputError(f"{output} is the recording itself. Choose another name.")
+    existing = next(path for path in targets[0].absolute().parents if path.exists())
+    if not targets[0].exists() and not (existing.is_dir() and os.access(existing, os.W_OK)):
+        raise InputError(f"Cannot write in {existing}. Choose another place.")
+    return format, list(targets)
+
+
+def _distinct_stems(files: list[Path]) -> list[str]:
+    """Two files called ZOOM0001.WAV are told apart by folder, or failing that by number."""
+    stems = [file.stem for file in files]
+    for longer in (
+        [f"{file.absolute().parent.name}-{file.name}" for file in files],
+        [f"{file.stem}-{number}" for number, file in enumerate(files, 1)],
+    ):
+        uses = Counter(stem.casefold() for stem in stems)
+        stems = [
+            new if uses[old.casefold()] > 1 else old for old, new in zip(stems, longer, strict=True)
+        ]
+    return stems
+
+
+def _write(transcript: Transcript, format: str, target: Path | None, source: Path) -> None:
+    text = render(transcript, format, name=printable(source))
+    if target is None:
+        shown = "\n".join(map(harmless, text.split("\n"))) if sys.stdout.isatty() else text
+        print(shown, end="", flush=True)
+        return
+    with replacing(target) as draft:
+        draft.write_text(text, encoding="utf-8")
+    say(f"Saved {target}")

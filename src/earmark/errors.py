@@ -1,0 +1,17 @@
+"""Errors that a user can cause and mend. Each message gives the cause and the remedy."""
+
+
+class EarmarkError(Exception):
+    """The base of every error that Earmark raises on purpose."""
+
+
+class InputError(EarmarkError):
+    """A file, option or query cannot be used as it is."""
+
+
+class ModelError(EarmarkError):
+    """A model cannot be downloaded, built or loaded."""
+
+
+class ArchiveError(EarmarkError):
+    """An archive cannot be opened or written, or lacks what was asked for."""

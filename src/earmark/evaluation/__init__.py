@@ -1,0 +1,1 @@
+"""Measuring Earmark against labelled data."""

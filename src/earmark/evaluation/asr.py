@@ -1,0 +1,83 @@
+"""Word and character error rates."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from rapidfuzz.distance import Levenshtein
+
+from earmark.errors import InputError
+from earmark.evaluation.manifests import Clip, join_clips, read_manifest
+from earmark.recognition.pipeline import transcribe_all
+from earmark.text.languages import known_code
+
+
+@cache
+def _normaliser(english: bool) -> Callable[[str], str]:
+    try:
+        from whisper_normalizer.basic import BasicTextNormalizer
+        from whisper_normalizer.english import EnglishTextNormalizer
+    except ImportError as error:
+        raise InputError("Scoring needs the eval extra. Install Earmark as '.[eval]'.") from error
+    normalise: Callable[[str], str] = EnglishTextNormalizer() if english else BasicTextNormalizer()
+    return normalise
+
+
+def count_errors(clips: Iterable[Clip], texts: Iterable[str]) -> Counter[str]:
+    """Edits from each clip's true text to the recognised one, after Whisper's normalisers."""
+    counts: Counter[str] = Counter()
+    for clip, text in zip(clips, texts, strict=True):
+        normalise = _normaliser(known_code(clip.language or "en") == "en")
+        truth, heard = normalise(clip.text).split(), normalise(text).split()
+        counts.update(edit.tag for edit in Levenshtein.editops(truth, heard))
+        counts["words"] += len(truth)
+        counts["characters"] += len("".join(truth))
+        counts["character errors"] += Levenshtein.distance("".join(truth), "".join(heard))
+    return counts
+
+
+def rates(counts: Counter[str]) -> dict[str, Any]:
+    def percent(errors: int, total: int) -> float | None:
+        return round(100 * errors / total, 2) if total else None
+
+    return {
+        "words": counts["words"],
+        "wer": percent(counts["replace"] + counts["delete"] + counts["insert"], counts["words"]),
+        "substitutions": counts["replace"],
+        "deletions": counts["delete"],
+        "insertions": counts["insert"],
+        "cer": percent(counts["character errors"], counts["characters"]),
+    }
+
+
+def evaluate(
+    manifests: list[Path], language: str | None = None, joined: bool = False
+) -> list[dict[str, Any]]:
+    """A row for each manifest and, if there are several, one for them all."""
+    _normaliser(True)
+    totals: dict[str, Counter[str]] = {}
+    for manifest, clips in [(manifest, read_manifest(manifest)) for manifest in manifests]:
+        with tempfile.TemporaryDirectory() as scratch:
+            if joined:
+                clips = [join_clips(clips, Path(scratch, "joined.wav"))]
+            totals[str(manifest)] = _measure(clips, language)
+    if len(totals) > 1:
+        totals["all"] = sum(totals.values(), Counter())
+    return [
+        {"manifest": name} | rates(counts) | {"seconds": round(counts["milliseconds"] / 1000)}
+        for name, counts in totals.items()
+    ]
+
+
+def _measure(clips: list[Clip], language: str | None) -> Counter[str]:
+    transcripts = []
+    for result in transcribe_all([clip.audio for clip in clips], language=language):
+        if isinstance(result, InputError):
+            raise result
+        transcripts.append(result)
+    counts = count_errors(clips, (transcript.text for transcript in transcripts))
+    counts["milliseconds"] = round(1000 * sum(t.duration or 0 for t in transcripts))
+    return counts

@@ -1,0 +1,53 @@
+"""Lists of clips with their true text."""
+
+import json
+import wave
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from earmark.audio.decode import Audio
+from earmark.errors import InputError
+from earmark.formats.files import read_text
+from earmark.sample import SAMPLE_RATE
+
+
+@dataclass(frozen=True)
+class Clip:
+    audio: Path
+    text: str
+    language: str | None
+
+
+def read_manifest(path: Path) -> list[Clip]:
+    """JSON lines with `audio` and `text`, or a folder that has them in manifest.jsonl."""
+    path = path / "manifest.jsonl" if path.is_dir() else path
+    clips = []
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if not line.strip():
+            continue
+        try:
+            entry = json.loads(line)
+            clip = Clip(path.parent / entry["audio"], entry["text"].strip(), entry.get("language"))
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise InputError(
+                f'Line {number} of {path} is wrong. Write {{"audio": "a.wav", "text": "..."}}.'
+            ) from error
+        if not clip.audio.is_file():
+            raise InputError(f"Line {number} of {path} names {clip.audio}, which is not there.")
+        clips.append(clip)
+    if not clips:
+        raise InputError(f"{path} lists no clips. Check the file.")
+    return clips
+
+
+def join_clips(clips: list[Clip], path: Path) -> Clip:
+    """Write the clips end to end, with nothing between them, as one WAV file."""
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
+        for clip in clips:
+            with Audio(clip.audio) as audio:
+                for block in audio.blocks():
+                    file.writeframes(np.rint(block.clip(-1, 1) * 32767).astype("<i2").tobytes())
+    return Clip(path, " ".join(clip.text for clip in clips), clips[0].language)

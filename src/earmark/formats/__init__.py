@@ -1,0 +1,4 @@
+"""Transcript files: reading and writing them."""
+
+# In the order of how much they tell, which decides between several of one recording.
+FORMATS = ("json", "vtt", "srt", "txt")

@@ -1,0 +1,80 @@
+"""Fitting segments into subtitles that can be read."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+from unicodedata import east_asian_width
+
+from earmark.formats.subtitles import Cue
+from earmark.transcript import Segment
+
+LINE = 42
+LONGEST_SECONDS = 7.0
+
+
+class _Unit(NamedTuple):
+    """A word, or a part of one that is too long for a line, with the space before it."""
+
+    text: str
+    start: float
+    end: float
+
+
+def cues(segment: Segment) -> Iterator[Cue]:
+    units = list(_units(segment))
+    while units:
+        count = _best_count(units)
+        first, last = units[0], units[count - 1]
+        end = min(last.end, first.start + LONGEST_SECONDS)
+        yield Cue("\n".join(_lines(units[:count]) or ()), first.start, end, segment.speaker)
+        units = units[count:]
+
+
+def _units(segment: Segment) -> Iterator[_Unit]:
+    reached = 0
+    for word in segment.words:
+        if word.start is None or word.end is None:
+            continue
+        at = segment.text.index(word.text, reached)
+        text, reached = " " * (at > reached) + word.text, at + len(word.text)
+        size = len(text) if _width(word.text) <= LINE else LINE // 2
+        pace = (word.end - word.start) / len(text)
+        for first in range(0, len(text), size):
+            last = min(first + size, len(text))
+            yield _Unit(text[first:last], word.start + first * pace, word.start + last * pace)
+
+
+def _width(text: str) -> int:
+    return len(text) if text.isascii() else sum(1 + (east_asian_width(c) in "WF") for c in text)
+
+
+def _text(units: list[_Unit]) -> str:
+    return "".join(unit.text for unit in units).strip()
+
+
+def _lines(units: list[_Unit]) -> list[str] | None:
+    """One line, or the most even two, or `None` if they do not fit."""
+    if _width(whole := _text(units)) <= LINE:
+        return [whole]
+    pairs = ([_text(units[:at]), _text(units[at:])] for at in range(1, len(units)))
+    evenest = min(pairs, key=lambda pair: max(map(_width, pair)))
+    return evenest if max(map(_width, evenest)) <= LINE else None
+
+
+def _best_count(units: list[_Unit]) -> int:
+    """How many units the next cue takes: an even share of the rest, or up to a nearby comma."""
+    most = width = 0
+    for unit in units:
+        width += _width(unit.text)
+        if most and (width > 2 * LINE + 2 or unit.end - units[0].start > LONGEST_SECONDS):
+            break
+        most += 1
+    while _lines(units[:most]) is None:
+        most -= 1
+    if most == len(units):
+        return most
+    share = len(units) / math.ceil(len(units) / most)
+    return min(
+        range(1, most + 1),
+        key=lambda n: abs(n - share) - 4.5 * (not units[n - 1].text[-1].isalnum()),
+    )

@@ -1,0 +1,50 @@
+"""Reading and writing users' files."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from earmark.errors import InputError
+
+MOST_TEXT_BYTES = 200_000_000
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "gb18030"]
+
+
+def read_text(path: Path) -> str:
+    from charset_normalizer import from_path
+
+    try:
+        if path.stat().st_size > MOST_TEXT_BYTES:
+            raise InputError(f"{path} is over {MOST_TEXT_BYTES // 10**6} MB of text. Split it.")
+        match = from_path(path, cp_isolation=ENCODINGS, threshold=0.5).best()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the name.") from error
+    if match is None:
+        raise InputError(f"{path} is not text in a known encoding. Save it as UTF-8.")
+    return str(match)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write that becomes `path` only when it is whole."""
+    draft = path.with_name(f".{secrets.token_hex(4)}{path.suffix}")
+    try:
+        if path.exists() and not path.is_file() and not path.is_dir():
+            yield path  # a device or pipe, such as /dev/stdout
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.touch(path.stat().st_mode & 0o777 if path.exists() else 0o666)
+        try:
+            yield draft
+            os.replace(draft, path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+
+
+def printable(name: str | os.PathLike[str]) -> str:
+    """A file name as valid text, even if its bytes are not UTF-8."""
+    return os.fsencode(name).decode(errors="replace")

@@ -1,0 +1,113 @@
+"""The syntax of SubRip and WebVTT."""
+
+import html
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from earmark.text.words import join
+
+_TIME = r"(?:(\d+):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,6}))?"
+_TIMING = re.compile(rf"{_TIME}\s*(?:--?|[–—])>\s*{_TIME}(?:\s.*)?")
+_VOICE = re.compile(r"<v(?:\.[\w.-]+)?\s+([^>]+)>")
+_MARKUP = re.compile(
+    r"</?(?:[biucv]|font|lang|ruby|rt|span)(?:[\s.][^<>]*)?>|<\d[\d:.]+>|\{\\[^{}]*\}", re.I
+)
+# SubRip has no escapes. A word joiner is invisible, and keeps players from seeing markup.
+_JOINER = "\u2060"
+
+
+class Cue(NamedTuple):
+    text: str
+    start: float
+    end: float
+    speaker: str | None = None
+
+
+def read_cues(text: str, kind: str) -> Iterator[Cue]:
+    shown: list[str] = []
+    blocks = list(_blocks(text, kind))
+    if not blocks and text.strip() and not text.lstrip().startswith("WEBVTT"):
+        raise ValueError("it has no lines like 00:00:01,000 --> 00:00:02,000")
+    # Automatic captions roll: each cue repeats the last line of the one before.
+    repeats = sum(len(b[2]) > 1 and a[2][-1:] == b[2][:1] for a, b in pairwise(blocks))
+    rolling = repeats > len(blocks) / 4 or bool(re.search(r"<\d[\d:.]+><c>", text))
+    for start, end, lines, speaker in blocks:
+        new = lines[1:] if rolling and lines[:1] == shown[-1:] else lines
+        shown = lines or shown
+        yield Cue(join(new), start, end, speaker)
+
+
+def _blocks(text: str, kind: str) -> Iterator[tuple[float, float, list[str], str | None]]:
+    lines = [line.strip() for line in text.splitlines()]
+    timings = [
+        number
+        for number, line in enumerate(lines)
+        if re.match(r"\d.*\d\s*(--?|[–—])>\s*\d+:", line)
+    ]
+    for at, following in zip(timings, [*timings[1:], len(lines)], strict=False):
+        timing = _TIMING.fullmatch(lines[at])
+        if timing is None:
+            raise ValueError(f"line {at + 1} has a time that cannot be read")
+        start, end = _seconds(*timing.groups("0")[:4]), _seconds(*timing.groups("0")[4:])
+        if end < start:
+            raise ValueError(f"the cue on line {at + 1} ends before it starts")
+        body = lines[at + 1 : following]
+        if following < len(lines):
+            body = _without_label(body, kind, numbered=_is_numbered(lines, at))
+        raw = "\n".join(body)
+        if kind == "vtt":
+            raw = re.sub(r"(?s)\n\n(?:NOTE|STYLE|REGION)\b.*", "", raw)
+        voice = _VOICE.search(raw)
+        plain = _MARKUP.sub("", re.sub(r"(?i)<br\s*/?>|\\N", "\n", raw)).replace(_JOINER, "")
+        # Only whole entities, so that "R&D" and "a&not" stay as they were typed.
+        plain = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), plain)
+        said = [line.strip() for line in plain.splitlines() if line.strip()]
+        yield start, end, said, html.unescape(voice[1].strip()) if voice else None
+
+
+def _is_numbered(lines: list[str], timing: int) -> bool:
+    before = next((line for line in lines[max(timing - 3, 0) : timing][::-1] if line), "")
+    return before.isdecimal()
+
+
+def _without_label(body: list[str], kind: str, numbered: bool) -> list[str]:
+    """Drop the next cue's number or name from the end of this one's lines."""
+    filled = [number for number, line in enumerate(body) if line]
+    if not filled:
+        return body
+    last = filled[-1]
+    leads_next = last == len(body) - 1 and last > 0 and not body[last - 1]
+    if body[last].isdecimal():
+        is_label = leads_next or (numbered and (len(filled) > 1 or last == len(body) - 1))
+    else:
+        is_label = leads_next and kind == "vtt" and len(filled) > 1
+    return body[:last] if is_label else body
+
+
+def _seconds(hours: str, minutes: str, seconds: str, fraction: str) -> float:
+    return round(int(hours) * 3600 + int(minutes) * 60 + float(f"{seconds}.{fraction}"), 3)
+
+
+def _stamp(seconds: float, point: str) -> str:
+    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
+    whole, fraction = divmod(milliseconds, 1000)
+    return f"{minutes // 60:02}:{minutes % 60:02}:{whole:02}{point}{fraction:03}"
+
+
+def write_srt(cues: Iterable[Cue]) -> str:
+    blocks = []
+    for number, cue in enumerate(cues, 1):
+        text = re.sub(r"<(?=[\w/])|\{(?=\\)|--(?=>)|\\(?=[Nnh])", rf"\g<0>{_JOINER}", cue.text)
+        blocks.append(f"{number}\n{_stamp(cue.start, ',')} --> {_stamp(cue.end, ',')}\n{text}\n\n")
+    return "".join(blocks)
+
+
+def write_vtt(cues: Iterable[Cue]) -> str:
+    blocks = ["WEBVTT\n\n"]
+    for cue in cues:
+        voice = f"<v {html.escape(' '.join(cue.speaker.split()), False)}>" if cue.speaker else ""
+        timing = f"{_stamp(cue.start, '.')} --> {_stamp(cue.end, '.')}"
+        blocks.append(f"{timing}\n{voice}{html.escape(cue.text, False)}\n\n")
+    return "".join(blocks)

@@ -1,0 +1,1 @@
+"""Where weights come from, how they become graphs, and where they run."""

@@ -1,0 +1,60 @@
+"""The models that Earmark uses, and how a user chooses others."""
+
+import os
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Family:
+    """An architecture. `name` is the module in this package that builds its graphs."""
+
+    name: str
+    # Raise this when the graphs change, so that cached ones are built again.
+    recipe: int
+    model_types: tuple[str, ...]
+    files: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Model:
+    job: str
+    purpose: str
+    family: Family
+    default: str
+    licence: str
+
+    @property
+    def variable(self) -> str:
+        return f"EARMARK_{self.job.upper()}_MODEL"
+
+    @property
+    def source(self) -> str:
+        """A hub id or a folder."""
+        return os.environ.get(self.variable) or self.default
+
+
+_TOKENIZER = ("tokenizer.json", "vocab.json", "merges.txt")
+_TEXT_ENCODERS = ("bert", "roberta", "xlm-roberta")
+
+PARAKEET = Model(
+    "parakeet",
+    "speech in 25 European languages",
+    Family("parakeet", 1, ("parakeet_tdt",), ("tokenizer.json",)),
+    "nvidia/parakeet-tdt-0.6b-v3",
+    "CC BY 4.0",
+)
+READER = Model(
+    "reader",
+    "finds the answer in a passage",
+    Family("reader", 1, _TEXT_ENCODERS, _TOKENIZER),
+    "deepset/roberta-base-squad2",
+    "CC BY 4.0",
+)
+VECTORS = Model(
+    "vectors",
+    "search by meaning",
+    Family("vectors", 1, _TEXT_ENCODERS, _TOKENIZER),
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "Apache-2.0",
+)
+MODELS = (PARAKEET, READER, VECTORS)

@@ -1,0 +1,119 @@
+"""Running graphs: ONNX Runtime sessions and the threads that call them."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache, wraps
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from earmark.errors import InputError, ModelError
+from earmark.sample import DATA
+
+Floats = NDArray[np.float32]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Arguments = ParamSpec("Arguments")
+
+# The environment variable, set when the package is imported, does not reach Windows' tracing.
+onnxruntime.disable_telemetry_events()
+
+# Past this many, memory grows faster than speed: each thread holds a piece's activations.
+MOST_DEFAULT_THREADS = 8
+_PROBE = DATA / "saturation_probe.onnx"
+
+
+class Session:
+    """A graph that runs on the calling thread alone.
+
+    One call per core is faster than one call across cores, and its result cannot depend on how
+    many cores there are.
+    """
+
+    def __init__(self, path: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        # A memory plan is kept for every input shape, and nearly every call has a new one.
+        options.enable_mem_pattern = False
+        if path != _PROBE and products_saturate():
+            # Makes the weights unsigned: the same sums exactly, at half the speed.
+            options.add_session_config_entry("session.x64quantprecision", "1")
+        try:
+            self._session = onnxruntime.InferenceSession(
+                str(path), options, providers=["CPUExecutionProvider"]
+            )
+        except Exception as error:  # ONNX Runtime's errors have no other common base.
+            raise ModelError(
+                f"Cannot load {path}: {error}. Delete its folder to have it built again."
+            ) from error
+
+    def __call__(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
+        outputs: list[NDArray[Any]] = self._session.run(None, inputs)
+        return outputs
+
+
+@cache
+def products_saturate() -> bool:
+    """Whether unsigned-by-signed int8 products overflow here, as on x86 without VNNI."""
+    a, b = np.full((8, 64), 255, np.uint8), np.full((64, 16), 127, np.int8)
+    return bool((Session(_PROBE)(a=a, b=b)[0] != 64 * 255 * 127).any())
+
+
+def once(load: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Like `functools.cache`, but threads that arrive together share one call."""
+    cached: Callable[..., Result] = cache(load)
+    lock = threading.RLock()
+
+    @wraps(load)
+    def locked(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        with lock:
+            return cached(*args, **kwargs)
+
+    return locked
+
+
+def thread_count() -> int:
+    if chosen := os.environ.get("EARMARK_THREADS"):
+        if not chosen.isdecimal() or int(chosen) < 1:
+            raise InputError(f"EARMARK_THREADS is {chosen!r}. Set it to a whole number from 1 up.")
+        return int(chosen)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, MOST_DEFAULT_THREADS)
+
+
+@once
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    # Keyed by process too, because a forked child inherits the pool but not its threads.
+    return ThreadPoolExecutor(threads, thread_name_prefix="earmark")
+
+
+def in_background(load: Callable[[], object]) -> None:
+    """Start loading something that is needed later. If that fails, it fails again when needed."""
+    _pool(thread_count(), os.getpid()).submit(load)
+
+
+def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Map `work` over `items` on every core, in order, reading only a few items ahead.
+
+    All callers share the threads, so `work` must not itself call this.
+    """
+    threads = thread_count()
+    pool = _pool(threads, os.getpid())
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            while pending and (len(pending) > 4 * threads or pending[0].done()):
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()

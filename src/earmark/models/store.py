@@ -1,0 +1,111 @@
+"""The cache of built graphs under `EARMARK_HOME`."""
+
+import hashlib
+import os
+import re
+import shutil
+from importlib import import_module
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from earmark import progress
+from earmark.errors import InputError, ModelError
+from earmark.models.catalog import Model
+
+PRECISIONS = ("int8", "float32")
+WEIGHTS = "model.safetensors"
+
+
+def home() -> Path:
+    chosen = os.environ.get("EARMARK_HOME")
+    return Path(chosen).expanduser() if chosen else user_data_path("earmark", appauthor=False)
+
+
+def precision() -> str:
+    chosen = os.environ.get("EARMARK_PRECISION") or PRECISIONS[0]
+    if chosen not in PRECISIONS:
+        raise InputError(f"EARMARK_PRECISION is {chosen!r}. Set it to {' or '.join(PRECISIONS)}.")
+    return chosen
+
+
+def _local_folder(model: Model) -> Path | None:
+    folder = Path(model.source).expanduser()
+    return folder.resolve() if model.source != model.default and folder.is_dir() else None
+
+
+def identity(model: Model) -> str:
+    """A name that changes when the weights do, and is safe as a folder's."""
+    name = model.source
+    if folder := _local_folder(model):
+        if not (folder / WEIGHTS).is_file():
+            raise ModelError(f"{folder} has no {WEIGHTS}. Point {model.variable} at a model.")
+        status = (folder / WEIGHTS).stat()
+        stamp = os.fsencode(f"{folder} {status.st_size} {status.st_mtime_ns}")
+        name = f"{folder.name}/{hashlib.sha256(stamp).hexdigest()[:12]}"
+    return re.sub(r"[^\w.-]", "--", name)
+
+
+def location(model: Model) -> Path:
+    """Where the model's graphs are, or will be. The folder exists only once it is complete."""
+    family = model.family
+    return home() / "models" / f"{family.name}{family.recipe}-{precision()}-{identity(model)}"
+
+
+def prepare(model: Model) -> Path:
+    """The folder of the model's graphs, downloaded and built if this is its first use."""
+    folder = location(model)
+    if folder.is_dir():
+        return folder
+    from filelock import FileLock
+
+    workshop = home() / "building" / folder.name
+    try:
+        workshop.mkdir(parents=True, exist_ok=True)
+        folder.parent.mkdir(exist_ok=True)
+        lock = FileLock(f"{workshop}.lock")
+        with progress.task(f"Preparing {model.source}, once"), lock:
+            if not folder.is_dir():
+                _build(model, workshop).rename(folder)
+            shutil.rmtree(workshop, ignore_errors=True)
+    except OSError as error:
+        raise ModelError(
+            f"Cannot prepare {model.source} in {home()}: {error}. "
+            "Set EARMARK_HOME to a folder that you can write to, with 5 GB free."
+        ) from error
+    return folder
+
+
+def _build(model: Model, workshop: Path) -> Path:
+    from safetensors import SafetensorError
+
+    from earmark.models.weights import Checkpoint
+
+    family, int8 = model.family, precision() == "int8"
+    source = _local_folder(model)
+    if source is None:
+        from earmark.models.download import download
+
+        source = workshop / "download"
+        download(model.source, ("config.json", *family.files, WEIGHTS), source)
+    graphs = workshop / "graphs"
+    shutil.rmtree(graphs, ignore_errors=True)
+    graphs.mkdir(parents=True)
+    try:
+        # Calibration reads the weights twice.
+        size = (source / WEIGHTS).stat().st_size * (2 if int8 else 1)
+        with progress.task(f"Building {model.source}", size) as advance:
+            weights = Checkpoint(source, advance)
+            if (kind := weights.config["model_type"]) not in family.model_types:
+                raise ValueError(f"its type is {kind}")
+            import_module(f"earmark.models.{family.name}").build(weights, graphs, int8)
+    except (FileNotFoundError, KeyError, TypeError, ValueError, SafetensorError) as error:
+        shutil.rmtree(workshop)
+        raise ModelError(
+            f"Cannot use {model.source} as the {model.job} model: {error}. "
+            f"Set {model.variable} to a model like {model.default}."
+        ) from error
+    for path in graphs.iterdir():
+        with path.open("r+b") as file:
+            os.fsync(file.fileno())
+    return graphs

@@ -1,0 +1,17 @@
+"""The synthetic recording that ships with Earmark, to try it on and to calibrate int8 graphs."""
+
+import wave
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+DATA = Path(__file__).parent / "data"
+SAMPLE = DATA / "river-road.wav"
+SAMPLE_RATE = 16_000
+
+
+def sample_audio() -> NDArray[np.float32]:
+    with wave.open(str(SAMPLE)) as file:
+        samples = np.frombuffer(file.readframes(file.getnframes()), "<i2")
+    return (samples / 32768).astype(np.float32)

@@ -1,0 +1,1 @@
+"""Spellings, sounds and borders of words."""
