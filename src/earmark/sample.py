@@ -14,4 +14,4 @@ SAMPLE_RATE = 16_000
 def sample_audio() -> NDArray[np.float32]:
     with wave.open(str(SAMPLE)) as file:
         samples = np.frombuffer(file.readframes(file.getnframes()), "<i2")
-    return (samples / 32768).astype(np.float32)
+    return np.divide(samples, 32768, dtype=np.float32).ravel()

@@ -1,8 +1,7 @@
 """Cutting a stream of audio into pieces of speech, at pauses where it can."""
 
-import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -57,14 +56,12 @@ class Piece:
     frames: Samples  # shaped (frames, FRAME)
     speech: Floats  # the probability of each frame
     places: NDArray[np.int64]  # the number of each frame in the recording
-    # Where pieces overlap, the words that start at this time or later belong to the next.
-    until: float = math.inf
 
     def __len__(self) -> int:
         return len(self.places)
 
     def __getitem__(self, which: slice | NDArray[np.bool_]) -> "Piece":
-        return Piece(self.frames[which], self.speech[which], self.places[which], self.until)
+        return Piece(self.frames[which], self.speech[which], self.places[which])
 
     @classmethod
     def joined(cls, parts: list["Piece"]) -> "Piece":
@@ -72,8 +69,12 @@ class Piece:
             np.concatenate([part.frames for part in parts]),
             np.concatenate([part.speech for part in parts]),
             np.concatenate([part.places for part in parts]),
-            parts[-1].until,
         )
+
+    def quietest(self) -> int:
+        """The frame that is most likely to lie between two words."""
+        loudness = np.log(self.frames.std(axis=1) + 1e-6) + 3 * self.speech
+        return int(np.convolve(loudness, np.ones(3), "valid").argmin()) + 1
 
     @property
     def samples(self) -> Samples:
@@ -116,8 +117,7 @@ def cut(blocks: Iterable[Samples]) -> Iterator[Piece]:
         end, overlap = _choose_end(ahead)
         piece = _tightened(ahead[: end + overlap])
         if piece.speech.max() > SURELY:
-            until = ahead[end:].start if overlap else math.inf
-            yield replace(piece, until=until)
+            yield piece
         waiting = [ahead[end - overlap :]]
 
 
@@ -182,8 +182,7 @@ def _choose_end(ahead: Piece) -> tuple[int, int]:
     late = [pause for pause in pauses if LONGEST // 2 <= pause.start <= LONGEST]
     if late and (pause := max(late, key=lambda pause: pause.length)).length >= LEAST_PAUSE:
         return _middle(ahead, pause), 0
-    quiet = np.convolve(ahead.speech[LONGEST // 2 : LONGEST], np.ones(3), "valid")
-    return LONGEST // 2 + int(quiet.argmin()) + 1, OVERLAP
+    return LONGEST // 2 + ahead[LONGEST // 2 : LONGEST].quietest(), OVERLAP
 
 
 def _middle(ahead: Piece, pause: _Pause) -> int:

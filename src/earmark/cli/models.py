@@ -32,7 +32,8 @@ def listing(options: Namespace) -> None:
             for r in rows
         ),
     )
-    show(f"\nThey are kept in {home() / 'models'}")
+    show()
+    show(f"They are kept in {home() / 'models'}")
 
 
 def _describe(model: Model) -> dict[str, Any]:

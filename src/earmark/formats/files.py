@@ -9,21 +9,22 @@ from pathlib import Path
 from earmark.errors import InputError
 
 MOST_TEXT_BYTES = 200_000_000
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "gb18030"]
+ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1250 cp1251 cp1252 gb18030 cp932".split()
 
 
 def read_text(path: Path) -> str:
-    from charset_normalizer import from_path
+    import chardet
 
     try:
         if path.stat().st_size > MOST_TEXT_BYTES:
             raise InputError(f"{path} is over {MOST_TEXT_BYTES // 10**6} MB of text. Split it.")
-        match = from_path(path, cp_isolation=ENCODINGS, threshold=0.5).best()
+        data = path.read_bytes()
+        found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)
+        return data.decode(found["encoding"] or "utf-8")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the name.") from error
-    if match is None:
-        raise InputError(f"{path} is not text in a known encoding. Save it as UTF-8.")
-    return str(match)
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not text in a known encoding. Save it as UTF-8.") from error
 
 
 @contextmanager

@@ -104,10 +104,14 @@ def write_srt(cues: Iterable[Cue]) -> str:
     return "".join(blocks)
 
 
+def _escaped(text: str) -> str:
+    return html.escape(text, quote=False).replace("\\", "&#92;")
+
+
 def write_vtt(cues: Iterable[Cue]) -> str:
     blocks = ["WEBVTT\n\n"]
     for cue in cues:
-        voice = f"<v {html.escape(' '.join(cue.speaker.split()), False)}>" if cue.speaker else ""
+        voice = f"<v {_escaped(' '.join(cue.speaker.split()))}>" if cue.speaker else ""
         timing = f"{_stamp(cue.start, '.')} --> {_stamp(cue.end, '.')}"
-        blocks.append(f"{timing}\n{voice}{html.escape(cue.text, False)}\n\n")
+        blocks.append(f"{timing}\n{voice}{_escaped(cue.text)}\n\n")
     return "".join(blocks)

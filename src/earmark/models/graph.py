@@ -45,7 +45,7 @@ class Graph:
         self._nodes: list[onnx.NodeProto] = []
         self._inputs: list[onnx.ValueInfoProto] = []
         self._constants: list[onnx.TensorProto] = []
-        self.normalised: list[str] = []
+        self.watched: list[str] = []  # the values whose spreads are measured, in order
 
     def input(self, name: str, dtype: DTypeLike, *shape: int | None) -> str:
         element = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
@@ -99,6 +99,9 @@ class Graph:
     def silu(self, x: str) -> str:
         return self.op("QuickGelu", x, alpha=1.0)
 
+    def gelu(self, x: str) -> str:
+        return self.op("Gelu", x)
+
     def lookup(self, table: Floats, ids: str) -> str:
         """Rows of an embedding table."""
         if not self._int8:
@@ -121,9 +124,21 @@ class Graph:
     def normed_linear(self, x: str, norm: Norm, layer: Dense) -> str:
         """Layer normalisation, then a product, with outlying channels evened out for free."""
         if self._spreads:
-            norm, layer = _even_out(norm, layer, self._spreads[len(self.normalised)])
-        self.normalised.append(self.norm(x, norm))
-        return self.linear(self.normalised[-1], layer)
+            norm, layer = _even_out(norm, layer, self._spreads[len(self.watched)])
+        self.watched.append(self.norm(x, norm))
+        return self.linear(self.watched[-1], layer)
+
+    def feed_forward(
+        self, x: str, norm: Norm, widen: Dense, activation: Callable[[str], str], narrow: Dense
+    ) -> str:
+        """A normalised two-layer block, without the units that died in training."""
+        if self._spreads:
+            live = _live_units(self._spreads[len(self.watched) + 1], narrow)
+            widen = Dense(widen.weight[live], widen.bias[live])
+            narrow = Dense(narrow.weight[:, live], narrow.bias)
+        wide = self.normed_linear(x, norm, widen)
+        self.watched.append(wide)
+        return self.activated_linear(activation(wide), narrow)
 
     def activated_linear(self, x: str, layer: Dense) -> str:
         """A product after SiLU or GELU, whose peaks differ so much that each row gets a scale."""
@@ -162,7 +177,7 @@ def write_graph(
 ) -> None:
     """Save the graph that `describe` lays out.
 
-    Given example inputs, a draft runs on them first to measure what `normed_linear` evens out.
+    Given example inputs, a draft runs on them first to measure the spread of its activations.
     """
 
     def write(describe: Describe, spreads: Sequence[Spread] = ()) -> None:
@@ -172,8 +187,8 @@ def write_graph(
 
     def draft(graph: Graph) -> list[str]:
         describe(graph)
-        squares = [graph.op("Mul", x, x) for x in graph.normalised]
-        return [graph.op("ReduceMean", x, [0], keepdims=0) for x in graph.normalised + squares]
+        squares = [graph.op("Mul", x, x) for x in graph.watched]
+        return [graph.op("ReduceMean", x, [0], keepdims=0) for x in graph.watched + squares]
 
     inputs = list(examples) if int8 else []
     if not inputs:
@@ -203,6 +218,20 @@ def _even_out(norm: Norm, layer: Dense, spread: Spread) -> tuple[Norm, Dense]:
         Norm(norm.gain / scale, (norm.bias - mean) / scale, norm.epsilon),
         Dense(layer.weight * scale, layer.bias + np.einsum("oi,i->o", layer.weight, mean)),
     )
+
+
+def _live_units(spread: Spread, narrow: Dense) -> NDArray[np.intp]:
+    """Leave out units that are far from ever firing and whose weights have withered.
+
+    Both signs are needed: a unit with strong weights may fire only for one language.
+    """
+    mean, deviation = spread
+    strength = np.sqrt(np.einsum("oi,oi->i", narrow.weight, narrow.weight))
+    withered = strength < 0.75 * np.quantile(strength, 0.75)
+    reach = np.where(withered, mean + 6 * deviation, np.inf)
+    # The kernels work in blocks of 64, so a part of a block is no saving.
+    count = -(-int((reach > -4).sum()) // 64) * 64
+    return np.sort(np.argsort(-reach)[:count])
 
 
 def _quantise(rows: Floats) -> tuple[NDArray[np.int8], Floats]:

@@ -87,7 +87,7 @@ def encode(weights: Checkpoint, g: Graph) -> list[str]:
 def _feed_forward(weights: Checkpoint, g: Graph, x: str, layer: str, which: int) -> str:
     norm = weights.norm(f"{layer}.norm_feed_forward{which}")
     widen, narrow = (weights.dense(f"{layer}.feed_forward{which}.linear{n}") for n in (1, 2))
-    return g.activated_linear(g.silu(g.normed_linear(x, norm, widen)), narrow.scaled(0.5))
+    return g.feed_forward(x, norm, widen, g.silu, narrow.scaled(0.5))
 
 
 class _Positions:

@@ -86,9 +86,9 @@ def encode(weights: Checkpoint, g: Graph) -> tuple[str, Norm]:
         mixed = g.linear(g.attend(q, k, v, heads), weights.dense(f"{layer}.attention.output.dense"))
         x = g.op("Add", g.norm(x, norm), mixed)
         norm = weights.norm(f"{layer}.attention.output.LayerNorm", epsilon)
-        wide = g.op("Gelu", g.normed_linear(x, norm, weights.dense(f"{layer}.intermediate.dense")))
-        x = g.op(
-            "Add", g.norm(x, norm), g.activated_linear(wide, weights.dense(f"{layer}.output.dense"))
+        widen, narrow = (
+            weights.dense(f"{layer}.{part}.dense") for part in ("intermediate", "output")
         )
+        x = g.op("Add", g.norm(x, norm), g.feed_forward(x, norm, widen, g.gelu, narrow))
         norm = weights.norm(f"{layer}.output.LayerNorm", epsilon)
     return x, norm

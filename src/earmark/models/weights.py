@@ -48,7 +48,7 @@ class Checkpoint:
         self.config = self.settings("config.json")
         # A memory map would leave the whole file resident.
         self._file: Any = safe_open(folder / "model.safetensors", "numpy", backend="pread")
-        self._names = set(self._file.keys())
+        self._names = set(self._file.keys())  # type: ignore[no-untyped-call]
         self._on_read = on_read
 
     def settings(self, file_name: str) -> Any:

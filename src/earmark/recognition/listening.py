@@ -1,5 +1,6 @@
 """Getting every word out of a piece, and none that is not there."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import NamedTuple
@@ -9,11 +10,12 @@ import numpy as np
 from earmark.audio.decode import Samples
 from earmark.audio.pieces import FRAME_SECONDS, MAYBE, SURELY, Piece, in_frames, runs
 from earmark.models.runtime import Floats
-from earmark.transcript import Word
+from earmark.sample import SAMPLE_RATE
+from earmark.text.terms import terms
 
 
 class Heard(NamedTuple):
-    """A word as a recogniser gives it, timed from the start of the samples that it was given."""
+    """A recognised word, timed from the start of the samples that were heard until it is placed."""
 
     text: str
     start: float
@@ -24,10 +26,13 @@ class Heard(NamedTuple):
 Recognise = Callable[[Samples], list[Heard]]
 
 # This much sure speech with no word on it has been skipped, and is heard again by itself.
-LEAST_SKIPPED = in_frames(0.8)
+LEAST_SKIPPED = in_frames(0.7)
 REACH = in_frames(0.13)
 # So is a short reply that stands between pauses.
 CLEARLY, SHORTEST_WORD = 0.95, in_frames(0.2)
+LONGEST_TRAIL = in_frames(0.25)
+SHORTEST_TO_HALVE = in_frames(1.6)
+_ROOM_TONE = np.random.default_rng(0).standard_normal(SAMPLE_RATE // 4, np.float32) / 50
 DOUBTFUL, SURE = 0.5, 0.85
 
 
@@ -40,15 +45,35 @@ def with_skipped(recognise: Recognise, piece: Piece, words: list[Heard]) -> list
     found = list(words)
     for first, last in _skipped(piece, words):
         early = max(first - REACH, 0)
-        part, shift = piece[early : last + REACH], early * FRAME_SECONDS
-        again = [
-            word._replace(start=word.start + shift, end=word.end + shift)
-            for word in with_skipped(recognise, part, recognise(part.samples))
-            if first <= in_frames(shift + (word.start + word.end) / 2) < last
-        ]
-        if confidence(again) > DOUBTFUL:
-            found += again
+        part = piece[early : last + REACH]
+        again = _hear_softened(recognise, part)
+        if confidence(again) < DOUBTFUL:
+            again = []
+        for word in _shifted(with_skipped(recognise, part, again), early * FRAME_SECONDS):
+            inside = first <= in_frames((word.start + word.end) / 2) < last
+            if inside and not any(same_word(word, other) for other in found):
+                found.append(word)
     return sorted(found, key=lambda word: word.start)
+
+
+def same_word(one: Heard, other: Heard) -> bool:
+    """Whether two hearings caught the same word, and not a word and its repetition."""
+    return one.start < other.end and other.start < one.end and terms(one.text) == terms(other.text)
+
+
+def _shifted(words: list[Heard], seconds: float) -> list[Heard]:
+    return [
+        word._replace(start=max(word.start + seconds, 0), end=max(word.end + seconds, 0))
+        for word in words
+    ]
+
+
+def _hear_softened(recognise: Recognise, piece: Piece) -> list[Heard]:
+    """With a little room tone at each end: speech that starts abruptly is often skipped."""
+    tone = _ROOM_TONE * piece.samples.std()
+    return _shifted(
+        recognise(np.concatenate([tone, piece.samples, tone])), -len(tone) / SAMPLE_RATE
+    )
 
 
 def _skipped(piece: Piece, words: list[Heard]) -> list[tuple[int, int]]:
@@ -57,11 +82,11 @@ def _skipped(piece: Piece, words: list[Heard]) -> list[tuple[int, int]]:
     for word in words:
         wordless[in_frames(word.start) : in_frames(word.end)] = False
     gaps = runs(wordless)
-    if gaps and max(last - first for first, last in gaps) > size - 4 * REACH:
+    if gaps and max(last - first for first, last in gaps) > size - 3 * REACH:
         # Hearing the same audio again would change nothing, so try its halves.
-        if size < 16 * REACH:
+        if size < SHORTEST_TO_HALVE:
             return []
-        middle = size // 4 + int(piece.speech[size // 4 : -size // 4].argmin())
+        middle = size // 4 + piece[size // 4 : -size // 4].quietest()
         gaps = [(0, middle), (middle, size)]
     return [(first, last) for first, last in gaps if _holds_speech(piece.speech[first:last])]
 
@@ -75,10 +100,19 @@ def _is_clear(speech: Floats) -> bool:
     return bool((speech > CLEARLY).sum() >= SHORTEST_WORD)
 
 
-def place(piece: Piece, word: Heard) -> Word:
-    """The word at its time in the recording, without the silence on either side."""
+def place(piece: Piece, words: list[Heard]) -> list[Heard]:
+    """The words at their times in the recording, without the silence on either side."""
+    limits = [in_frames(word.start) for word in words[1:]] + [len(piece)]
+    return [_place(piece, word, limit) for word, limit in zip(words, limits, strict=False)]
+
+
+def _place(piece: Piece, word: Heard, limit: int) -> Heard:
     first = min(in_frames(word.start), len(piece) - 1)
-    last = min(max(in_frames(word.end), first + 1), len(piece))
+    last = min(in_frames(word.end), limit)
+    # A drawn-out word lasts until the speech stops.
+    trailing = piece.speech[last : min(last + LONGEST_TRAIL, limit)] > SURELY
+    last += int(trailing.cumprod().sum())
+    last = min(max(last, first + 1), len(piece))
     # A word cannot span a pause that was shortened: it lies on the side with more of its speech.
     jumps = first + 1 + np.flatnonzero(np.diff(piece.places[first:last]) > 1)
     sides = zip([first, *jumps], [*jumps, last], strict=True)
@@ -87,11 +121,37 @@ def place(piece: Piece, word: Heard) -> Word:
     if len(spoken):
         first, last = max(first, spoken[0] - 1), min(last, spoken[-1] + 2)
     span = piece[first:last]
-    return Word(word.text, round(span.start, 3), round(span.end, 3), round(word.confidence, 3))
+    return Heard(word.text, round(span.start, 3), round(span.end, 3), round(word.confidence, 3))
+
+
+def splice(words: list[Heard], more: list[Heard]) -> None:
+    """Add the next piece's words. Where both pieces heard the same speech, keep it once."""
+    if not words or not more or words[-1].end <= more[0].start:
+        return words.extend(more)
+    border = (more[0].start + words[-1].end) / 2
+    # A piece mishears the words at its own edges, so change over at one that both agree on.
+    tail = bisect_right(words, more[0].start, key=lambda word: word.end)
+    agreed = [
+        (abs(word.start - border), mine, theirs)
+        for mine in range(tail, len(words))
+        for theirs, word in enumerate(more)
+        if same_word(words[mine], word)
+    ]
+    if agreed:
+        _, mine, theirs = min(agreed)
+        words[mine + 1 :], more = [], more[theirs + 1 :]
+    else:
+        del words[bisect_left(words, border, key=lambda word: word.start) :]
+        more = [word for word in more if not words or word.start + word.end > 2 * words[-1].end]
+    if words and more and words[-1].end > more[0].start:
+        words[-1] = words[-1]._replace(end=max(more[0].start, words[-1].start))
+    words.extend(more)
 
 
 def is_noise(piece: Piece, words: list[Heard]) -> bool:
     """Whether these are the "Whoa!" and "Yeah." that recognisers write for barks and sneezes."""
     if _is_clear(piece.speech):
         return False
-    return confidence(words) < (SURE if len(words) < 4 else DOUBTFUL)
+    if len(words) < 4:
+        return confidence(words) < SURE or bool(piece.speech.max() < SURE)
+    return confidence(words) < DOUBTFUL

@@ -14,7 +14,7 @@ from earmark.audio.pieces import Piece, cut
 from earmark.errors import InputError
 from earmark.models.runtime import in_background, in_parallel
 from earmark.recognition import parakeet
-from earmark.recognition.listening import is_noise, place, with_skipped
+from earmark.recognition.listening import Heard, is_noise, place, splice, with_skipped
 from earmark.text import identify
 from earmark.text.languages import NAMES, language_code
 from earmark.text.words import sentences
@@ -70,27 +70,28 @@ def _pieces(
             yield number, error
 
 
-def _hear(item: tuple[int, Piece | Ending]) -> tuple[int, list[Word] | Ending]:
+def _hear(item: tuple[int, Piece | Ending]) -> tuple[int, list[Heard] | Ending]:
     number, piece = item
     if not isinstance(piece, Piece):
         return number, piece
     recognise = parakeet.load().recognise
     words = with_skipped(recognise, piece, recognise(piece.samples))
-    placed = [] if is_noise(piece, words) else [place(piece, word) for word in words]
-    return number, [word for word in placed if (word.start or 0) < piece.until]
+    return number, [] if is_noise(piece, words) else place(piece, words)
 
 
-def _assemble(heard: Iterable[list[Word] | Ending], code: str | None) -> Transcript | InputError:
-    words: list[Word] = []
+def _assemble(heard: Iterable[list[Heard] | Ending], code: str | None) -> Transcript | InputError:
+    words: list[Heard] = []
     for item in heard:
         if not isinstance(item, list):
             break
-        reached = (words[-1].end or 0) if words else 0
-        words += [word for word in item if (word.start or 0) + (word.end or 0) > 2 * reached]
+        splice(words, item)
     if not isinstance(item, float):
         assert isinstance(item, InputError)
         return item
-    segments = [Segment.of(words[part]) for part in sentences([word.text for word in words])]
+    segments = [
+        Segment.of(Word(*word) for word in words[part])
+        for part in sentences([word.text for word in words])
+    ]
     texts = [segment.text for segment in segments]
     codes = [code] * len(texts) if code else identify.identify(texts, parakeet.LANGUAGES)
     labelled = (replace(s, language=c) for s, c in zip(segments, codes, strict=True))

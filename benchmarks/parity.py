@@ -1,0 +1,70 @@
+"""Compare Earmark's graphs with transformers' own implementations. Needs the `bench` extra.
+
+Prints each model's relative error at the precision that EARMARK_PRECISION names, and fails if one
+is too large.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import torch
+import transformers
+
+from earmark.answers import reader, vectors
+from earmark.audio.decode import Audio
+from earmark.models import catalog
+from earmark.models.store import precision
+from earmark.recognition import parakeet
+
+MOST_ERROR = {"float32": 1e-3, "int8": 0.15}
+QUESTION = "When did the ferry stop running?"
+PASSAGE = "The ferry ran from 1921 until the new bridge opened in 1964, and was sold to Malta."
+
+
+def compare_parakeet(samples):
+    model = transformers.ParakeetForTDT.from_pretrained(catalog.PARAKEET.default)
+    processor = transformers.AutoProcessor.from_pretrained(catalog.PARAKEET.default)
+    inputs = processor(samples, sampling_rate=16_000, return_tensors="pt")
+    ours = parakeet.load()
+    print("  ours:  ", " ".join(word.text for word in ours.recognise(samples)))
+    print(
+        "  theirs:",
+        processor.decode(model.generate(**inputs).sequences, skip_special_tokens=True)[0],
+    )
+    frames = ours.encode(samples)
+    return frames, model.get_audio_features(**inputs).pooler_output[0, : len(frames)]
+
+
+def compare_reader(_samples):
+    model = transformers.AutoModelForQuestionAnswering.from_pretrained(catalog.READER.default)
+    inputs = transformers.AutoTokenizer.from_pretrained(catalog.READER.default)(
+        QUESTION, PASSAGE, return_tensors="pt"
+    )
+    starts, ends = (logits[0] - logits[0, 0] for logits in model(**inputs).to_tuple())
+    return reader.load().read(QUESTION, PASSAGE)[0].margin, starts.max() + ends.max()
+
+
+def compare_vectors(_samples):
+    model = transformers.AutoModel.from_pretrained(catalog.VECTORS.default)
+    inputs = transformers.AutoTokenizer.from_pretrained(catalog.VECTORS.default)(
+        PASSAGE, return_tensors="pt"
+    )
+    mean = model(**inputs).last_hidden_state[0].mean(0)
+    return vectors.load()(PASSAGE), mean / mean.norm()
+
+
+def main(path):
+    with Audio(path) as audio:
+        samples = np.concatenate(list(audio.blocks()))[: 20 * 16_000]
+    errors = []
+    for compare in (compare_parakeet, compare_reader, compare_vectors):
+        with torch.no_grad():
+            ours, theirs = map(np.asarray, compare(samples))
+        errors.append(np.linalg.norm(ours - theirs) / np.linalg.norm(theirs))
+        print(f"{compare.__name__}: {errors[-1]:.1e}")
+    return not max(errors) < MOST_ERROR[precision()]
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1])))

@@ -1,0 +1,187 @@
+import datetime
+import shutil
+import sqlite3
+import subprocess
+
+import pytest
+from helpers import LINES, RATE, SCRIPT, command, srt, write, write_audio
+
+import earmark
+from earmark import Archive, EarmarkError
+from earmark.archive import database, index
+from earmark.archive.dates import recording_date
+
+
+@pytest.fixture
+def opening(samples):
+    return samples[: 3 * RATE]
+
+
+def names(recordings):
+    return [recording.name for recording in recordings]
+
+
+def test_a_transcript_comes_back_as_it_went_in(archive, transcript):
+    (recording,) = archive.add(earmark.SAMPLE).recordings
+    assert archive.transcript(recording) == transcript
+    assert (recording.name, recording.source, recording.language) == (
+        "river-road.wav",
+        "data",
+        "en",
+    )
+
+
+def test_copies_are_skipped_and_bad_files_named(archive, tmp_path, opening):
+    folder = tmp_path / "in"
+    write(folder / "a-broken.mp3", "not audio " * 20)
+    shutil.copy(write_audio(folder / "b.wav", opening), folder / "c.wav")
+    write(folder / "._b.wav", "a resource fork")
+    write(folder / "photo.jpg", "ignored")
+    added = archive.add([folder, tmp_path / "missing.wav"])
+    assert names(added.recordings) == ["b.wav"]
+    assert [path.name for path, _ in added.skipped] == ["c.wav"]
+    assert [path.name for path, _ in added.failed] == ["a-broken.mp3", "missing.wav"]
+    assert archive.add(folder).recordings == []
+
+
+def test_files_of_one_name_stay_apart(archive, tmp_path, samples):
+    write_audio(tmp_path / "monday/ZOOM0001.WAV", samples[: 3 * RATE], container="wav")
+    write_audio(tmp_path / "friday/ZOOM0001.WAV", samples[13 * RATE : 16 * RATE], container="wav")
+    archive.add([tmp_path / "monday", tmp_path / "friday"])
+    with pytest.raises(EarmarkError, match=r"1 \(monday/ZOOM0001.WAV\), 2 \(friday"):
+        archive.remove("ZOOM0001.WAV")
+    assert "people staying" in archive.transcript("friday/ZOOM0001.WAV").text
+
+
+def test_subtitles_are_tied_to_their_audio(archive, tmp_path, opening):
+    audio = write_audio(tmp_path / "in/talk.wav", opening)
+    srt(tmp_path / "in/talk.en.srt", (0.5, 2.5, "Words that a person typed."))
+    (recording,) = archive.add(tmp_path / "in").recordings
+    assert (recording.name, recording.audio, recording.duration) == ("talk.wav", audio, 3)
+    assert archive.transcript(recording).text == "Words that a person typed."
+
+
+def test_audio_that_arrives_later_joins_its_subtitles(archive, tmp_path, opening):
+    archive.add(srt(tmp_path / "in/talk.srt", (0.5, 2.5, "Typed words.")))
+    audio = write_audio(tmp_path / "in/talk.wav", opening)
+    archive.add(tmp_path / "in")
+    assert [recording.audio for recording in archive.recordings()] == [audio]
+
+
+def test_typed_text_gets_its_times_from_the_audio(archive, tmp_path, samples):
+    write_audio(tmp_path / "talk.wav", samples)
+    archive.add(
+        write(tmp_path / "talk.txt", SCRIPT.replace("district engineer", "Ingénieur Okafor"))
+    )
+    third = archive.transcript("talk").segments[2]
+    assert "Ingénieur Okafor" in third.text
+    assert (third.start, third.end) == pytest.approx((LINES[2]["start"], LINES[2]["end"]), abs=0.2)
+
+
+def test_notes_beside_a_recording_do_not_replace_its_words(archive, tmp_path, opening):
+    write_audio(tmp_path / "in/talk.wav", opening)
+    write(tmp_path / "in/talk.txt", "Recorded at the town hall. Ask for consent.")
+    assert names(archive.add(tmp_path / "in").recordings) == ["talk.wav", "talk.txt"]
+    assert "river road" in archive.transcript("talk.wav").text.lower()
+    assert archive.add(tmp_path / "in").recordings == []
+
+
+def test_moved_audio_is_found_again(archive, tmp_path, opening):
+    old = write_audio(tmp_path / "old.wav", opening)
+    archive.add(old)
+    archive.add(old.rename(tmp_path / "new.wav"))
+    assert [recording.audio.name for recording in archive.recordings()] == ["new.wav"]
+
+
+def test_an_interruption_keeps_finished_recordings_whole(archive, tmp_path, monkeypatch):
+    paths = [write(tmp_path / f"{name}.txt", f"All about {name}.") for name in ("ferries", "trams")]
+    insert = index.insert
+
+    def interrupted(connection, recording, entries):
+        insert(connection, recording, entries)
+        if recording == 2:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(index, "insert", interrupted)
+        archive.add(paths)
+    assert names(archive.recordings()) == ["ferries.txt"]
+    assert names(archive.add(paths).recordings) == ["trams.txt"]
+
+
+def test_two_processes_add_each_file_once(tmp_path):
+    for number in range(12):
+        write(tmp_path / f"in/{number}.txt", f"This is note number {number}.")
+    adding = [subprocess.Popen(command("add", tmp_path / "in", "--language", "en")) for _ in "ab"]
+    assert [process.wait() for process in adding] == [0, 0]
+    with Archive(tmp_path / "archive") as archive:
+        assert len(archive.recordings()) == 12
+
+
+def test_remove_erases_the_text_and_spares_the_file(archive, tmp_path):
+    secret = write(tmp_path / "a.txt", "The informant is called Zyxwvut Qponmlk. " * 60)
+    archive.add([secret, write(tmp_path / "b.txt", "The ferry leaves at noon.")])
+    archive.search("informant")
+    archive.remove("a.txt")
+    stored = b"".join(path.read_bytes() for path in archive.folder.iterdir()).lower()
+    assert b"xwvu" not in stored and b"onml" not in stored and b"ferry" in stored
+    assert secret.exists()
+    assert {hit.recording.name for hit in archive.search("informant")} == {"b.txt"}
+
+
+@pytest.mark.parametrize(
+    ("name", "tags", "date"),
+    [
+        ("2024-03-05 market.mp3", {"date": "2025-01-02"}, "2024-03-05"),
+        ("radio_20240305_0900.mp3", {}, "2024-03-05"),
+        ("VID20240305091500.mp4", {}, "2024-03-05"),
+        ("240305_0915.mp3", {}, "2024-03-05"),
+        ("Nan, 5th March 1987.wav", {}, "1987-03-05"),
+        ("March 5, 1987.wav", {}, "1987-03-05"),
+        ("25.03.2024.wav", {}, "2024-03-25"),
+        ("05.03.2024.wav", {}, None),
+        ("ZOOM0001.WAV", {"creation_time": "2024-03-05T09:15:00Z"}, "2024-03-05"),
+        ("ZOOM0001.WAV", {"creation_time": "1970-01-01T00:00:00Z"}, None),
+        ("common_voice_24059251.mp3", {}, None),
+    ],
+)
+def test_dates(name, tags, date):
+    assert recording_date(name, tags) == (date and datetime.date.fromisoformat(date))
+
+
+def test_a_date_from_a_real_tag(archive, tmp_path, opening):
+    archive.add(write_audio(tmp_path / "a.flac", opening, "flac", tags={"DATE": "1999-12-31"}))
+    assert archive.recording(1).date == datetime.date(1999, 12, 31)
+
+
+def test_a_migration_runs_once_or_not_at_all(tmp_path, monkeypatch):
+    with Archive(tmp_path) as archive:
+        archive.add(write(tmp_path / "a.txt", "The ferry leaves at noon."))
+    released, step = database.MIGRATIONS, "ALTER TABLE recordings ADD note TEXT"
+    monkeypatch.setattr(database, "MIGRATIONS", [*released, [step, "not SQL"]])
+    with pytest.raises(EarmarkError):
+        Archive(tmp_path)
+    monkeypatch.setattr(database, "MIGRATIONS", [*released, [step]])
+    for _ in range(2):
+        with Archive(tmp_path) as archive:
+            assert archive.transcript(1).text == "The ferry leaves at noon."
+    monkeypatch.setattr(database, "MIGRATIONS", released)
+    with pytest.raises(EarmarkError, match="newer Earmark"):
+        Archive(tmp_path)
+
+
+def test_what_is_not_an_archive_is_left_alone(tmp_path):
+    other = sqlite3.connect(tmp_path / database.FILE_NAME)
+    other.execute("CREATE TABLE theirs (x)")
+    other.close()
+    with pytest.raises(EarmarkError, match="not Earmark's"):
+        Archive(tmp_path)
+    with pytest.raises(EarmarkError, match="Cannot use"):
+        Archive(write(tmp_path / "file", "text"))
+
+
+def test_vectors_of_two_models_are_never_mixed(archive, tmp_path, monkeypatch):
+    archive.add(write(tmp_path / "a.txt", "The ferry leaves at noon."))
+    monkeypatch.setenv("EARMARK_VECTORS_MODEL", "someone/else")
+    with pytest.raises(EarmarkError, match="was indexed with"):
+        archive.search("ferry")
