@@ -6,9 +6,11 @@ Every one decodes the file itself, detects speech and computes word or token tim
 import os
 
 
-def earmark(_peers, language):
+def earmark(_peers, language, whisper=None):
     import earmark
 
+    if whisper:
+        os.environ["EARMARK_WHISPER_MODEL"] = whisper
     return lambda path: earmark.transcribe(path, language=language).text
 
 
@@ -44,6 +46,7 @@ def faster_whisper(peers, language, size, task="transcribe"):
 
 SYSTEMS = {
     "earmark": earmark,
+    "earmark-small": lambda *arguments: earmark(*arguments, "openai/whisper-small"),
     "onnx-asr": onnx_asr,
     "onnx-asr-whole": lambda *arguments: onnx_asr(*arguments, use_vad=False),
     "faster-whisper-small": lambda *arguments: faster_whisper(*arguments, "small"),

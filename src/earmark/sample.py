@@ -8,6 +8,11 @@ from numpy.typing import NDArray
 
 DATA = Path(__file__).parent / "data"
 SAMPLE = DATA / "river-road.wav"
+SAMPLE_OPENING = (
+    "Tell me what happened on the river road. It rained for three days, and the water rose above "
+    "the old mill. On Tuesday the district engineer closed the bridge because one pillar had "
+    "cracked. Where are people staying now? About forty families are sleeping in the primary school."
+)
 SAMPLE_RATE = 16_000
 
 

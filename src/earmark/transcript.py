@@ -21,7 +21,7 @@ class Word:
 
 @dataclass(frozen=True, slots=True)
 class Segment:
-    """A sentence, or a cue of an imported transcript."""
+    """A sentence, or a cue of an imported transcript. If not `understood`, it has only its times."""
 
     text: str
     start: float | None = None
@@ -30,6 +30,7 @@ class Segment:
     speaker: str | None = None
     words: tuple[Word, ...] = ()
     translation: str | None = None
+    understood: bool = True
 
     @classmethod
     def of(cls, words: Iterable[Word], language: str | None = None) -> "Segment":

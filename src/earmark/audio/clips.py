@@ -1,11 +1,10 @@
 """Cutting a stretch of a recording out into a file of its own."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import av
 
-from earmark.audio.decode import Audio, Samples
+from earmark.audio.decode import Audio
 from earmark.errors import InputError
 from earmark.formats.files import replacing
 
@@ -28,26 +27,16 @@ def check_clip_name(path: Path) -> None:
 def write_clip(source: Path, start: float, end: float, path: Path) -> None:
     check_clip_name(path)
     container, codec, rate = KINDS[path.suffix.lower()]
-    with Audio(source) as audio, replacing(path) as draft:
+    with Audio(source) as audio:
         rate = rate or audio.rate
+        (samples,) = audio.stretches([(start, end)], rate)
+    if not len(samples):
+        raise InputError(f"{source} ends before {start:.1f} s. Check that its transcript fits it.")
+    with replacing(path) as draft:
         with draft.open("wb") as file, av.open(file, "w", container) as output:
             stream = output.add_stream(codec, rate=rate, layout="mono")
             assert isinstance(stream, av.AudioStream)
-            for block in _between(audio, rate, start, end):
-                frame = av.AudioFrame.from_ndarray(block[None], "fltp", "mono")
-                frame.sample_rate = rate
-                output.mux(stream.encode(frame))
+            frame = av.AudioFrame.from_ndarray(samples[None], "fltp", "mono")
+            frame.sample_rate = rate
+            output.mux(stream.encode(frame))
             output.mux(stream.encode(None))
-
-
-def _between(audio: Audio, rate: int, start: float, end: float) -> Iterator[Samples]:
-    wanted = left = max(round((end - start) * rate), 1)
-    for block in audio.blocks(rate, start):
-        if len(block):
-            yield block[:left]
-        if (left := left - len(block)) <= 0:
-            return
-    if left == wanted:
-        raise InputError(
-            f"{audio.path} ends before {start:.1f} s. Check that its transcript fits it."
-        )

@@ -1,6 +1,7 @@
 """Any audio or video file as a stream of mono samples whose positions are true times."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
@@ -71,6 +72,25 @@ class Audio:
             self.seconds_read = position / rate
         if position is None and not start:
             raise InputError(f"{self.path} holds no audio that can be decoded. Check the file.")
+
+    def stretches(
+        self, spans: Sequence[tuple[float, float]], rate: int = SAMPLE_RATE
+    ) -> Iterator[Samples]:
+        """The samples of each span. The spans come in order of their starts."""
+        if not spans:
+            return
+        blocks, position = self.blocks(rate, spans[0][0]), round(spans[0][0] * rate)
+        held: deque[Samples] = deque()  # the audio from `position` on
+        for start, end in spans:
+            first, last = round(start * rate), round(end * rate)
+            while True:
+                while held and position + len(held[0]) <= first:
+                    position += len(held.popleft())
+                if position + sum(map(len, held)) >= last or (block := next(blocks, None)) is None:
+                    break
+                held.append(block)
+            samples = np.concatenate([np.zeros(0, np.float32), *held])
+            yield samples[max(first - position, 0) : max(last - position, 0)]
 
     def _timed_blocks(self, rate: int, start: float) -> Iterator[tuple[float, Samples]]:
         origin = (self._container.start_time or 0) / av.time_base

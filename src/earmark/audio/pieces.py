@@ -81,6 +81,10 @@ class Piece:
         return self.frames.ravel()
 
     @property
+    def spoken_seconds(self) -> float:
+        return int((self.speech > SURELY).sum()) * FRAME_SECONDS
+
+    @property
     def start(self) -> float:
         return int(self.places[0]) * FRAME_SECONDS
 
@@ -89,7 +93,7 @@ class Piece:
         return int(self.places[-1] + 1) * FRAME_SECONDS
 
 
-class _Pause(NamedTuple):
+class Pause(NamedTuple):
     start: int
     end: int
     length: float  # in the recording, before it was shortened
@@ -115,7 +119,7 @@ def cut(blocks: Iterable[Samples]) -> Iterator[Piece]:
             return
         ahead = Piece.joined(waiting)
         end, overlap = _choose_end(ahead)
-        piece = _tightened(ahead[: end + overlap])
+        piece = tightened(ahead[: end + overlap], INNER_MARGIN)
         if piece.speech.max() > SURELY:
             yield piece
         waiting = [ahead[end - overlap :]]
@@ -142,19 +146,20 @@ def _near_speech(before: Piece, current: Piece, after: Piece) -> Piece:
     return current[near[len(before) : len(before) + len(current)]]
 
 
-def _pauses(piece: Piece) -> list[_Pause]:
+def pauses(piece: Piece) -> list[Pause]:
     return [
-        _Pause(a, b, piece.places[b] - piece.places[a])
+        Pause(a, b, piece.places[b] - piece.places[a])
         for a, b in runs(piece.speech < PAUSE)
         if a > 0 and b < len(piece)
     ]
 
 
-def _tightened(piece: Piece) -> Piece:
+def tightened(piece: Piece, margin: int) -> Piece:
+    """The piece with no more than `margin` frames kept at each side of a pause."""
     kept = np.ones(len(piece), bool)
-    for pause in _pauses(piece):
-        middle = slice(pause.start + INNER_MARGIN, max(pause.end - INNER_MARGIN, 0))
-        kept[middle] = piece.speech[middle] > SURELY
+    for pause in pauses(piece):
+        inner = slice(pause.start + margin, max(pause.end - margin, 0))
+        kept[inner] = piece.speech[inner] > SURELY
     return piece[kept]
 
 
@@ -165,27 +170,28 @@ def _change_of_voice(before: Piece, after: Piece) -> float:
 
 def _choose_end(ahead: Piece) -> tuple[int, int]:
     """The frame at which the first piece ends, and how far it overlaps the next."""
-    size, pauses = len(ahead), _pauses(ahead)
+    size, breaks = len(ahead), pauses(ahead)
     onset = int((ahead.speech >= PAUSE).argmax())
-    for pause in pauses:
+    for pause in breaks:
         if pause.start > LONGEST:
             break
-        following = next((p.start for p in pauses if p > pause and p.length >= BREAK), size)
+        following = next((p.start for p in breaks if p > pause and p.length >= BREAK), size)
         found = np.array([pause.length, pause.start - onset, following - pause.end]) * FRAME_SECONDS
         needed = min((row[-1] for row in CUTS if all(found >= row[:-1])), default=None)
         if needed == 0 or (
             needed and _change_of_voice(ahead[: pause.start], ahead[pause.end : following]) > needed
         ):
-            return _middle(ahead, pause), 0
+            return middle(ahead, pause), 0
     if size < LOOKAHEAD:
         return size, 0
-    late = [pause for pause in pauses if LONGEST // 2 <= pause.start <= LONGEST]
+    late = [pause for pause in breaks if LONGEST // 2 <= pause.start <= LONGEST]
     if late and (pause := max(late, key=lambda pause: pause.length)).length >= LEAST_PAUSE:
-        return _middle(ahead, pause), 0
+        return middle(ahead, pause), 0
     return LONGEST // 2 + ahead[LONGEST // 2 : LONGEST].quietest(), OVERLAP
 
 
-def _middle(ahead: Piece, pause: _Pause) -> int:
+def middle(ahead: Piece, pause: Pause) -> int:
+    """Where to cut: at the silence that was left out, if there is any."""
     jumps = np.diff(ahead.places[pause.start - 1 : pause.end + 1])
     half = min((pause.end - pause.start) // 2, MARGIN)
     return pause.start + (min(int(jumps.argmax()), 2 * MARGIN) if jumps.max() > 1 else half)

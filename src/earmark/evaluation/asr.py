@@ -12,6 +12,7 @@ from rapidfuzz.distance import Levenshtein
 from earmark.errors import InputError
 from earmark.evaluation.manifests import Clip, join_clips, read_manifest
 from earmark.recognition.pipeline import transcribe_all
+from earmark.text.chinese import simplified
 from earmark.text.languages import known_code
 
 
@@ -31,7 +32,7 @@ def count_errors(clips: Iterable[Clip], texts: Iterable[str]) -> Counter[str]:
     counts: Counter[str] = Counter()
     for clip, text in zip(clips, texts, strict=True):
         normalise = _normaliser(known_code(clip.language or "en") == "en")
-        truth, heard = normalise(clip.text).split(), normalise(text).split()
+        truth, heard = (normalise(simplified(side)).split() for side in (clip.text, text))
         counts.update(edit.tag for edit in Levenshtein.editops(truth, heard))
         counts["words"] += len(truth)
         counts["characters"] += len("".join(truth))
@@ -39,17 +40,18 @@ def count_errors(clips: Iterable[Clip], texts: Iterable[str]) -> Counter[str]:
     return counts
 
 
-def rates(counts: Counter[str]) -> dict[str, Any]:
-    def percent(errors: int, total: int) -> float | None:
-        return round(100 * errors / total, 2) if total else None
+def _percent(part: int, total: int) -> float | None:
+    return round(100 * part / total, 2) if total else None
 
+
+def rates(counts: Counter[str]) -> dict[str, Any]:
     return {
         "words": counts["words"],
-        "wer": percent(counts["replace"] + counts["delete"] + counts["insert"], counts["words"]),
+        "wer": _percent(counts["replace"] + counts["delete"] + counts["insert"], counts["words"]),
         "substitutions": counts["replace"],
         "deletions": counts["delete"],
         "insertions": counts["insert"],
-        "cer": percent(counts["character errors"], counts["characters"]),
+        "cer": _percent(counts["character errors"], counts["characters"]),
     }
 
 
@@ -67,7 +69,14 @@ def evaluate(
     if len(totals) > 1:
         totals["all"] = sum(totals.values(), Counter())
     return [
-        {"manifest": name} | rates(counts) | {"seconds": round(counts["milliseconds"] / 1000)}
+        {"manifest": name}
+        | rates(counts)
+        | {
+            "not_understood": _percent(
+                counts["not understood"], counts["understood"] + counts["not understood"]
+            ),
+            "seconds": round(counts["milliseconds"] / 1000),
+        }
         for name, counts in totals.items()
     ]
 
@@ -79,5 +88,8 @@ def _measure(clips: list[Clip], language: str | None) -> Counter[str]:
             raise result
         transcripts.append(result)
     counts = count_errors(clips, (transcript.text for transcript in transcripts))
+    for segment in (segment for transcript in transcripts for segment in transcript.segments):
+        kind = "understood" if segment.understood else "not understood"
+        counts[kind] += round(1000 * ((segment.end or 0) - (segment.start or 0)))
     counts["milliseconds"] = round(1000 * sum(t.duration or 0 for t in transcripts))
     return counts

@@ -43,6 +43,16 @@ PARAKEET = Model(
     "nvidia/parakeet-tdt-0.6b-v3",
     "CC BY 4.0",
 )
+_WHISPER = Family("whisper", 1, ("whisper",), ("tokenizer.json", "generation_config.json"))
+WHISPER = Model(
+    "whisper", "speech in other languages", _WHISPER, "openai/whisper-large-v3-turbo", "MIT"
+)
+TRANSLATOR = Model(
+    "translator", "speech to English", _WHISPER, "openai/whisper-small", "Apache-2.0"
+)
+IDENTIFIER = Model(
+    "identifier", "tells which language is spoken", _WHISPER, "openai/whisper-base", "Apache-2.0"
+)
 READER = Model(
     "reader",
     "finds the answer in a passage",
@@ -57,4 +67,4 @@ VECTORS = Model(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "Apache-2.0",
 )
-MODELS = (PARAKEET, READER, VECTORS)
+MODELS = (PARAKEET, WHISPER, TRANSLATOR, IDENTIFIER, READER, VECTORS)

@@ -26,6 +26,7 @@ CONTRIB_OPS = {
     "MultiHeadAttention",
     "QuickGelu",
     "Gelu",
+    "FusedMatMul",
 }
 INLINE_BYTES = 16_384
 # Weights start on a boundary that every system can map into memory.

@@ -33,6 +33,8 @@ CLEARLY, SHORTEST_WORD = 0.95, in_frames(0.2)
 LONGEST_TRAIL = in_frames(0.25)
 SHORTEST_TO_HALVE = in_frames(1.6)
 _ROOM_TONE = np.random.default_rng(0).standard_normal(SAMPLE_RATE // 4, np.float32) / 50
+# A bark or a cry passes for speech for fewer seconds than this.
+LONGEST_NOISE = 2.0
 DOUBTFUL, SURE = 0.5, 0.85
 
 
@@ -76,12 +78,23 @@ def _hear_softened(recognise: Recognise, piece: Piece) -> list[Heard]:
     )
 
 
-def _skipped(piece: Piece, words: list[Heard]) -> list[tuple[int, int]]:
-    size = len(piece)
-    wordless = np.ones(size, bool)
+def _wordless(piece: Piece, words: list[Heard]) -> list[tuple[int, int]]:
+    wordless = np.ones(len(piece), bool)
     for word in words:
-        wordless[in_frames(word.start) : in_frames(word.end)] = False
-    gaps = runs(wordless)
+        wordless[in_frames(word.start) : max(in_frames(word.end), in_frames(word.start) + 1)] = (
+            False
+        )
+    return runs(wordless)
+
+
+def unexplained(piece: Piece, words: list[Heard], seconds: float = 1.5) -> list[tuple[int, int]]:
+    """The ranges of frames with this much clear speech and no word."""
+    clear = piece.speech > 0.9
+    return [(a, b) for a, b in _wordless(piece, words) if clear[a:b].sum() >= in_frames(seconds)]
+
+
+def _skipped(piece: Piece, words: list[Heard]) -> list[tuple[int, int]]:
+    size, gaps = len(piece), _wordless(piece, words)
     if gaps and max(last - first for first, last in gaps) > size - 3 * REACH:
         # Hearing the same audio again would change nothing, so try its halves.
         if size < SHORTEST_TO_HALVE:
@@ -150,7 +163,7 @@ def splice(words: list[Heard], more: list[Heard]) -> None:
 
 def is_noise(piece: Piece, words: list[Heard]) -> bool:
     """Whether these are the "Whoa!" and "Yeah." that recognisers write for barks and sneezes."""
-    if _is_clear(piece.speech):
+    if _is_clear(piece.speech) or piece.spoken_seconds > LONGEST_NOISE:
         return False
     if len(words) < 4:
         return confidence(words) < SURE or bool(piece.speech.max() < SURE)

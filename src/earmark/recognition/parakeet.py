@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,8 @@ from earmark.recognition.listening import Heard
 LANGUAGES = frozenset(
     "bg cs da de el en es et fi fr hr hu it lt lv mt nl pl pt ro ru sk sl sv uk".split()
 )
+CYRILLIC, GREEK = re.compile("[\u0400-\u052f]"), re.compile("[\u0370-\u03ff\u1f00-\u1fff]")
+_SCRIPTS = {"bg": CYRILLIC, "ru": CYRILLIC, "uk": CYRILLIC, "el": GREEK}
 FRAME_SECONDS = 0.08
 FEATURES_PER_FRAME = 8
 # Subsampling takes 3 MB for each second of audio. In short runs that stays in the cache.
@@ -50,10 +53,16 @@ class Parakeet:
             number: "" if text.startswith("<") and text.endswith(">") else text
             for text, number in vocabulary.items()
         }
+        self._barred = {
+            script: np.zeros(config["vocab_size"], np.float32) for script in (None, CYRILLIC, GREEK)
+        }
+        for script in (CYRILLIC, GREEK):
+            tokens = [number for number, text in self._spellings.items() if script.search(text)]
+            for other in self._barred.keys() - {script}:
+                self._barred[other][tokens] = -np.inf
 
-    def recognise(self, samples: Samples) -> list[Heard]:
-        """The words of a piece that begins `start` seconds into its recording."""
-        return self._words(list(self.decode(self.encode(samples))))
+    def recognise(self, samples: Samples, language: str | None = None) -> list[Heard]:
+        return self.words(self.encode(samples), language)
 
     def encode(self, samples: Samples) -> Floats:
         (features,) = self._features(audio=samples)
@@ -67,11 +76,13 @@ class Parakeet:
             runs.append(frames[bool(early) :])
         return self._encode(frames=np.concatenate(runs))[0]
 
-    def decode(self, frames: Floats) -> Iterator[Token]:
+    def _decode(self, frames: Floats, barred: Floats | None) -> Iterator[Token]:
         prediction, state = self._start
         position = emitted_here = 0
         while position < len(frames):
             scores, lengths = self._joint(frame=frames[position, None], prediction=prediction)
+            if barred is not None:
+                scores += barred
             token, duration = int(scores.argmax()), self._durations[lengths.argmax()]
             if token != self._blank:
                 yield Token(token, position, duration, float(scores[0, token]))
@@ -81,9 +92,12 @@ class Parakeet:
                 position += max(duration, 1)
                 emitted_here = 0
 
-    def _words(self, tokens: list[Token]) -> list[Heard]:
+    def words(self, frames: Floats, language: str | None = None) -> list[Heard]:
+        """With a language, only its own alphabet and the Latin one are written."""
         groups: list[list[Token]] = []
-        for token in tokens:
+        for token in self._decode(
+            frames, self._barred[_SCRIPTS.get(language or "")] if language else None
+        ):
             if not groups or self._spellings[token.id].startswith(WORD_START):
                 groups.append([])
             groups[-1].append(token)
@@ -106,6 +120,10 @@ class Parakeet:
                 before = words[-1]
                 words[-1] = before._replace(text=before.text + text)
         return words
+
+
+def mixes_scripts(words: list[Heard]) -> bool:
+    return len({bool(CYRILLIC.search(w.text) or GREEK.search(w.text)) for w in words}) > 1
 
 
 _load = once(Parakeet)

@@ -1,49 +1,118 @@
 """From files to transcripts, with every core kept busy across the borders between files."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from itertools import groupby
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, groupby, takewhile
 from operator import itemgetter
 from pathlib import Path
+from typing import TypeVar
 
 from earmark import progress
 from earmark.audio.decode import Audio
-from earmark.audio.pieces import Piece, cut
+from earmark.audio.pieces import cut
+from earmark.audio.windows import pack
 from earmark.errors import InputError
+from earmark.models.catalog import PARAKEET, WHISPER
 from earmark.models.runtime import in_background, in_parallel
-from earmark.recognition import parakeet
-from earmark.recognition.listening import Heard, is_noise, place, splice, with_skipped
+from earmark.models.store import prepare
+from earmark.recognition import foreign, parakeet, routing
+from earmark.recognition.routing import EUROPEAN, Stretch
+from earmark.recognition.segmenting import Said, segments
+from earmark.recognition.translation import translated
 from earmark.text import identify
-from earmark.text.languages import NAMES, language_code
-from earmark.text.words import sentences
-from earmark.transcript import Segment, Transcript, Word
+from earmark.text.chinese import wants_traditional
+from earmark.text.languages import language_code
+from earmark.text.times import span
+from earmark.transcript import Transcript
 
-# A file's stream of pieces ends with its length in seconds, or with why it cannot be read.
-Ending = float | InputError
+Item = TypeVar("Item")
+Job = Callable[[], list[Item]]
 
 
-def transcribe(path: str | os.PathLike[str], *, language: str | None = None) -> Transcript:
-    """The words of an audio or video file, with their times."""
-    (result,) = transcribe_all([Path(path).expanduser()], language=language)
+def transcribe(
+    path: str | os.PathLike[str], *, language: str | None = None, translate: bool = False
+) -> Transcript:
+    """The words of an audio or video file, with their times, and in English too if asked."""
+    (result,) = transcribe_all([Path(path).expanduser()], language=language, translate=translate)
     if isinstance(result, InputError):
         raise result
     return result
 
 
+@dataclass(eq=False)
+class _File:
+    path: Path
+    seconds: float = 0.0
+    error: InputError | None = None
+
+
 def transcribe_all(
-    paths: Sequence[Path], *, language: str | None = None
+    paths: Sequence[Path], *, language: str | None = None, translate: bool = False
 ) -> Iterator[Transcript | InputError]:
     """A result for each file, in order, as soon as it is ready."""
     code = language_code(language) if language else None
-    if code and code not in parakeet.LANGUAGES:
-        raise InputError(f"Parakeet does not know {NAMES[code]}. See the docs for its languages.")
     if not code:
         in_background(identify.load)
+    files = map(_File, paths)
+    heard = _across_files((file, _first_jobs(file, code)) for file in files)
+    finished = _across_files((file, _second_jobs(stretches, code)) for file, stretches in heard)
     with progress.task("Transcribing", sum(map(_expected_seconds, paths))) as advance:
-        for _, heard in groupby(in_parallel(_hear, _pieces(paths, advance)), itemgetter(0)):
-            yield _assemble((item for _, item in heard), code)
+        for file, said in finished:
+            found = segments(_reported(file, said, advance), wants_traditional(language or ""))
+            transcript = Transcript(found, file.seconds)
+            _explain_gaps(file.path, transcript, code)
+            yield file.error or (translated(file.path, transcript) if translate else transcript)
+
+
+def _across_files(
+    work: Iterable[tuple[_File, Iterable[Job[Item]]]],
+) -> Iterator[tuple[_File, Iterator[Item]]]:
+    """Run the jobs of all files as one stream, and give each file its own results."""
+    # An empty last job lets a file end without waiting for the next one's first result.
+    jobs = ((file, job) for file, its_jobs in work for job in chain(its_jobs, [None]))
+    done = in_parallel(lambda entry: (entry[0], entry[1] and entry[1]()), jobs)
+    for file, entries in groupby(done, itemgetter(0)):
+        results = takewhile(lambda result: result is not None, map(itemgetter(1), entries))
+        yield file, chain.from_iterable(results)
+
+
+def _first_jobs(file: _File, code: str | None) -> Iterator[Job[Stretch]]:
+    try:
+        with Audio(file.path) as audio:
+            pieces = cut(audio.blocks())
+            for stretch in map(Stretch, pieces) if code else routing.sample(pieces):
+                if code and code not in parakeet.LANGUAGES:
+                    yield partial(list, [stretch])
+                    continue
+                prepare(PARAKEET)
+                yield (
+                    partial(routing.told, stretch, code)
+                    if code
+                    else partial(routing.first_hearing, stretch)
+                )
+            file.seconds = audio.seconds_read
+    except InputError as error:
+        file.error = error
+
+
+def _second_jobs(stretches: Iterable[Stretch], code: str | None) -> Iterator[Job[Said]]:
+    fixed = EUROPEAN if code in parakeet.LANGUAGES else code
+    routed = ((fixed, stretch) for stretch in stretches) if fixed else routing.route(stretches)
+    for route, run in groupby(routed, itemgetter(0)):
+        if route == EUROPEAN:
+            yield from (partial(_european, stretch, code) for _, stretch in run)
+            continue
+        for window in pack(stretch.piece for _, stretch in run):
+            prepare(WHISPER)
+            yield partial(foreign.hear, window, code)
+
+
+def _european(stretch: Stretch, code: str | None) -> list[Said]:
+    heard = routing.told(stretch) if stretch.words is None else [stretch]
+    return [Said(s.words, code) if s.words else Said.not_understood(s.piece) for s in heard]
 
 
 def _expected_seconds(path: Path) -> float:
@@ -52,47 +121,29 @@ def _expected_seconds(path: Path) -> float:
     return 0
 
 
-def _pieces(
-    paths: Sequence[Path], advance: progress.Advance
-) -> Iterator[tuple[int, Piece | Ending]]:
-    for number, path in enumerate(paths):
-        try:
-            with Audio(path) as audio:
-                reached = 0.0
-                for piece in cut(audio.blocks()):
-                    parakeet.load()  # here, where a first download can be interrupted
-                    yield number, piece
-                    advance(piece.end - reached)
-                    reached = piece.end
-                advance(audio.seconds_read - reached)
-                yield number, audio.seconds_read
-        except InputError as error:
-            yield number, error
+def _reported(file: _File, heard: Iterable[Said], advance: progress.Advance) -> Iterator[Said]:
+    reached = 0.0
+    for said in heard:
+        end = said.missed[1] if said.missed else said.words[-1].end
+        advance(end - reached)
+        reached = end
+        yield said
+    advance(file.seconds - reached)
 
 
-def _hear(item: tuple[int, Piece | Ending]) -> tuple[int, list[Heard] | Ending]:
-    number, piece = item
-    if not isinstance(piece, Piece):
-        return number, piece
-    recognise = parakeet.load().recognise
-    words = with_skipped(recognise, piece, recognise(piece.samples))
-    return number, [] if is_noise(piece, words) else place(piece, words)
-
-
-def _assemble(heard: Iterable[list[Heard] | Ending], code: str | None) -> Transcript | InputError:
-    words: list[Heard] = []
-    for item in heard:
-        if not isinstance(item, list):
-            break
-        splice(words, item)
-    if not isinstance(item, float):
-        assert isinstance(item, InputError)
-        return item
-    segments = [
-        Segment.of(Word(*word) for word in words[part])
-        for part in sentences([word.text for word in words])
-    ]
-    texts = [segment.text for segment in segments]
-    codes = [code] * len(texts) if code else identify.identify(texts, parakeet.LANGUAGES)
-    labelled = (replace(s, language=c) for s, c in zip(segments, codes, strict=True))
-    return Transcript(tuple(labelled), item)
+def _explain_gaps(path: Path, transcript: Transcript, code: str | None) -> None:
+    gaps = [span(s.start, s.end) for s in transcript.segments if not s.understood]
+    if gaps:
+        times = ", ".join(gaps[:3]) + (f" and {len(gaps) - 3} more" if len(gaps) > 3 else "")
+        remedy = (
+            "Try it without --language"
+            if code
+            else "If you know its language, give it with --language"
+        )
+        progress.log.warning(
+            "%s: speech at %s was not understood, and is not searched. %s, or put a typed "
+            "transcript of the same name beside it and add that.",
+            path,
+            times,
+            remedy,
+        )

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from earmark.text.chinese import simplified
 from earmark.text.words import UNSPACED
 
 # Accents of the Latin, Greek and Cyrillic scripts, and the optional vowels of Hebrew and Arabic.
@@ -18,7 +19,7 @@ _TERM = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]|[{_VOWEL_SIGNS}])+")
 
 def fold(text: str) -> str:
     plain = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", plain.translate(_PLAIN))
+    return simplified(unicodedata.normalize("NFC", plain.translate(_PLAIN)))
 
 
 def terms(text: str) -> list[str]:

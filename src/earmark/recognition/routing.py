@@ -1,0 +1,141 @@
+"""Choosing a recogniser for each stretch of speech.
+
+Parakeet hears everything first, and is unsure of languages that it does not know. Only then, and
+on a few samples, is the language identified from the sound.
+"""
+
+import math
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from earmark.audio.pieces import FRAME_SECONDS, Piece, in_frames
+from earmark.models.catalog import IDENTIFIER
+from earmark.recognition import parakeet, whisper
+from earmark.recognition.listening import (
+    Heard,
+    confidence,
+    is_noise,
+    place,
+    unexplained,
+    with_skipped,
+)
+from earmark.sample import SAMPLE_RATE
+from earmark.text.identify import steadiest
+
+# The route of all of Parakeet's languages. Every other route is a language code.
+EUROPEAN = "european"
+SAMPLE_EVERY, FIRST_SAMPLE = 16, 2
+IDENTIFIED_FRAMES, IDENTIFIER_PADDING = in_frames(8), 2 * SAMPLE_RATE
+# Parakeet's mean confidence: where it is as likely to know the language as not, and where it does.
+EVEN, TRUSTED = 0.68, 0.86
+# With less probability than this on Parakeet's languages, it need not listen.
+SURELY_FOREIGN = 0.05
+CHANGE_COST = 3.5
+LOOKAHEAD = 6
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A piece, with Parakeet's words and the languages' probabilities where they were asked for."""
+
+    piece: Piece
+    words: list[Heard] | None = None
+    spoken: dict[str, float] | None = None
+
+
+def _spoken(piece: Piece) -> dict[str, float]:
+    model, samples = whisper.load(IDENTIFIER), piece[:IDENTIFIED_FRAMES].samples
+    return model.languages(model.encode(samples, len(samples) + IDENTIFIER_PADDING))
+
+
+def _european_share(spoken: dict[str, float]) -> float:
+    return sum(spoken.get(code, 0) for code in parakeet.LANGUAGES)
+
+
+def _is_foreign(spoken: dict[str, float] | None) -> bool:
+    return spoken is not None and _european_share(spoken) < SURELY_FOREIGN
+
+
+def sample(pieces: Iterable[Piece]) -> Iterator[Stretch]:
+    """Identify now and then, and all through foreign speech to spare Parakeet the trouble."""
+    spoken = None
+    for number, piece in enumerate(pieces):
+        due = number % SAMPLE_EVERY == FIRST_SAMPLE or _is_foreign(spoken)
+        spoken = _spoken(piece) if due else None
+        yield Stretch(piece, spoken=spoken)
+
+
+def first_hearing(stretch: Stretch) -> list[Stretch]:
+    """The stretch with the evidence that it needs, split where Parakeet could follow only a part."""
+    piece, spoken, model = stretch.piece, stretch.spoken, parakeet.load
+    if _is_foreign(spoken) and not is_noise(piece, []):
+        return [stretch]
+    frames = model().encode(piece.samples)
+    words, language = model().words(frames), None
+    if confidence(words) < TRUSTED and not is_noise(piece, words):
+        spoken = spoken or _spoken(piece)
+        if _is_foreign(spoken) and confidence(words) < EVEN:
+            return [Stretch(piece, spoken=spoken)]
+        # When it is unsure, Parakeet may spell an accent in another alphabet.
+        if confidence(words) < EVEN + 0.1 or parakeet.mixes_scripts(words):
+            language = max(sorted(parakeet.LANGUAGES), key=spoken.__getitem__)
+            words = model().words(frames, language)
+    words = with_skipped(partial(model().recognise, language=language), piece, words)
+    return list(_split(piece, words, spoken))
+
+
+def told(stretch: Stretch, language: str | None = None) -> list[Stretch]:
+    """Parakeet's hearing of a stretch that is known to be its own."""
+    piece, recognise = stretch.piece, partial(parakeet.load().recognise, language=language)
+    words = with_skipped(recognise, piece, recognise(piece.samples))
+    return [] if is_noise(piece, words) else [Stretch(piece, place(piece, words))]
+
+
+def _split(piece: Piece, words: list[Heard], spoken: dict[str, float] | None) -> Iterator[Stretch]:
+    if is_noise(piece, words):
+        return
+    placed, reached = place(piece, words), 0
+    for first, last in [*unexplained(piece, words), (len(piece), len(piece))]:
+        inside = (reached * FRAME_SECONDS, first * FRAME_SECONDS)
+        said = [
+            at
+            for word, at in zip(words, placed, strict=True)
+            if inside[0] <= word.start + 0.02 < inside[1]
+        ]
+        if said:
+            yield Stretch(piece[reached:first], said, spoken)
+        if last > first:
+            yield Stretch(piece[first:last], [], _spoken(piece[first:last]))
+        reached = last
+
+
+def _evidence(stretch: Stretch) -> dict[str, float]:
+    """How well each route fits, as a probability raised to a power that grows with the length."""
+    shares = {EUROPEAN: 1.0}
+    if stretch.spoken:
+        shares = {c: p for c, p in stretch.spoken.items() if c not in parakeet.LANGUAGES}
+        shares[EUROPEAN] = _european_share(stretch.spoken) + 1e-3
+    odds = 18 * (confidence(stretch.words) - EVEN) if stretch.words else -2.0
+    shares[EUROPEAN] *= math.exp(max(odds, -4))
+    total, weight = sum(shares.values()), min(stretch.piece.spoken_seconds / 2, 1.2)
+    return {route: (share / total) ** weight for route, share in shares.items()}
+
+
+def route(stretches: Iterable[Stretch]) -> Iterator[tuple[str, Stretch]]:
+    """Each stretch's route, chosen with its neighbours in view."""
+    waiting: deque[tuple[Stretch, dict[str, float]]] = deque()
+    settled: list[dict[str, float]] = []
+
+    def decide() -> tuple[str, Stretch]:
+        chosen = steadiest(settled + [fits for _, fits in waiting], CHANGE_COST)[len(settled)]
+        settled[:] = [{chosen: 1.0}]
+        return chosen, waiting.popleft()[0]
+
+    for stretch in stretches:
+        waiting.append((stretch, _evidence(stretch)))
+        if len(waiting) > LOOKAHEAD:
+            yield decide()
+    while waiting:
+        yield decide()

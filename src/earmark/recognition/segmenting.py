@@ -1,0 +1,89 @@
+"""From the words of successive pieces to sentences, each with its language."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Self
+
+from earmark.audio.pieces import MAYBE, Piece
+from earmark.recognition import parakeet
+from earmark.recognition.listening import Heard, splice
+from earmark.text import chinese
+from earmark.text.identify import identify
+from earmark.text.words import LONGEST_SENTENCE, ends_sentence
+from earmark.transcript import Segment, Word
+
+# In seconds: a pause that ends a sentence where nothing says that it goes on, and one that always does.
+PAUSE, LONG_PAUSE = 0.5, 2.0
+# Speech that is not understood is reported as one stretch across pauses up to this long.
+LONGEST_BRIDGED = 3.0
+CHINESE = ("zh", "yue")
+
+
+@dataclass(frozen=True)
+class Said:
+    """Words at their true times. With no language, the words themselves will tell it."""
+
+    words: list[Heard]
+    language: str | None = None
+    missed: tuple[float, float] | None = None
+
+    @classmethod
+    def not_understood(cls, piece: Piece) -> Self:
+        speech = piece[piece.speech > MAYBE] or piece
+        return cls([], missed=(round(speech.start, 3), round(speech.end, 3)))
+
+
+def segments(heard: Iterable[Said], traditional: bool = False) -> tuple[Segment, ...]:
+    found: list[Segment] = []
+    for (language, understood), run in groupby(
+        heard, lambda said: (said.language, not said.missed)
+    ):
+        found += _sentences(run, language, traditional) if understood else _not_understood(run)
+    unlabelled = [s.text for s in found if s.understood and not s.language]
+    codes = iter(identify(unlabelled, parakeet.LANGUAGES))
+    return tuple(
+        replace(s, language=next(codes)) if s.understood and not s.language else s for s in found
+    )
+
+
+def _not_understood(run: Iterable[Said]) -> list[Segment]:
+    spans: list[tuple[float, float]] = []
+    for start, end in (said.missed for said in run if said.missed):
+        if spans and start - spans[-1][1] < LONGEST_BRIDGED:
+            start = spans.pop()[0]
+        spans.append((start, end))
+    return [Segment("", start, end, understood=False) for start, end in spans]
+
+
+def _sentences(run: Iterable[Said], language: str | None, traditional: bool) -> Iterator[Segment]:
+    words: list[Heard] = []
+    openings = set()
+    for said in run:
+        openings.update(said.words[:1])
+        splice(words, said.words)
+    texts = [word.text for word in words]
+    if language in CHINESE:
+        texts = chinese.in_script(texts, traditional)
+    sentence: list[Word] = []
+    for word, text, following in zip(words, texts, [*words[1:], None], strict=False):
+        if (
+            following is None
+            or len(sentence) + 1 == LONGEST_SENTENCE
+            or _breaks(word, following, following in openings)
+        ):
+            # Whisper often leaves these unpunctuated, and they have no spaces to show a break.
+            stop = "。" if language in (*CHINESE, "ja") and text[-1].isalnum() else ""
+            yield Segment.of([*sentence, Word(text + stop, *word[1:])], language)
+            sentence = []
+        else:
+            sentence.append(Word(text, *word[1:]))
+
+
+def _breaks(word: Heard, following: Heard, opens_piece: bool) -> bool:
+    pause, initial = following.start - word.end, following.text[0]
+    if ends_sentence(word.text):
+        return pause >= PAUSE or not initial.islower()
+    caseless = initial.isalpha() and initial.lower() == initial.upper()
+    starts_afresh = caseless or (opens_piece and initial.isupper())
+    return pause >= LONG_PAUSE or (pause >= PAUSE and starts_afresh and word.text[-1].isalnum())

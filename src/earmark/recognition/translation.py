@@ -1,0 +1,125 @@
+"""English for each segment, translated from its audio."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from earmark import progress
+from earmark.audio.decode import Audio, Samples
+from earmark.models.catalog import TRANSLATOR
+from earmark.models.runtime import in_parallel
+from earmark.recognition import whisper
+from earmark.sample import SAMPLE_RATE
+from earmark.text.words import sentences, split
+from earmark.transcript import Segment, Transcript
+
+MARGIN = 0.25
+FULL = 28 * SAMPLE_RATE
+# Speech has 10 or more English characters a second; far fewer is a translation that broke off.
+LEAST_CHARACTERS_A_SECOND = 4
+
+
+class _Part(NamedTuple):
+    """The audio of a segment, or of as much of one as fits a window."""
+
+    number: int
+    language: str
+    samples: Samples
+
+
+def needs_english(segment: Segment) -> bool:
+    timed = segment.understood and segment.start is not None
+    return timed and segment.language not in ("en", None) and segment.translation is None
+
+
+def translated(path: Path, transcript: Transcript) -> Transcript:
+    """Every segment with its English. English speech is its own translation."""
+    wanted = [segment for segment in transcript.segments if needs_english(segment)]
+    english = iter(translate([(path, wanted)]))
+    segments = [
+        replace(s, translation=next(english))
+        if needs_english(s)
+        else replace(s, translation=s.text if s.language == "en" else s.translation)
+        for s in transcript.segments
+    ]
+    return replace(transcript, segments=tuple(segments))
+
+
+def translate(recordings: Sequence[tuple[Path, Sequence[Segment]]]) -> list[str]:
+    """The English of these segments, each listed under its recording in order of time."""
+    texts: list[list[str]] = [[] for _, segments in recordings for _ in segments]
+    if not texts:
+        return []
+    model = whisper.load(TRANSLATOR)
+    with progress.task("Translating", len(texts)) as advance:
+        for window in in_parallel(
+            lambda parts: _translate(model, parts), _windows(_parts(recordings))
+        ):
+            for part, text in window:
+                advance(not texts[part.number])
+                texts[part.number].append(text)
+    return [" ".join(parts).strip() for parts in texts]
+
+
+def _parts(recordings: Sequence[tuple[Path, Sequence[Segment]]]) -> Iterator[_Part]:
+    number = 0
+    for path, segments in recordings:
+        spans = [(max((s.start or 0) - MARGIN, 0), (s.end or 0) + MARGIN) for s in segments]
+        with Audio(path) as audio:
+            for segment, samples in zip(segments, audio.stretches(spans), strict=True):
+                for part in (
+                    np.array_split(samples, len(samples) // FULL + 1) if len(samples) else ()
+                ):
+                    yield _Part(number, segment.language or "en", part)
+                number += 1
+
+
+def _windows(parts: Iterable[_Part]) -> Iterator[list[_Part]]:
+    window: list[_Part] = []
+    for part in parts:
+        size = sum(len(other.samples) for other in (*window, part))
+        if window and (size > FULL or part.language != window[0].language):
+            yield window
+            window = []
+        window.append(part)
+    if window:
+        yield window
+
+
+def _translate(model: whisper.Whisper, parts: list[_Part]) -> list[tuple[_Part, str]]:
+    """Each English sentence goes to the part that the model looked at most while writing it."""
+    encoded = model.encode(np.concatenate([part.samples for part in parts]))
+    decoded = model.decode(encoded, parts[0].language, "translate")
+    spellings = model.spellings(decoded)
+    starts = np.array([0, *accumulate(len(part.samples) for part in parts[:-1])])
+    frames = np.minimum(starts // whisper.SAMPLES_PER_FRAME, encoded.frames - 1)
+    looked = np.add.reduceat(decoded.attention.mean(axis=0), frames, axis=1)
+    token_of = np.repeat(np.arange(len(spellings)), [len(spelling) for spelling in spellings])
+    words = split("".join(spellings))
+    texts: list[list[str]] = [[] for _ in parts]
+    for sentence in sentences([word[0] for word in words]):
+        first, last = words[sentence][0].start(), words[sentence][-1].end()
+        owner = texts[looked[token_of[first] : token_of[last - 1] + 1].sum(axis=0).argmax()]
+        if (text := words[0].string[first:last]) not in owner:
+            owner.append(text)
+    english = [" ".join(found) for found in texts]
+    short = [
+        at
+        for at, part in enumerate(parts)
+        if len(english[at])
+        < LEAST_CHARACTERS_A_SECOND * (len(part.samples) / SAMPLE_RATE - 2 * MARGIN)
+    ]
+    # Go back for what was left out: together, or in halves if that was everything.
+    halves = [short[: len(short) // 2], short[len(short) // 2 :]]
+    for group in (
+        [] if len(parts) == 1 or not short else halves if len(short) == len(parts) else [short]
+    ):
+        for at, (_, text) in zip(
+            group, _translate(model, [parts[at] for at in group]), strict=True
+        ):
+            english[at] = max(english[at], text, key=len)
+    return list(zip(parts, english, strict=True))

@@ -1,0 +1,147 @@
+"""Whisper: encoding a window of speech, telling its language, and the decoding loop."""
+
+import json
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from earmark.audio.decode import Samples
+from earmark.models.catalog import Model
+from earmark.models.runtime import Floats, Session, once
+from earmark.models.store import prepare
+from earmark.models.whisper_cache import decoder_inputs, empty_past
+from earmark.recognition.listening import Heard
+from earmark.recognition.word_times import token_times, words_of
+from earmark.sample import SAMPLE_RATE
+from earmark.text.languages import known_code
+
+WINDOW = 30 * SAMPLE_RATE
+SAMPLES_PER_FRAME = 320
+# A phrase said this many times running, over at least this many tokens, is a loop.
+LOOP_REPEATS, LOOP_TOKENS, LONGEST_LOOP = 3, 16, 60
+
+
+@dataclass(frozen=True)
+class Encoded:
+    heard: list[Floats]
+    frames: int  # those that hold audio and not padding
+
+
+@dataclass(frozen=True)
+class Decoded:
+    tokens: list[int]
+    log_probabilities: list[float]
+    # Where the alignment heads looked for each token and for the end: (heads, tokens + 1, frames).
+    attention: Floats
+    looped: bool
+
+    @property
+    def likelihood(self) -> float:
+        """The mean log-probability of a token."""
+        return float(np.mean(self.log_probabilities)) if self.tokens else -math.inf
+
+
+class Whisper:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._features, self._encode, self._decode = (
+            Session(folder / f"{name}.onnx") for name in ("features", "encode", "decode")
+        )
+        self._config = config = json.loads((folder / "config.json").read_bytes())
+        self._start, self._end = config["decoder_start_token_id"], config["eos_token_id"]
+        self._languages: dict[str, int] = {
+            known_code(name[2:-2]) or name[2:-2]: token
+            for name, token in config["lang_to_id"].items()
+        }
+        self._barred = np.zeros(self._end + 1, np.float32)
+        self._barred[[token for token in config["suppress_tokens"] if token < self._end]] = -np.inf
+
+    @cached_property
+    def _tokenizer(self) -> Tokenizer:
+        return Tokenizer.from_file(str(self._folder / "tokenizer.json"))
+
+    def encode(self, samples: Samples, size: int = WINDOW) -> Encoded:
+        """A shorter `size` will do to tell the language, but makes decoding loop."""
+        size -= size % SAMPLES_PER_FRAME
+        (features,) = self._features(audio=np.pad(samples, (0, size - len(samples))))
+        return Encoded(self._encode(features=features), -(-len(samples) // SAMPLES_PER_FRAME))
+
+    def languages(self, encoded: Encoded) -> dict[str, float]:
+        """The probability that each language is the one spoken."""
+        inputs = decoder_inputs(encoded.heard, empty_past(encoded.heard))
+        scores = self._decode(tokens=np.array([self._start]), **inputs)[0][0]
+        shares = np.exp(_normalised(scores[list(self._languages.values())]))
+        return dict(zip(self._languages, shares.tolist(), strict=True))
+
+    def decode(self, encoded: Encoded, language: str, task: str = "transcribe") -> Decoded:
+        # Before large-v3, Cantonese was a part of Chinese.
+        spoken = self._languages.get(language, self._languages["zh"])
+        config, past = self._config, empty_past(encoded.heard)
+        feed = [self._start, spoken, config["task_to_id"][task], config["no_timestamps_token_id"]]
+        tokens: list[int] = []
+        chances, looks, repeated = [], [], 0
+        room = config["max_target_positions"] - len(feed)
+        while True:
+            scores, attention, *past = self._decode(
+                tokens=np.array(feed), **decoder_inputs(encoded.heard, past)
+            )
+            looks.append(attention[:, -1, : encoded.frames])
+            scores = scores[-1, : self._end + 1] + self._barred
+            if not tokens:
+                scores[self._end] = -np.inf
+            token = int(scores.argmax())
+            if token == self._end or len(tokens) == room or (repeated := _repeated(tokens)):
+                break
+            tokens.append(token)
+            chances.append(float(_normalised(scores)[token]))
+            feed = [token]
+        kept = len(tokens) - repeated
+        return Decoded(
+            tokens[:kept], chances[:kept], np.stack(looks[: kept + 1], 1), bool(repeated)
+        )
+
+    def spellings(self, decoded: Decoded) -> list[str]:
+        """The text of each token. A character that takes several belongs to the last of them."""
+        texts: list[str] = []
+        first = 0
+        for last in range(1, len(decoded.tokens) + 1):
+            text = self._tokenizer.decode(decoded.tokens[first:last])
+            if text.endswith("\ufffd") and last - first < 8:
+                texts.append("")
+            else:
+                texts.append(text.replace("\ufffd", ""))
+                first = last
+        return texts
+
+    def words(self, decoded: Decoded) -> list[Heard]:
+        if not decoded.tokens:
+            return []
+        times = token_times(decoded.attention)
+        seconds = times * SAMPLES_PER_FRAME / SAMPLE_RATE
+        return words_of(self.spellings(decoded), seconds, np.exp(decoded.log_probabilities))
+
+
+def _normalised(scores: Floats) -> Floats:
+    shifted: Floats = scores - scores.max()
+    shifted -= np.log(np.exp(shifted).sum())
+    return shifted
+
+
+def _repeated(tokens: list[int]) -> int:
+    """If the tokens end in a loop, how many of them come after its first time round."""
+    for period in range(1, min(LONGEST_LOOP, len(tokens) // LOOP_REPEATS) + 1):
+        again = period * (max(LOOP_REPEATS, -(-LOOP_TOKENS // period)) - 1)
+        if tokens[-again:] == tokens[-again - period : -period]:
+            return again
+    return 0
+
+
+_load = once(Whisper)
+
+
+def load(model: Model) -> Whisper:
+    return _load(prepare(model))
