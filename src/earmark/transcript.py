@@ -2,11 +2,11 @@
 
 import datetime
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from earmark.text.words import join
+from earmark.text.words import join, split
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +21,7 @@ class Word:
 
 @dataclass(frozen=True, slots=True)
 class Segment:
-    """A sentence, or a cue of an imported transcript. If not `understood`, it has only its times."""
+    """A sentence, or an imported cue. Speech that was not `understood` has only its times."""
 
     text: str
     start: float | None = None
@@ -31,6 +31,30 @@ class Segment:
     words: tuple[Word, ...] = ()
     translation: str | None = None
     understood: bool = True
+
+    @property
+    def english(self) -> str | None:
+        return self.text if self.language == "en" else self.translation
+
+    @property
+    def needs_english(self) -> bool:
+        """Whether translating its audio would add something."""
+        return bool(self.language) and self.start is not None and self.english is None
+
+    @classmethod
+    def spread(cls, text: str, start: float | None, end: float | None) -> "Segment":
+        """A segment whose words share its time by their length."""
+        text = " ".join(text.split())
+        if start is None or end is None:
+            return cls(text, words=tuple(Word(word[0]) for word in split(text)))
+        pace = (end - start) / max(len(text), 1)
+        words = (
+            Word(
+                word[0], round(start + word.start() * pace, 3), round(start + word.end() * pace, 3)
+            )
+            for word in split(text)
+        )
+        return cls(text, start, end, words=tuple(words))
 
     @classmethod
     def of(cls, words: Iterable[Word], language: str | None = None) -> "Segment":
@@ -83,11 +107,12 @@ class Recording:
     duration: float | None
     language: str | None = None
     audio: Path | None = None
+    not_understood: float = 0.0  # seconds
 
 
 @dataclass(frozen=True, slots=True)
 class Hit:
-    """A passage that a search found."""
+    """A passage that a search found, with its English if the archive has that."""
 
     text: str
     recording: Recording | None
@@ -95,10 +120,16 @@ class Hit:
     start: float | None
     end: float | None
     score: float
+    translation: str | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
 class Answer(Hit):
-    """The words that answer a question. `context` holds the sentences that they stand in."""
+    """The words that answer a question. `context` holds the sentences that they stand in.
+
+    In a language other than English, `text` is a whole sentence and `translation` its English.
+    `english` is then the few words of the translation that answer, if the reader found any.
+    """
 
     context: str
+    english: str | None = None

@@ -4,8 +4,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
-from earmark.text.words import ends_sentence
+from earmark.text.words import LONG_PAUSE, ends_sentence
 from earmark.transcript import Recording, Segment, Transcript, Word
 
 LONGEST = 100
@@ -52,6 +53,9 @@ class Excerpt:
     def segment(self, number: int) -> Segment:
         return self._located[number - self.first][3]
 
+    def segments(self, first: int, last: int) -> list[Segment]:
+        return [next(run) for _, run in groupby(map(self.segment, range(first, last)), id)]
+
     def characters(self, first: int, last: int) -> slice:
         return slice(self._located[first - self.first][0], self._located[last - 1 - self.first][1])
 
@@ -64,11 +68,14 @@ class Excerpt:
         last = bisect_left(self._located, end, key=lambda located: located[0])
         return self.first + first, self.first + last
 
-    def sentences(self, first: int, last: int, reach: int = 30) -> tuple[int, int]:
+    def sentences(self, first: int, last: int, reach: int = 40) -> tuple[int, int]:
         """The range widened to whole sentences, by at most `reach` words each way."""
 
         def is_border(number: int) -> bool:
-            return ends_sentence(self.words(number - 1, number)[0].text)
+            before, after = self.segment(number - 1), self.segment(number)
+            paused = before is not after and (after.start or 0) - (before.end or 0) >= LONG_PAUSE
+            ended = ends_sentence(self.words(number - 1, number)[0].text)
+            return ended or paused or before.language != after.language
 
         lowest, highest = max(first - reach, self.first), min(last + reach, self.last)
         while first > lowest and not is_border(first):

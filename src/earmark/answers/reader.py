@@ -19,6 +19,7 @@ SPANS = 4
 class Span(NamedTuple):
     """Characters of a passage. `margin` is the log-odds of this span against having no answer."""
 
+    text: str
     start: int
     end: int
     margin: float
@@ -49,9 +50,21 @@ class Reader:
                 if not np.isfinite(margins).any():
                     break
                 first, last = divmod(int(margins.argmax()), len(part))
-                spans.append(Span(offsets[first][0], offsets[last][1], float(margins[first, last])))
+                spans.append(
+                    _span(passage, offsets[first][0], offsets[last][1], float(margins[first, last]))
+                )
                 margins[: last + 1, first:] = -np.inf
         return spans
+
+
+def _span(passage: str, start: int, end: int, margin: float) -> Span:
+    # Tokens may stop inside a word, which nobody can hear as an answer.
+    while start > 0 and passage[start - 1 : start + 1].isalnum():
+        start -= 1
+    while end < len(passage) and passage[end - 1 : end + 1].isalnum():
+        end += 1
+    text = passage[start:end]
+    return Span(text.strip(" ,.;:!?…") or text, start, end, margin)
 
 
 _load = once(Reader)

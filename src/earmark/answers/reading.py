@@ -2,39 +2,25 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import replace
+from itertools import chain, groupby
 
 from earmark.answers import reader
+from earmark.answers.candidates import Candidate, Window
 from earmark.answers.passages import Excerpt
+from earmark.answers.sentences import Translate, best_sentences
 from earmark.errors import InputError
 from earmark.formats.read import from_text
 from earmark.models.runtime import in_parallel
+from earmark.text.identify import is_english
 from earmark.text.terms import terms
 from earmark.transcript import Answer, Transcript
 
 MOST_QUERY_CHARACTERS = 2000
 # Long texts are read in windows of this many words, which overlap by more than any answer.
 WINDOW, STRIDE = 300, 240
-_EDGE_MARKS = " ,.;:!?…。，、；：！？"
-
-
-@dataclass(frozen=True)
-class Window:
-    """Words to read. `prior` is the log-odds, from retrieval, that the answer is among them."""
-
-    excerpt: Excerpt
-    first: int
-    last: int
-    prior: float = 0.0
-
-
-class _Candidate(NamedTuple):
-    odds: float
-    text: str
-    first: int
-    last: int
-    excerpt: Excerpt
+# The reader's log-odds are this many times too bold.
+TEMPERATURE = 3.0
 
 
 def checked(query: str) -> str:
@@ -58,50 +44,65 @@ def answer(question: str, source: str | Transcript, *, abstain: bool = True) -> 
     return next(iter(best_answers(question, windows, 1, abstain)), None)
 
 
-def best_answers(question: str, windows: Iterable[Window], top: int, abstain: bool) -> list[Answer]:
-    model = reader.load()
-    if question[-1] not in "?？":
+def best_answers(
+    question: str,
+    windows: Iterable[Window],
+    top: int,
+    abstain: bool,
+    translate: Translate | None = None,
+) -> list[Answer]:
+    """The reader knows only English. In other languages the answer is a whole sentence."""
+    in_english = is_english(question)
+    if question[-1] not in "?？؟":
         question = f"{question.rstrip('.')}?"
-    read = in_parallel(lambda window: list(_candidates(model, question, window)), windows)
-    chosen: list[_Candidate] = []
-    for candidate in sorted((c for found in read for c in found), key=lambda c: -c.odds):
+    readable: list[Window] = []
+    foreign: list[Window] = []
+    for part, english in chain.from_iterable(map(_by_language, windows)):
+        (readable if english and in_english else foreign).append(part)
+    found = best_sentences(question, foreign, in_english, translate)
+    if readable:
+        model = reader.load()
+        for spans in in_parallel(lambda window: list(_spans(model, question, window)), readable):
+            found += spans
+    chosen: list[Candidate] = []
+    for candidate in sorted(found, key=lambda candidate: -candidate.odds):
         if len(chosen) == top or (abstain and candidate.odds < 0):
             break
-        if not any(_overlap(candidate, other) for other in chosen):
+        if not any(map(candidate.overlaps, chosen)):
             chosen.append(candidate)
     return [_as_answer(candidate) for candidate in chosen]
 
 
-def _candidates(model: reader.Reader, question: str, window: Window) -> Iterator[_Candidate]:
+def _by_language(window: Window) -> Iterator[tuple[Window, bool]]:
+    """The window's runs of one language, and whether each is English."""
     excerpt = window.excerpt
-    characters = excerpt.characters(window.first, window.last)
-    passage = excerpt.transcript.text[characters]
-    for span in model.read(question, passage):
-        # The reader may stop inside a word, which nobody can hear as an answer.
-        start, end = span.start, span.end
-        first, last = excerpt.words_at(characters.start + start, characters.start + end)
-        if first >= last:
-            continue
-        whole = excerpt.characters(first, last)
-        while start > whole.start - characters.start and passage[start - 1].isalnum():
-            start -= 1
-        while end < whole.stop - characters.start and passage[end].isalnum():
-            end += 1
-        text = passage[start:end].strip(_EDGE_MARKS) or excerpt.text(first, last)
-        yield _Candidate(span.margin + window.prior, text, first, last, excerpt)
+    for language, run in groupby(
+        range(window.first, window.last), lambda n: excerpt.segment(n).language
+    ):
+        numbers = list(run)
+        first, last = numbers[0], numbers[-1] + 1
+        english = language == "en" if language else is_english(excerpt.text(first, last))
+        yield replace(window, first=first, last=last), english
 
 
-def _overlap(a: _Candidate, b: _Candidate) -> bool:
-    return a.excerpt.recording == b.excerpt.recording and a.first < b.last and b.first < a.last
+def _spans(model: reader.Reader, question: str, window: Window) -> Iterator[Candidate]:
+    excerpt = window.excerpt
+    offset = excerpt.characters(window.first, window.last).start
+    for span in model.read(question, excerpt.text(window.first, window.last)):
+        first, last = excerpt.words_at(offset + span.start, offset + span.end)
+        if first < last:
+            yield Candidate(excerpt, first, last, span.text, span.margin + window.prior)
 
 
-def _as_answer(candidate: _Candidate) -> Answer:
-    odds, text, first, last, excerpt = candidate
+def _as_answer(candidate: Candidate) -> Answer:
+    excerpt, first, last = candidate.excerpt, candidate.first, candidate.last
     return Answer(
-        text,
+        candidate.text,
         excerpt.recording,
         excerpt.segment(first).speaker,
         *excerpt.times(first, last),
-        score=(1 + math.tanh(odds / 6)) / 2,
+        score=(1 + math.tanh(candidate.odds / TEMPERATURE / 2)) / 2,
+        translation=candidate.translation,
         context=excerpt.text(*excerpt.sentences(first, last)),
+        english=candidate.english,
     )

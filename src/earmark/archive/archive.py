@@ -4,13 +4,15 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from earmark.answers.reading import best_answers, checked
-from earmark.archive import database, index, queries, records
+from earmark.archive import database, index, queries, records, translations
 from earmark.archive.ranking import Ranker
 from earmark.archive.records import Date, Filter, Which
 from earmark.errors import ArchiveError, InputError
@@ -52,17 +54,21 @@ class Archive:
         source: str | None = None,
         date: Date | None = None,
         language: str | None = None,
+        translate: bool = False,
     ) -> "Added":
         """Add audio, video, transcripts and folders. A bad file is reported, and stops no other."""
         from earmark.archive.ingest import Ingest
 
+        if language:
+            language_code(language)
         with self._transaction() as connection:
             index.check_model(connection)
         ingest = Ingest(
-            lambda: self._transaction(write=True),
+            self._writing,
             source,
             records.as_date(date) if date else None,
-            language_code(language) if language else None,
+            language,
+            translate,
         )
         listed = [paths] if isinstance(paths, str | os.PathLike) else paths
         return ingest.run(Path(path).expanduser() for path in listed)
@@ -78,13 +84,27 @@ class Archive:
         with self._transaction() as connection:
             return records.find(connection, which)
 
-    def transcript(self, which: Which) -> Transcript:
+    def transcript(self, which: Which, *, translate: bool = False) -> Transcript:
+        """With `translate`, segments that have no English yet get it from the audio."""
         with self._transaction() as connection:
-            return records.excerpt(connection, records.find(connection, which)).transcript
+            recording = records.find(connection, which)
+            stored = records.excerpt(connection, recording).transcript
+        if not translate:
+            return stored
+        texts = translations.english(self._writing, [(recording, s) for s in stored.segments])
+        segments = tuple(
+            replace(s, translation=t) for s, t in zip(stored.segments, texts, strict=True)
+        )
+        if any(segment.understood and segment.translation is None for segment in segments):
+            raise ArchiveError(
+                f"{recording.name} can be translated only from its audio. "
+                "Put that beside its subtitles or add it from its new place."
+            )
+        return replace(stored, segments=segments)
 
     def remove(self, which: Which) -> Recording:
         """Erase a recording's text from the archive. Its own files are left alone."""
-        with self._transaction(write=True) as connection:
+        with self._writing() as connection:
             recording = records.find(connection, which)
             index.delete(
                 connection, recording.id, records.excerpt(connection, recording).transcript
@@ -126,7 +146,8 @@ class Archive:
         with self._transaction() as connection:
             chosen = self._chosen(within, Filter(since, until, source))
             windows = queries.windows(connection, self._ranker(), question, chosen)
-        return best_answers(question, windows, _count(top), abstain)
+        translate = partial(translations.english, self._writing)
+        return best_answers(question, windows, _count(top), abstain, translate)
 
     def clip(self, found: Hit, path: PathLike, *, margin: float = CLIP_MARGIN) -> None:
         """Write the audio of a hit or answer, with `margin` seconds on each side."""
@@ -161,6 +182,9 @@ class Archive:
             database.transaction(self._database, write),
         ):
             yield self._database
+
+    def _writing(self) -> AbstractContextManager[sqlite3.Connection]:
+        return self._transaction(write=True)
 
     def _ranker(self) -> Ranker:
         # Ids are never used twice, so these two change whenever the set of recordings does.

@@ -1,8 +1,8 @@
 """Opening the database, and bringing its format up to date."""
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from earmark.errors import ArchiveError
@@ -10,6 +10,8 @@ from earmark.errors import ArchiveError
 FILE_NAME = "earmark.sqlite"
 APPLICATION_ID = 0x4561724D  # "EarM"
 WAIT_SECONDS = 120
+
+Writing = Callable[[], AbstractContextManager[sqlite3.Connection]]
 
 # Step n turns format n into n + 1. Released steps never change: add one instead.
 MIGRATIONS: list[list[str]] = [
@@ -23,7 +25,8 @@ MIGRATIONS: list[list[str]] = [
             date TEXT,
             duration REAL,
             language TEXT,
-            audio BLOB)""",
+            audio BLOB,
+            not_understood REAL NOT NULL)""",
         """CREATE TABLE files (
             sha256 TEXT PRIMARY KEY,
             recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,

@@ -4,13 +4,13 @@ import datetime
 import hashlib
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from earmark import progress
 from earmark.archive import index, records
+from earmark.archive.database import Writing
 from earmark.archive.dates import recording_date
 from earmark.archive.discovery import Found, discover
 from earmark.audio.decode import Audio
@@ -19,11 +19,10 @@ from earmark.formats.files import printable
 from earmark.formats.read import read_transcript
 from earmark.recognition.alignment import align
 from earmark.recognition.pipeline import transcribe_all
+from earmark.recognition.translation import translated
 from earmark.text.identify import identify
-from earmark.text.languages import NAMES
+from earmark.text.languages import NAMES, language_code
 from earmark.transcript import Recording, Transcript
-
-Writing = Callable[[], AbstractContextManager[sqlite3.Connection]]
 
 
 @dataclass
@@ -58,6 +57,7 @@ class Ingest:
     source: str | None
     date: datetime.date | None
     language: str | None
+    translate: bool
     report: Added = field(default_factory=Added)
 
     def run(self, paths: Iterable[Path]) -> Added:
@@ -141,18 +141,21 @@ class Ingest:
 
     def _labelled(self, transcript: Transcript) -> Transcript:
         segments = transcript.segments
-        if all(segment.language for segment in segments):
+        if all(segment.language or not segment.understood for segment in segments):
             return transcript
         if self.language:
-            codes = [self.language] * len(segments)
+            codes = [language_code(self.language)] * len(segments)
         else:
             codes = identify([segment.text for segment in segments], NAMES)
         labelled = (
-            replace(s, language=s.language or c) for s, c in zip(segments, codes, strict=True)
+            replace(s, language=s.language or c) if s.understood else s
+            for s, c in zip(segments, codes, strict=True)
         )
         return replace(transcript, segments=tuple(labelled))
 
     def _store(self, transcript: Transcript, media: _Media | None, text: _Text | None) -> None:
+        if media and self.translate:
+            transcript = translated(media.path, transcript)
         files = [file for file in (media, text) if file]
         path, entries = files[0].path, index.prepare(transcript)
         name = printable(path.name)
@@ -160,13 +163,21 @@ class Ingest:
         date = self.date or recording_date(name, media.tags if media else {})
         ends = [segment.end for segment in transcript.segments if segment.end is not None]
         duration = transcript.duration or (media and media.seconds) or max(ends, default=None)
+        missed = sum((s.end or 0) - (s.start or 0) for s in transcript.segments if not s.understood)
         with self.writing() as database:
             # Another process may have added it in the meantime.
             if owner := next(filter(None, (_owner(database, file) for file in files)), None):
                 return self._skip(path, f"it is already recording {owner.id}")
             (id,) = database.execute(
-                "INSERT INTO recordings VALUES (NULL, ?, ?, ?, ?, ?, NULL) RETURNING id",
-                (name, source, date and date.isoformat(), duration, transcript.language),
+                "INSERT INTO recordings VALUES (NULL, ?, ?, ?, ?, ?, NULL, ?) RETURNING id",
+                (
+                    name,
+                    source,
+                    date and date.isoformat(),
+                    duration,
+                    transcript.language,
+                    round(missed, 3),
+                ),
             ).fetchone()
             if media:
                 _set_audio(database, id, media)

@@ -5,8 +5,8 @@ import sqlite3
 from collections.abc import Collection, Iterator
 from itertools import islice
 
+from earmark.answers.candidates import Window
 from earmark.answers.passages import LEAST_OVERLAP, Excerpt
-from earmark.answers.reading import Window
 from earmark.archive import records
 from earmark.archive.ranking import Ranked, Ranker
 from earmark.text.features import word_pairs
@@ -41,10 +41,17 @@ def _distinct(ranked: Iterator[Ranked], most_shared: float) -> Iterator[Ranked]:
 
 
 def _hit(excerpt: Excerpt, first: int, last: int, score: float) -> Hit:
-    speakers = {excerpt.segment(number).speaker for number in range(first, last)}
-    speaker = speakers.pop() if len(speakers) == 1 else None
+    segments = excerpt.segments(first, last)
+    speakers = {segment.speaker for segment in segments}
+    english = [segment.english for segment in segments]
+    is_translated = None not in english and any(segment.language != "en" for segment in segments)
     return Hit(
-        excerpt.text(first, last), excerpt.recording, speaker, *excerpt.times(first, last), score
+        excerpt.text(first, last),
+        excerpt.recording,
+        speakers.pop() if len(speakers) == 1 else None,
+        *excerpt.times(first, last),
+        score,
+        translation=" ".join(filter(None, english)) if is_translated else None,
     )
 
 

@@ -15,7 +15,9 @@ from earmark.transcript import Recording, Segment, Transcript, Word
 Which = Recording | int | str | Path
 Date = datetime.date | str
 
-_RECORDINGS = "SELECT id, name, source, date, duration, language, audio FROM recordings"
+_RECORDINGS = (
+    "SELECT id, name, source, date, duration, language, audio, not_understood FROM recordings"
+)
 _SEGMENTS = (
     "SELECT first_word, text, start, end, language, speaker, words, translation FROM segments"
 )
@@ -78,10 +80,11 @@ def _recording(
     duration: float | None,
     language: str | None,
     audio: bytes | None,
+    not_understood: float,
 ) -> Recording:
     day = datetime.date.fromisoformat(date) if date else None
     path = Path(os.fsdecode(audio)) if audio else None
-    return Recording(id, name, source, day, duration, language, path)
+    return Recording(id, name, source, day, duration, language, path, not_understood)
 
 
 def by_id(database: sqlite3.Connection, id: int) -> Recording:
@@ -156,6 +159,7 @@ def excerpt(
             speaker,
             tuple(Word(*w) for w in json.loads(words)),
             translation,
+            understood=bool(text),
         )
         for _, text, start, end, language, speaker, words, translation in rows
     )

@@ -32,11 +32,14 @@ def write_clip(source: Path, start: float, end: float, path: Path) -> None:
         (samples,) = audio.stretches([(start, end)], rate)
     if not len(samples):
         raise InputError(f"{source} ends before {start:.1f} s. Check that its transcript fits it.")
-    with replacing(path) as draft:
-        with draft.open("wb") as file, av.open(file, "w", container) as output:
-            stream = output.add_stream(codec, rate=rate, layout="mono")
-            assert isinstance(stream, av.AudioStream)
-            frame = av.AudioFrame.from_ndarray(samples[None], "fltp", "mono")
-            frame.sample_rate = rate
-            output.mux(stream.encode(frame))
-            output.mux(stream.encode(None))
+    with (
+        replacing(path) as draft,
+        draft.open("wb") as file,
+        av.open(file, "w", container) as output,
+    ):
+        stream = output.add_stream(codec, rate=rate, layout="mono")
+        assert isinstance(stream, av.AudioStream)
+        frame = av.AudioFrame.from_ndarray(samples[None], "fltp", "mono")
+        frame.sample_rate = rate
+        output.mux(stream.encode(frame))
+        output.mux(stream.encode(None))

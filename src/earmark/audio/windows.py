@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from earmark.audio.pieces import LEAST_PAUSE, OVERLAP, Piece, in_frames, middle, pauses, tightened
 
-FULL, FULL_ENOUGH = in_frames(29.5), in_frames(22)
-PAUSE_MARGIN = in_frames(0.25)
+FULL, FULL_ENOUGH = in_frames(29.7), in_frames(23)
+PAUSE_MARGIN = in_frames(0.2)
 
 
 def pack(pieces: Iterable[Piece]) -> Iterator[Piece]:

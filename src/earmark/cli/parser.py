@@ -18,7 +18,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _shared() -> dict[str, _Parser]:
-    names = ("archive", "filters", "json", "language", "format", "query")
+    names = ("archive", "filters", "json", "language", "translate", "format", "query")
     groups = {name: _Parser(add_help=False) for name in names}
     groups["archive"].add_argument(
         "--archive",
@@ -34,6 +34,9 @@ def _shared() -> dict[str, _Parser]:
     groups["json"].add_argument("--json", action="store_true", help="print JSON")
     groups["language"].add_argument(
         "--language", help="a code or name; found by itself if left out"
+    )
+    groups["translate"].add_argument(
+        "--translate", action="store_true", help="put English beside each segment"
     )
     groups["format"].add_argument(
         "-f",
@@ -90,11 +93,13 @@ def build() -> argparse.ArgumentParser:
         "transcribe",
         "write out the words of audio or video",
         "transcripts.transcribe",
-        "format language",
+        "format language translate",
     )
     transcribe.add_argument("files", nargs="+", type=Path, metavar="FILE")
 
-    add = command("add", "add recordings to an archive", "recordings.add", "archive language json")
+    add = command(
+        "add", "add recordings to an archive", "recordings.add", "archive language translate json"
+    )
     add.add_argument(
         "paths", nargs="+", metavar="PATH", help="audio, video, transcripts or folders"
     )
@@ -109,7 +114,10 @@ def build() -> argparse.ArgumentParser:
     remove.add_argument("recordings", nargs="+", metavar="RECORDING", help="an id or name")
 
     export = command(
-        "export", "write out a recording's transcript", "transcripts.export", "archive format"
+        "export",
+        "write out a recording's transcript",
+        "transcripts.export",
+        "archive format translate",
     )
     export.add_argument("recording", metavar="RECORDING", help="an id or name")
 

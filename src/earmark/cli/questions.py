@@ -13,8 +13,9 @@ from earmark.archive.queries import PHRASE
 from earmark.cli.recordings import filters, open_archive
 from earmark.cli.terminal import say, show, show_json
 from earmark.errors import InputError
+from earmark.formats import ENGLISH_MARK
 from earmark.sample import SAMPLE
-from earmark.text.times import span
+from earmark.text.times import clock, span
 from earmark.transcript import Answer, Hit
 
 NEAREST = 3
@@ -78,6 +79,8 @@ def _report(archive: Archive, found: Sequence[Hit], options: Namespace) -> None:
         show_json(found)
     else:
         _show(archive, found)
+    if not found and (missed := sum(r.not_understood for r in archive.recordings())):
+        say(f"{clock(missed)} of speech was not understood. `earmark list` shows where.")
     if options.clip:
         if not found:
             raise InputError(f"There is no result to save as {options.clip}. Try other words.")
@@ -96,7 +99,14 @@ def _show(archive: Archive, found: Sequence[Hit]) -> None:
         place = " ".join(filter(None, (name, span(hit.start, hit.end), hit.speaker)))
         if number:
             show()
-        show(f"{hit.text}   {place}" if isinstance(hit, Answer) else place)
         quoted = hit.context if isinstance(hit, Answer) else hit.text
-        for line in textwrap.wrap(f'"{quoted}"', width - 2, break_on_hyphens=False):
-            show(f"  {line}")
+        # An answer that is a whole sentence is shown once, as the quotation.
+        short = (
+            (hit.english or (hit.text != quoted and hit.text)) if isinstance(hit, Answer) else ""
+        )
+        show(f"{short}   {place}" if short else place)
+        for text in filter(
+            None, (f'"{quoted}"', hit.translation and ENGLISH_MARK + hit.translation)
+        ):
+            for line in textwrap.wrap(text, width - 2, break_on_hyphens=False):
+                show(f"  {line}")

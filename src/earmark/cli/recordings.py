@@ -22,7 +22,11 @@ def filters(options: Namespace) -> dict[str, Any]:
 def add(options: Namespace) -> bool:
     with open_archive(options, create=True) as archive:
         added = archive.add(
-            options.paths, source=options.source, date=options.date, language=options.language
+            options.paths,
+            source=options.source,
+            date=options.date,
+            language=options.language,
+            translate=options.translate,
         )
     if options.json:
         show_json(added)
@@ -41,9 +45,17 @@ def listing(options: Namespace) -> None:
         say("No recordings.")
     else:
         show_table(
-            ("id", "name", "source", "date", "length", "language"),
+            ("id", "name", "source", "date", "length", "language", "not understood"),
             (
-                (r.id, r.name, r.source, r.date, r.duration and clock(r.duration), r.language)
+                (
+                    r.id,
+                    r.name,
+                    r.source,
+                    r.date,
+                    r.duration and clock(r.duration),
+                    r.language,
+                    clock(r.not_understood) if r.not_understood else None,
+                )
                 for r in recordings
             ),
         )

@@ -23,7 +23,7 @@ def transcribe(options: Namespace) -> bool:
     if len(files) > 1 and not any(targets) and format in ("srt", "vtt"):
         raise InputError(f"Several {format} files cannot share standard output. Add -o FOLDER.")
     failed = False
-    results = transcribe_all(files, language=options.language)
+    results = transcribe_all(files, language=options.language, translate=options.translate)
     for result, path, target in zip(results, files, targets, strict=True):
         if isinstance(result, InputError):
             say(f"earmark: {result}")
@@ -45,7 +45,12 @@ def export(options: Namespace) -> None:
         format, (target,) = _plan(options, [Path(recording.name)])
         if target:
             archive.protect(target)
-        _write(archive.transcript(recording), format, target, Path(recording.name))
+        _write(
+            archive.transcript(recording, translate=options.translate),
+            format,
+            target,
+            Path(recording.name),
+        )
 
 
 def _plan(options: Namespace, files: list[Path]) -> tuple[str, list[Path | None]]:

@@ -2,3 +2,5 @@
 
 # In the order of how much they tell, which decides between several of one recording.
 FORMATS = ("json", "vtt", "srt", "txt")
+NOT_UNDERSTOOD = "[not understood]"
+ENGLISH_MARK = "[en] "

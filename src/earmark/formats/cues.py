@@ -2,9 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from itertools import count as counting
+from itertools import pairwise
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
+from earmark.formats import NOT_UNDERSTOOD
 from earmark.formats.subtitles import Cue
 from earmark.transcript import Segment
 
@@ -20,14 +23,50 @@ class _Unit(NamedTuple):
     end: float
 
 
-def cues(segment: Segment) -> Iterator[Cue]:
+def cues(segment: Segment, english: str | None = None) -> Iterator[Cue]:
+    start, end = segment.start or 0, segment.end or 0
+    if not segment.understood:
+        count = max(math.ceil((end - start) / LONGEST_SECONDS), 1)
+        edges = [start + (end - start) * number / count for number in range(count + 1)]
+        yield from (Cue(NOT_UNDERSTOOD, *times) for times in pairwise(edges))
+        return
     units = list(_units(segment))
+    if english and units:
+        translation = list(_units(Segment.spread(english, start, end)))
+        yield from _bilingual(units, translation, segment.speaker)
+        return
     while units:
         count = _best_count(units)
         first, last = units[0], units[count - 1]
         end = min(last.end, first.start + LONGEST_SECONDS)
         yield Cue("\n".join(_lines(units[:count]) or ()), first.start, end, segment.speaker)
         units = units[count:]
+
+
+def _bilingual(original: list[_Unit], english: list[_Unit], speaker: str | None) -> Iterator[Cue]:
+    """A line of each language, both cut into as few equal shares as will fit."""
+    start, end = original[0].start, original[-1].end
+    for count in counting(max(math.ceil((end - start) / LONGEST_SECONDS), 1)):
+        shares = list(zip(_shares(original, count), _shares(english, count), strict=True))
+        if all(_width(_text(line)) <= LINE for pair in shares for line in pair):
+            break
+    shares = [pair for pair in shares if any(pair)]
+    if all(said for said, _ in shares):
+        edges = [said[0].start for said, _ in shares] + [end]
+    else:
+        edges = [start + (end - start) * number / len(shares) for number in range(len(shares) + 1)]
+    for pair, (first, last) in zip(shares, pairwise(edges), strict=True):
+        text = "\n".join(_text(line) for line in pair if line)
+        yield Cue(text, first, min(last, first + LONGEST_SECONDS), speaker)
+
+
+def _shares(units: list[_Unit], count: int) -> list[list[_Unit]]:
+    shares: list[list[_Unit]] = [[] for _ in range(count)]
+    total, reached = sum(len(unit.text) for unit in units), 0
+    for unit in units:
+        shares[int((reached + len(unit.text) / 2) / total * count)].append(unit)
+        reached += len(unit.text)
+    return shares
 
 
 def _units(segment: Segment) -> Iterator[_Unit]:

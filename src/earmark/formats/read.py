@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from earmark.errors import InputError
-from earmark.formats import FORMATS
+from earmark.formats import FORMATS, NOT_UNDERSTOOD
 from earmark.formats.files import read_text
 from earmark.formats.subtitles import read_cues
 from earmark.text import words as wording
@@ -34,13 +35,13 @@ def read_transcript(path: str | os.PathLike[str]) -> Transcript:
         if kind == "json":
             transcript = _from_whisper(json.loads(text))
         elif kind == "txt":
-            transcript = from_text(text)
+            transcript = from_text(re.sub(rf"(?m)^{re.escape(NOT_UNDERSTOOD)}.*", "", text))
         else:
             transcript = _in_order(_segment(*cue) for cue in read_cues(text, kind))
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else error
         raise InputError(f"{path} is not a {kind} transcript: {cause}. Mend or move it.") from error
-    if not transcript.segments:
+    if not transcript.words:
         raise InputError(f"{path} holds no words. Check the file.")
     return transcript
 
@@ -60,21 +61,13 @@ def from_text(text: str) -> Transcript:
 def _segment(
     text: str, start: float | None = None, end: float | None = None, speaker: str | None = None
 ) -> Segment:
-    """A segment whose words share its time by their length."""
-    text = " ".join(text.split())
-    found = wording.split(text)
-    if start is None or end is None:
-        return Segment(text, speaker=speaker, words=tuple(Word(word[0]) for word in found))
-    pace = (end - start) / max(len(text), 1)
-    words = (
-        Word(word[0], round(start + word.start() * pace, 3), round(start + word.end() * pace, 3))
-        for word in found
-    )
-    return Segment(text, start, end, speaker=speaker, words=tuple(words))
+    if text.startswith(NOT_UNDERSTOOD):
+        return Segment("", start, end, understood=False)
+    return replace(Segment.spread(text, start, end), speaker=speaker)
 
 
 def _in_order(segments: Iterable[Segment], duration: float | None = None) -> Transcript:
-    kept = [segment for segment in segments if segment.words]
+    kept = [segment for segment in segments if segment.words or not segment.understood]
     if all(segment.start is not None for segment in kept):
         kept.sort(key=lambda segment: segment.start or 0)
     return Transcript(tuple(kept), duration)
@@ -101,10 +94,13 @@ def _whisper_segment(entry: dict[str, Any], language: str | None) -> Segment:
     start, end = _number(entry.get("start")), _number(entry.get("end"))
     if start is not None and end is not None and end < start:
         raise ValueError(f"the segment at {start} s ends before it starts")
+    if entry.get("understood") is False:
+        return Segment("", start, end, understood=False)
     speaker = None if entry.get("speaker") is None else str(entry["speaker"])
     segment = replace(
         _segment(entry["text"], start, end, speaker),
         language=known_code(entry.get("language") or "") or language,
+        translation=None if entry.get("translation") is None else entry["translation"].strip(),
     )
     words: list[Word] = []
     for word in entry.get("words") or ():

@@ -4,28 +4,38 @@ import json
 from typing import Any
 
 from earmark.errors import InputError
-from earmark.formats import FORMATS
+from earmark.formats import ENGLISH_MARK, FORMATS, NOT_UNDERSTOOD
 from earmark.formats.cues import cues
 from earmark.formats.subtitles import write_srt, write_vtt
+from earmark.text.times import span
 from earmark.transcript import Segment, Transcript
 
 
 def render(transcript: Transcript, format: str = "txt", *, name: str | None = None) -> str:
     """The text of a transcript file. In json, `name` says which recording it is of."""
-    if format == "txt":
-        return "".join(f"{_line(segment)}\n" for segment in transcript.segments)
     if format == "json":
         return json.dumps({"file": name} | as_json(transcript), ensure_ascii=False) + "\n"
+    # A few sentences that were translated to answer a question do not make a translation.
+    with_english = not any(segment.needs_english for segment in transcript.segments)
+    segments = [
+        (s, s.translation if with_english and s.language != "en" else None)
+        for s in transcript.segments
+    ]
+    if format == "txt":
+        return "".join(_lines(*segment) for segment in segments)
     if format not in FORMATS:
         raise InputError(f"There is no format {format!r}. Choose {', '.join(FORMATS)}.")
     if any(segment.start is None for segment in transcript.segments):
         raise InputError(f"This transcript has no times, which {format} needs. Choose txt or json.")
     write = write_srt if format == "srt" else write_vtt
-    return write(cue for segment in transcript.segments for cue in cues(segment))
+    return write(cue for segment in segments for cue in cues(*segment))
 
 
-def _line(segment: Segment) -> str:
-    return f"{segment.speaker}: {segment.text}" if segment.speaker else segment.text
+def _lines(segment: Segment, english: str | None) -> str:
+    if not segment.understood:
+        return f"{NOT_UNDERSTOOD} {span(segment.start, segment.end)}\n"
+    said = f"{segment.speaker}: {segment.text}" if segment.speaker else segment.text
+    return f"{said}\n" + (f"  {ENGLISH_MARK}{english}\n" if english else "")
 
 
 def as_json(transcript: Transcript) -> dict[str, Any]:
@@ -41,6 +51,8 @@ def as_json(transcript: Transcript) -> dict[str, Any]:
                 "text": segment.text,
                 "language": segment.language,
                 "speaker": segment.speaker,
+                "translation": segment.translation,
+                "understood": segment.understood,
                 "words": _words(segment),
             }
             for number, segment in enumerate(transcript.segments)

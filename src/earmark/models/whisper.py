@@ -15,6 +15,10 @@ from earmark.models.weights import Checkpoint, Dense
 from earmark.models.whisper_cache import decoder_inputs, empty_past
 from earmark.sample import SAMPLE_OPENING, sample_audio
 
+# Neighbouring frames are so alike that the int8 graph averages them in pairs. An encoder this deep
+# does as well with that from halfway up; a shallower one only at its end.
+DEEP = 32
+
 
 def build(weights: Checkpoint, folder: Path, int8: bool) -> None:
     tokenizer = Tokenizer.from_file(str(weights.folder / "tokenizer.json"))
@@ -29,7 +33,7 @@ def build(weights: Checkpoint, folder: Path, int8: bool) -> None:
     window = np.zeros(2 * HOP * settings["max_source_positions"], np.float32)
     window[: len(sample_audio())] = sample_audio()
     example = {"features": Session(folder / "features.onnx")(audio=window)[0]}
-    write_graph(folder / "encode.onnx", partial(encode, weights), int8, [example])
+    write_graph(folder / "encode.onnx", partial(encode, weights, int8), int8, [example])
     heard = Session(folder / "encode.onnx")(**example)
     prompt = f"<|startoftranscript|><|en|><|transcribe|><|notimestamps|> {SAMPLE_OPENING}"
     tokens = np.array(tokenizer.encode(prompt, add_special_tokens=False).ids)
@@ -62,7 +66,7 @@ def _by_head(g: Graph, x: str, heads: int) -> str:
     return g.op("Transpose", g.op("Reshape", x, [0, heads, -1]), perm=[1, 0, 2])
 
 
-def encode(weights: Checkpoint, g: Graph) -> list[str]:
+def encode(weights: Checkpoint, merge: bool, g: Graph) -> list[str]:
     """The keys and values that each decoder layer attends to, shaped (heads, frames, size)."""
     config = weights.config
     x = g.input("features", np.float32, None, config["num_mel_bins"])
@@ -75,14 +79,16 @@ def encode(weights: Checkpoint, g: Graph) -> list[str]:
     x = g.op("Transpose", g.op("Squeeze", x, [0]))
     positions = weights["model.encoder.embed_positions.weight"]
     x = g.op("Add", x, g.op("Slice", positions, [0], g.op("Shape", x, end=1), [0]))
-    heads = config["encoder_attention_heads"]
-    for number in range(config["encoder_layers"]):
+    heads, depth = config["encoder_attention_heads"], config["encoder_layers"]
+    for number in range(depth):
         layer = f"model.encoder.layers.{number}"
         norm = weights.norm(f"{layer}.self_attn_layer_norm")
         qkv = Dense.stack(*_projections(weights, f"{layer}.self_attn", heads))
         q, k, v = g.split(g.normed_linear(x, norm, qkv), 3)
         mixed = g.linear(g.attend(q, k, v, heads), weights.dense(f"{layer}.self_attn.out_proj"))
         x = _feed_forward(weights, g, g.op("Add", x, mixed), layer)
+        if merge and number + 1 == (depth // 2 if depth >= DEEP else depth):
+            x = g.op("ReduceMean", g.op("Reshape", x, [-1, 2, config["d_model"]]), [1], keepdims=0)
     norm, heads = weights.norm("model.encoder.layer_norm"), config["decoder_attention_heads"]
     return [
         _by_head(g, g.normed_linear(x, norm, projection), heads)

@@ -10,10 +10,11 @@ from earmark.recognition import parakeet, whisper
 from earmark.recognition.listening import Heard, place, unexplained
 from earmark.recognition.segmenting import Said
 
-# Whisper transcribes these well. It gives the names of its other languages to their neighbours too,
+# Whisper transcribes these well. It gives its other languages' names to their neighbours too,
 # so in those it must be much surer of its words.
 WELL_KNOWN = parakeet.LANGUAGES | set(
-    "af ar az be bs ca cy fa gl he hi id is ja kk ko mk ms nn no sr ta th tl tr ur vi yue zh".split()
+    "af ar az be bs ca cy fa gl he hi id is ja kk ko mk ms nn no sr ta th tl tr ur vi "
+    "yue zh".split()
 )
 # It has a token for Amharic, but gets more characters wrong than there are.
 UNUSABLE = {"am"}

@@ -27,7 +27,8 @@ from earmark.text.identify import steadiest
 # The route of all of Parakeet's languages. Every other route is a language code.
 EUROPEAN = "european"
 SAMPLE_EVERY, FIRST_SAMPLE = 16, 2
-IDENTIFIED_FRAMES, IDENTIFIER_PADDING = in_frames(8), 2 * SAMPLE_RATE
+FOREIGN_WATCH = 3
+IDENTIFIED_FRAMES, IDENTIFIER_PADDING = in_frames(6), 3 * SAMPLE_RATE // 2
 # Parakeet's mean confidence: where it is as likely to know the language as not, and where it does.
 EVEN, TRUSTED = 0.68, 0.86
 # With less probability than this on Parakeet's languages, it need not listen.
@@ -60,15 +61,17 @@ def _is_foreign(spoken: dict[str, float] | None) -> bool:
 
 def sample(pieces: Iterable[Piece]) -> Iterator[Stretch]:
     """Identify now and then, and all through foreign speech to spare Parakeet the trouble."""
-    spoken = None
+    watch_until = -1
     for number, piece in enumerate(pieces):
-        due = number % SAMPLE_EVERY == FIRST_SAMPLE or _is_foreign(spoken)
+        due = number % SAMPLE_EVERY == FIRST_SAMPLE or number <= watch_until
         spoken = _spoken(piece) if due else None
+        if _is_foreign(spoken):
+            watch_until = number + FOREIGN_WATCH
         yield Stretch(piece, spoken=spoken)
 
 
 def first_hearing(stretch: Stretch) -> list[Stretch]:
-    """The stretch with the evidence that it needs, split where Parakeet could follow only a part."""
+    """The stretch with the evidence that it needs, split if Parakeet followed only a part."""
     piece, spoken, model = stretch.piece, stretch.spoken, parakeet.load
     if _is_foreign(spoken) and not is_noise(piece, []):
         return [stretch]

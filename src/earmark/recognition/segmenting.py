@@ -10,11 +10,11 @@ from earmark.recognition import parakeet
 from earmark.recognition.listening import Heard, splice
 from earmark.text import chinese
 from earmark.text.identify import identify
-from earmark.text.words import LONGEST_SENTENCE, ends_sentence
+from earmark.text.words import LONG_PAUSE, LONGEST_SENTENCE, ends_sentence
 from earmark.transcript import Segment, Word
 
-# In seconds: a pause that ends a sentence where nothing says that it goes on, and one that always does.
-PAUSE, LONG_PAUSE = 0.5, 2.0
+# A silence of this many seconds ends a sentence, unless something shows that it goes on.
+PAUSE = 0.5
 # Speech that is not understood is reported as one stretch across pauses up to this long.
 LONGEST_BRIDGED = 3.0
 CHINESE = ("zh", "yue")
@@ -39,7 +39,8 @@ def segments(heard: Iterable[Said], traditional: bool = False) -> tuple[Segment,
     for (language, understood), run in groupby(
         heard, lambda said: (said.language, not said.missed)
     ):
-        found += _sentences(run, language, traditional) if understood else _not_understood(run)
+        said = list(run)
+        found += _sentences(said, language, traditional) if understood else _not_understood(said)
     unlabelled = [s.text for s in found if s.understood and not s.language]
     codes = iter(identify(unlabelled, parakeet.LANGUAGES))
     return tuple(

@@ -31,21 +31,13 @@ class _Part(NamedTuple):
     samples: Samples
 
 
-def needs_english(segment: Segment) -> bool:
-    timed = segment.understood and segment.start is not None
-    return timed and segment.language not in ("en", None) and segment.translation is None
-
-
 def translated(path: Path, transcript: Transcript) -> Transcript:
     """Every segment with its English. English speech is its own translation."""
-    wanted = [segment for segment in transcript.segments if needs_english(segment)]
-    english = iter(translate([(path, wanted)]))
-    segments = [
-        replace(s, translation=next(english))
-        if needs_english(s)
-        else replace(s, translation=s.text if s.language == "en" else s.translation)
+    made = iter(translate([(path, [s for s in transcript.segments if s.needs_english])]))
+    segments = (
+        replace(s, translation=next(made) if s.needs_english else s.english)
         for s in transcript.segments
-    ]
+    )
     return replace(transcript, segments=tuple(segments))
 
 
@@ -96,7 +88,7 @@ def _translate(model: whisper.Whisper, parts: list[_Part]) -> list[tuple[_Part, 
     decoded = model.decode(encoded, parts[0].language, "translate")
     spellings = model.spellings(decoded)
     starts = np.array([0, *accumulate(len(part.samples) for part in parts[:-1])])
-    frames = np.minimum(starts // whisper.SAMPLES_PER_FRAME, encoded.frames - 1)
+    frames = np.minimum(starts // round(encoded.frame_seconds * SAMPLE_RATE), encoded.frames - 1)
     looked = np.add.reduceat(decoded.attention.mean(axis=0), frames, axis=1)
     token_of = np.repeat(np.arange(len(spellings)), [len(spelling) for spelling in spellings])
     words = split("".join(spellings))

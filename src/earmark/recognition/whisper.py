@@ -20,7 +20,7 @@ from earmark.sample import SAMPLE_RATE
 from earmark.text.languages import known_code
 
 WINDOW = 30 * SAMPLE_RATE
-SAMPLES_PER_FRAME = 320
+PAIR_OF_FRAMES = 640
 # A phrase said this many times running, over at least this many tokens, is a loop.
 LOOP_REPEATS, LOOP_TOKENS, LONGEST_LOOP = 3, 16, 60
 
@@ -29,6 +29,7 @@ LOOP_REPEATS, LOOP_TOKENS, LONGEST_LOOP = 3, 16, 60
 class Encoded:
     heard: list[Floats]
     frames: int  # those that hold audio and not padding
+    frame_seconds: float
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Decoded:
     log_probabilities: list[float]
     # Where the alignment heads looked for each token and for the end: (heads, tokens + 1, frames).
     attention: Floats
+    frame_seconds: float
     looped: bool
 
     @property
@@ -66,9 +68,11 @@ class Whisper:
 
     def encode(self, samples: Samples, size: int = WINDOW) -> Encoded:
         """A shorter `size` will do to tell the language, but makes decoding loop."""
-        size -= size % SAMPLES_PER_FRAME
+        size -= size % PAIR_OF_FRAMES
         (features,) = self._features(audio=np.pad(samples, (0, size - len(samples))))
-        return Encoded(self._encode(features=features), -(-len(samples) // SAMPLES_PER_FRAME))
+        heard = self._encode(features=features)
+        per_frame = size // heard[0].shape[1]
+        return Encoded(heard, -(-len(samples) // per_frame), per_frame / SAMPLE_RATE)
 
     def languages(self, encoded: Encoded) -> dict[str, float]:
         """The probability that each language is the one spoken."""
@@ -101,7 +105,11 @@ class Whisper:
             feed = [token]
         kept = len(tokens) - repeated
         return Decoded(
-            tokens[:kept], chances[:kept], np.stack(looks[: kept + 1], 1), bool(repeated)
+            tokens[:kept],
+            chances[:kept],
+            np.stack(looks[: kept + 1], 1),
+            encoded.frame_seconds,
+            bool(repeated),
         )
 
     def spellings(self, decoded: Decoded) -> list[str]:
@@ -120,8 +128,7 @@ class Whisper:
     def words(self, decoded: Decoded) -> list[Heard]:
         if not decoded.tokens:
             return []
-        times = token_times(decoded.attention)
-        seconds = times * SAMPLES_PER_FRAME / SAMPLE_RATE
+        seconds = token_times(decoded.attention, decoded.frame_seconds)
         return words_of(self.spellings(decoded), seconds, np.exp(decoded.log_probabilities))
 
 

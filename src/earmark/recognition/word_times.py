@@ -9,19 +9,19 @@ from earmark.models.runtime import Floats
 from earmark.recognition.listening import Heard
 from earmark.text.words import split
 
-# In frames of 20 ms. Attention peaks just after a token's first sound.
-LEAD, USUAL_TOKEN, LONGEST_TOKEN = 4, 8, 25
+# In seconds. Attention peaks just after a token's first sound.
+LEAD, USUAL_TOKEN, LONGEST_TOKEN = 0.07, 0.16, 0.5
 # Tokens squeezed in at this rate were not said: nobody manages 40 a second.
 RUSHED_TOKENS, RUSHED_SECONDS = 6, 0.15
 
 
-def token_times(attention: Floats) -> NDArray[np.float64]:
-    """The first and last frame of each token.
+def token_times(attention: Floats, frame_seconds: float) -> NDArray[np.float64]:
+    """The start and end of each token.
 
     Time warping would smear the tokens over speech that Whisper skipped. Taking each at its own
     peak leaves such speech uncovered, so that it is noticed.
     """
-    peaks = attention.mean(axis=0).argmax(axis=1)
+    peaks = attention.mean(axis=0).argmax(axis=1) * frame_seconds
     steady = _longest_rise(peaks.tolist())
     onsets = np.interp(np.arange(len(peaks)), steady, peaks[steady])
     for stray in sorted(set(range(1, len(peaks))) - set(steady)):
@@ -34,7 +34,7 @@ def token_times(attention: Floats) -> NDArray[np.float64]:
     return np.stack([onsets[:-1], ends], axis=1)
 
 
-def _longest_rise(values: list[int]) -> list[int]:
+def _longest_rise(values: list[float]) -> list[int]:
     """The positions of the longest subsequence that never falls."""
     tails: list[int] = []
     before = []

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from earmark.models.runtime import once
+from earmark.text.languages import NAMES
+from earmark.text.terms import terms
 
 if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier
@@ -13,6 +15,12 @@ if TYPE_CHECKING:
 # One short sentence is weak evidence, so a change of language has to earn this many nats.
 CHANGE_COST = 4.0
 LEAST_PROBABILITY = 1e-4
+ENGLISH_ODDS = 3
+# Common in English and in no other language.
+_ENGLISH_WORDS = frozenset(
+    """the and what who whom whose when where which why how did does that this with they their there
+    were been have from would could should many much you she it""".split()
+)
 
 
 @once
@@ -25,6 +33,8 @@ def load() -> "LanguageIdentifier":
 def likelihoods(text: str, among: Collection[str]) -> dict[str, float]:
     """The probability of each of these languages, given that it is one of them."""
     ranked = {code: share + 1e-30 for code, share in load().rank(text) if code in among}
+    # Names and scraps fit many languages a little, and English is the one that can be read.
+    ranked["en"] *= ENGLISH_ODDS
     total = sum(ranked.values())
     return {code: share / total for code, share in ranked.items()}
 
@@ -46,6 +56,16 @@ def steadiest(
     for origin in reversed(origins[1:]):
         path.append(int(origin[path[-1]]))
     return [labels[number] for number in reversed(path)]
+
+
+def is_english(text: str) -> bool:
+    """Usually plain from a few words, which saves loading the model."""
+    words = terms(text)
+    telling = sum(word in _ENGLISH_WORDS for word in words)
+    if telling >= len(words) / 15 and sum(map(str.isascii, words)) > len(words) / 2:
+        return True
+    shares = likelihoods(text, NAMES)
+    return shares["en"] >= max(shares.values()) / (4 if text.isascii() else 1)
 
 
 def identify(texts: Sequence[str], among: Collection[str]) -> list[str]:

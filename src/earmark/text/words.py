@@ -18,6 +18,8 @@ _ABBREVIATION = re.compile(
 )
 # Text with no punctuation still has to be shown and searched in parts.
 LONGEST_SENTENCE = 80
+# A silence of this many seconds ends a sentence, with or without a full stop.
+LONG_PAUSE = 2.0
 
 
 def split(text: str) -> list[re.Match[str]]:

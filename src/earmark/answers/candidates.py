@@ -1,0 +1,32 @@
+"""What is read for an answer, and what comes of it."""
+
+from dataclasses import dataclass
+
+from earmark.answers.passages import Excerpt
+
+
+@dataclass(frozen=True)
+class Window:
+    """Words to read. `prior` is the log-odds, from retrieval, that the answer is among them."""
+
+    excerpt: Excerpt
+    first: int
+    last: int
+    prior: float = 0.0
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """Words that may be the answer. Above odds of zero, they are better than no answer."""
+
+    excerpt: Excerpt
+    first: int
+    last: int
+    text: str
+    odds: float
+    translation: str | None = None
+    english: str | None = None
+
+    def overlaps(self, other: "Candidate") -> bool:
+        together = self.excerpt.recording == other.excerpt.recording
+        return together and self.first < other.last and other.first < self.last
