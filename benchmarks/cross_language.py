@@ -44,6 +44,7 @@ def main():
     parser.add_argument("work", type=Path, help="a folder for the audio and the archive")
     parser.add_argument("--paragraphs", type=int, default=20)
     parser.add_argument("--peers", type=Path, help="also score the translations of the first 6")
+    parser.add_argument("--translate-first", action="store_true", help="not as questions need it")
     options = parser.parse_args()
     language, folder = options.language, options.work / options.language
     folder.mkdir(parents=True, exist_ok=True)
@@ -55,7 +56,7 @@ def main():
     times = [speak(p["context"], language, path) for p, path in zip(spoken, paths, strict=True)]
     landed, answered = [], []
     with earmark.Archive(folder / "archive") as archive:
-        archive.add(paths)
+        archive.add(paths, translate=options.translate_first)
         began = time.perf_counter()
         for original, asked, path, sentences in zip(spoken, english, paths, times, strict=True):
             for truth, question in zip(original["qas"], asked["qas"], strict=True):

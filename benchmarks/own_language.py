@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from squad import paragraphs
+from squad import paragraphs, spread
 
 import earmark
 from earmark.answers import reader
@@ -19,7 +19,7 @@ def measure(path, folder):
     found = paragraphs(path)
     for number, paragraph in enumerate(found):
         (folder / f"{number}.txt").write_text(paragraph["context"], encoding="utf-8")
-    asked = [(p["context"], q) for p in found for q in p["qas"]]
+    asked = spread([(p["context"], q) for p in found for q in p["qas"]], 100)
     with earmark.Archive(folder / ".archive") as archive:
         archive.add(folder)
         best = [archive.ask(q["question"], top=1, abstain=False)[0] for _, q in asked]

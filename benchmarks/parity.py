@@ -15,7 +15,7 @@ from earmark.answers import reader, vectors
 from earmark.audio.decode import Audio
 from earmark.models import catalog
 from earmark.models.store import precision
-from earmark.recognition import parakeet
+from earmark.recognition import parakeet, whisper
 
 MOST_ERROR = {"float32": 1e-3, "int8": 0.15}
 QUESTION = "When did the ferry stop running?"
@@ -54,11 +54,27 @@ def compare_vectors(_samples):
     return vectors.load()(PASSAGE), mean / mean.norm()
 
 
+def compare_whisper(samples):
+    name = catalog.TRANSLATOR.default
+    model = transformers.WhisperForConditionalGeneration.from_pretrained(name)
+    extractor = transformers.AutoFeatureExtractor.from_pretrained(name)
+    features = extractor(samples, sampling_rate=16_000, return_tensors="pt").input_features
+    ours = whisper.load(catalog.TRANSLATOR)
+    decoded = ours.decode(ours.encode(samples), "en")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    prompt = ["<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>"]
+    ids = torch.tensor([tokenizer.convert_tokens_to_ids(prompt) + decoded.tokens[:-1]])
+    scores = model(features, decoder_input_ids=ids).logits[0, 3:, : tokenizer.eos_token_id + 1]
+    scores[:, [t for t in model.generation_config.suppress_tokens if t < scores.shape[1]]] = -np.inf
+    scores[0, -1] = -np.inf
+    return np.exp(decoded.log_probabilities), scores.softmax(1)[range(len(scores)), decoded.tokens]
+
+
 def main(path):
     with Audio(path) as audio:
         samples = np.concatenate(list(audio.blocks()))[: 20 * 16_000]
     errors = []
-    for compare in (compare_parakeet, compare_reader, compare_vectors):
+    for compare in (compare_parakeet, compare_whisper, compare_reader, compare_vectors):
         with torch.no_grad():
             ours, theirs = map(np.asarray, compare(samples))
         errors.append(np.linalg.norm(ours - theirs) / np.linalg.norm(theirs))

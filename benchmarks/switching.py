@@ -1,4 +1,4 @@
-"""A file that goes through en, zh, de and tr in half-minute stretches, with and without noise first."""
+"""A file that goes through en, zh, de and tr in half-minute stretches, then one after noise."""
 
 import sys
 import tempfile

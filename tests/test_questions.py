@@ -7,6 +7,7 @@ import earmark
 from earmark import Archive, EarmarkError
 from earmark.answers.passages import passages
 from earmark.formats.read import from_text
+from earmark.text.features import features
 
 FILLER = [
     f"On day {number} we talked about nothing much and went home early." for number in range(60)
@@ -94,10 +95,28 @@ def test_an_ambiguous_date_is_refused(town):
         ("okafor", "2024-03-05.txt"),
         ("physician lacks drugs", "clinic.txt"),
         ("biscuit", "diary.txt"),
+        ("oak a four", "2024-03-05.txt"),
     ],
 )
 def test_search_by_words_and_meaning(town, query, name):
     assert town.search(query)[0].recording.name == name
+
+
+@pytest.mark.parametrize(
+    ("written", "said"),
+    [
+        ("1952 1905 2003", "nineteen fifty two nineteen oh five two thousand three"),
+        ("the 1960s 22nd", "the nineteen sixties twenty second"),
+        ("$1,200 or 2.5%", "one thousand two hundred dollars or two point five percent"),
+        ("007", "zero zero seven"),
+    ],
+)
+def test_numbers_are_compared_as_spoken(written, said):
+    assert features(written)["words"] == said.split()
+
+
+def test_a_misheard_name_sounds_the_same():
+    assert features("nick cola tesla")["sounds"] == features("Nikola Tesla")["sounds"] != []
 
 
 def test_a_quoted_phrase_is_exact(town):

@@ -3,11 +3,13 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from helpers import LINES, RATE, SCRIPT, between, silence, speak, word_errors, write_audio
+from rapidfuzz.distance import Levenshtein
 
 import earmark
 from earmark.audio import pieces
 from earmark.recognition import parakeet
 from earmark.recognition.listening import with_skipped
+from earmark.text.terms import terms
 
 
 def test_the_samples_words_and_times(transcript):
@@ -73,7 +75,8 @@ def test_no_word_is_lost_or_doubled_at_a_cut_with_no_pause(tmp_path, samples, mo
     monkeypatch.setattr(pieces, "LONGEST", pieces.in_frames(longest))
     assert sum(a.end > b.start for a, b in pairwise(pieces.cut([breathless]))) >= 3
     heard = earmark.transcribe(write_audio(tmp_path / "a.wav", breathless))
-    assert len(heard.words) == 2 * len(SCRIPT.split()), heard.text
+    edits = Levenshtein.editops(terms(f"{SCRIPT} {SCRIPT}"), terms(heard.text))
+    assert {edit.tag for edit in edits} <= {"replace"}, heard.text
     assert word_errors(f"{SCRIPT} {SCRIPT}", heard.text) <= 4
     assert all(a.end <= b.start for a, b in pairwise(heard.words))
 

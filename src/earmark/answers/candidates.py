@@ -7,12 +7,13 @@ from earmark.answers.passages import Excerpt
 
 @dataclass(frozen=True)
 class Window:
-    """Words to read. `prior` is the log-odds, from retrieval, that the answer is among them."""
+    """Words to read. If a search found them, with its score and how far that is from the best."""
 
     excerpt: Excerpt
     first: int
     last: int
-    prior: float = 0.0
+    match: float | None = None
+    lag: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,8 @@ MOST_TOKENS = 512
 MOST_QUESTION_TOKENS = 96
 LONGEST_ANSWER = 30
 SPANS = 4
+# A span further behind the best than this is a scrap of the same sentence, not another answer.
+RIVAL_WITHIN = 2.5
 
 
 class Span(NamedTuple):
@@ -45,11 +47,11 @@ class Reader:
             margins = starts[:, None] + ends
             length = np.arange(len(part)) - np.arange(len(part))[:, None]
             margins[(length < 0) | (length >= LONGEST_ANSWER)] = -np.inf
-            offsets = part.offsets
+            offsets, least = part.offsets, margins.max() - RIVAL_WITHIN
             for _ in range(SPANS):
-                if not np.isfinite(margins).any():
-                    break
                 first, last = divmod(int(margins.argmax()), len(part))
+                if margins[first, last] < least:
+                    break
                 spans.append(
                     _span(passage, offsets[first][0], offsets[last][1], float(margins[first, last]))
                 )

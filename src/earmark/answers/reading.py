@@ -19,6 +19,8 @@ from earmark.transcript import Answer, Transcript
 MOST_QUERY_CHARACTERS = 2000
 # Long texts are read in windows of this many words, which overlap by more than any answer.
 WINDOW, STRIDE = 300, 240
+# The reader finds something in any passage, so those that a search matched poorly count for less.
+GOOD_MATCH, ODDS_IF_GOOD, ODDS_PER_MATCH, ODDS_PER_LAG = 0.9, 2.0, 14.0, 12.0
 # The reader's log-odds are this many times too bold.
 TEMPERATURE = 3.0
 
@@ -59,14 +61,16 @@ def best_answers(
     foreign: list[Window] = []
     for part, english in chain.from_iterable(map(_by_language, windows)):
         (readable if english and in_english else foreign).append(part)
-    found = best_sentences(question, foreign, in_english, translate)
+    found: list[Candidate] = []
     if readable:
         model = reader.load()
         for spans in in_parallel(lambda window: list(_spans(model, question, window)), readable):
             found += spans
+    least_odds = 0 if abstain else -math.inf
+    found += best_sentences(question, foreign, in_english, translate, least_odds)
     chosen: list[Candidate] = []
     for candidate in sorted(found, key=lambda candidate: -candidate.odds):
-        if len(chosen) == top or (abstain and candidate.odds < 0):
+        if len(chosen) == top or candidate.odds < least_odds:
             break
         if not any(map(candidate.overlaps, chosen)):
             chosen.append(candidate)
@@ -88,10 +92,14 @@ def _by_language(window: Window) -> Iterator[tuple[Window, bool]]:
 def _spans(model: reader.Reader, question: str, window: Window) -> Iterator[Candidate]:
     excerpt = window.excerpt
     offset = excerpt.characters(window.first, window.last).start
+    prior = 0.0
+    if window.match is not None:
+        shortfall = max(GOOD_MATCH - window.match, 0)
+        prior = ODDS_IF_GOOD - ODDS_PER_MATCH * shortfall - ODDS_PER_LAG * window.lag
     for span in model.read(question, excerpt.text(window.first, window.last)):
         first, last = excerpt.words_at(offset + span.start, offset + span.end)
         if first < last:
-            yield Candidate(excerpt, first, last, span.text, span.margin + window.prior)
+            yield Candidate(excerpt, first, last, span.text, span.margin + prior)
 
 
 def _as_answer(candidate: Candidate) -> Answer:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Self
 
 from earmark.answers.reading import best_answers, checked
 from earmark.archive import database, index, queries, records, translations
-from earmark.archive.ranking import Ranker
+from earmark.archive.ranking import Snapshot
 from earmark.archive.records import Date, Filter, Which
 from earmark.errors import ArchiveError, InputError
 from earmark.text.languages import language_code
@@ -35,7 +35,7 @@ class Archive:
         self.folder = Path(folder).expanduser()
         self._database = database.connect(self.folder, create)
         self._lock = threading.RLock()
-        self._snapshot: tuple[object, Ranker] | None = None
+        self._snapshot: tuple[object, Snapshot] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -127,7 +127,7 @@ class Archive:
         with self._transaction() as connection:
             chosen = self._chosen(within, Filter(since, until, source))
             return list(
-                islice(queries.hits(connection, self._ranker(), query, chosen), _count(top))
+                islice(queries.hits(connection, self._passages(), query, chosen), _count(top))
             )
 
     def ask(
@@ -145,7 +145,7 @@ class Archive:
         question = checked(question)
         with self._transaction() as connection:
             chosen = self._chosen(within, Filter(since, until, source))
-            windows = queries.windows(connection, self._ranker(), question, chosen)
+            windows = queries.windows(connection, self._passages(), question, chosen)
         translate = partial(translations.english, self._writing)
         return best_answers(question, windows, _count(top), abstain, translate)
 
@@ -186,11 +186,11 @@ class Archive:
     def _writing(self) -> AbstractContextManager[sqlite3.Connection]:
         return self._transaction(write=True)
 
-    def _ranker(self) -> Ranker:
+    def _passages(self) -> Snapshot:
         # Ids are never used twice, so these two change whenever the set of recordings does.
         state = self._database.execute("SELECT count(*), max(id) FROM recordings").fetchone()
         if self._snapshot is None or self._snapshot[0] != state:
-            self._snapshot = state, Ranker(self._database)
+            self._snapshot = state, Snapshot(self._database)
         return self._snapshot[1]
 
     def _chosen(self, within: Within, wanted: Filter) -> set[int] | None:

@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Iterator
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from earmark.errors import ArchiveError
 from earmark.models.catalog import VECTORS
 from earmark.models.runtime import in_parallel
 from earmark.models.store import identity
-from earmark.text.features import word_features
+from earmark.text.features import index_terms
 from earmark.transcript import Transcript
 
 RANGE_TYPE, VECTOR_TYPE = np.dtype("<i4"), np.dtype("<f2")
@@ -77,4 +76,4 @@ def delete(database: sqlite3.Connection, recording: int, transcript: Transcript)
 
 def _rows(first: int, texts: list[str]) -> Iterator[tuple[int, str]]:
     for id, text in enumerate(texts, first):
-        yield id, " ".join(dict.fromkeys(chain(*word_features(text).values())))
+        yield id, " ".join(index_terms(text))

@@ -8,7 +8,7 @@ from itertools import islice
 from earmark.answers.candidates import Window
 from earmark.answers.passages import LEAST_OVERLAP, Excerpt
 from earmark.archive import records
-from earmark.archive.ranking import Ranked, Ranker
+from earmark.archive.ranking import Ranked, Snapshot
 from earmark.text.features import word_pairs
 from earmark.text.terms import find_phrase, terms
 from earmark.transcript import Hit
@@ -17,8 +17,6 @@ PHRASE = re.compile(r'["“”„«»「]([^"“”„«»「」]+)["“”«»�
 PASSAGES_READ = 6
 # The reader sees up to this many words on each side of a passage, so answers can cross its borders.
 CONTEXT = 24
-# Log-odds for each point of retrieval score below the best passage's.
-RETRIEVAL_WEIGHT = 30.0
 
 
 def _excerpt(database: sqlite3.Connection, passage: Ranked, reach: int) -> Excerpt:
@@ -56,18 +54,18 @@ def _hit(excerpt: Excerpt, first: int, last: int, score: float) -> Hit:
 
 
 def hits(
-    database: sqlite3.Connection, ranker: Ranker, query: str, recordings: Collection[int] | None
+    database: sqlite3.Connection, snapshot: Snapshot, query: str, recordings: Collection[int] | None
 ) -> Iterator[Hit]:
     phrases = [phrase for phrase in PHRASE.findall(query) if terms(phrase)]
     if not phrases:
-        for passage in _distinct(ranker.rank(query, recordings), 0.7):
+        for passage in _distinct(snapshot.rank(query, recordings), 0.7):
             yield _hit(_excerpt(database, passage, 0), passage.first, passage.last, passage.score)
         return
     # The index narrows the field by each phrase's opening; the words themselves decide.
     required = [t for p in phrases for t in word_pairs(p)[: LEAST_OVERLAP // 2] or terms(p)]
     reach = CONTEXT + max(len(terms(phrase)) for phrase in phrases)
     shown: set[tuple[int, int]] = set()
-    for passage in ranker.rank(query, recordings, required):
+    for passage in snapshot.rank(query, recordings, required):
         excerpt = _excerpt(database, passage, reach)
         for first, last in _saying(excerpt, passage, phrases):
             if (passage.recording, first) not in shown:
@@ -95,9 +93,12 @@ def _saying(excerpt: Excerpt, passage: Ranked, phrases: list[str]) -> list[tuple
 
 
 def windows(
-    database: sqlite3.Connection, ranker: Ranker, question: str, recordings: Collection[int] | None
+    database: sqlite3.Connection,
+    snapshot: Snapshot,
+    question: str,
+    recordings: Collection[int] | None,
 ) -> list[Window]:
-    best = list(islice(_distinct(ranker.rank(question, recordings), 0.9), PASSAGES_READ))
+    best = list(islice(_distinct(snapshot.rank(question, recordings), 0.9), PASSAGES_READ))
     found = []
     for passage in best:
         excerpt = _excerpt(database, passage, CONTEXT)
@@ -106,7 +107,5 @@ def windows(
             min(passage.last + CONTEXT // 2, excerpt.last),
         )
         first, last = excerpt.sentences(*wide, CONTEXT // 2)
-        found.append(
-            Window(excerpt, first, last, RETRIEVAL_WEIGHT * (passage.score - best[0].score))
-        )
+        found.append(Window(excerpt, first, last, passage.score, best[0].score - passage.score))
     return found

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from earmark.answers import vectors
 from earmark.archive.index import RANGE_TYPE, VECTOR_TYPE, check_model
 from earmark.models.runtime import Floats
-from earmark.text.features import word_features
+from earmark.text.features import features
 
 # How much each kind of evidence counts. Matching every word of a query would score its weight.
-WEIGHTS = {"words": 1.0, "pairs": 0.25}
-MEANING = 0.5
+WEIGHTS = {"words": 1.0, "pairs": 0.25, "sounds": 1.0}
+MEANING = 0.8
 # BM25's discount for long passages.
 LENGTH_DISCOUNT = 0.3
 # A term in more passages than this says little, and would take most of a query's time to list.
@@ -28,8 +28,8 @@ class Ranked(NamedTuple):
     score: float
 
 
-class Ranker:
-    """A snapshot of the passages, as arrays in order of id."""
+class Snapshot:
+    """The passages as they are now, as arrays in order of id."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         check_model(database)
@@ -72,7 +72,7 @@ class Ranker:
     def _scores(self, query: str) -> Floats:
         # einsum stays on this thread; BLAS would start others that spin while the reader runs.
         scores: Floats = MEANING * np.einsum("pd,d->p", self._vectors, vectors.load()(query))
-        for kind, terms in word_features(query).items():
+        for kind, terms in features(query).items():
             scores += WEIGHTS[kind] * self._coverage(terms)
         return scores
 

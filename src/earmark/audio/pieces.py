@@ -28,6 +28,7 @@ PAUSE = 0.65
 MARGIN = in_frames(0.4)
 # Inside a piece, this much is kept at each side of a pause.
 INNER_MARGIN = in_frames(0.1)
+LONGEST_DROPOUT = in_frames(1.0)
 LONGEST = in_frames(20)
 # Fragments are misheard, but so are several voices in one piece. A pause ends a piece if it meets
 # one of these rows: its length, the speech before it and (short of a break) after it, in seconds,
@@ -139,11 +140,31 @@ def _without_silence(blocks: Iterable[Samples]) -> Iterator[Piece]:
 
 
 def _near_speech(before: Piece, current: Piece, after: Piece) -> Piece:
-    speech = np.concatenate([before.speech, current.speech, after.speech])
+    around, own = (
+        Piece.joined([before, current, after]),
+        slice(len(before), len(before) + len(current)),
+    )
+    speech = np.maximum(around.speech, _dropouts(around) * np.float32(PAUSE + 0.01))
     near = np.zeros(len(speech), bool)
     for first, last in _speech_runs(speech):
         near[max(first - MARGIN, 0) : last + MARGIN] = True
-    return current[near[len(before) : len(before) + len(current)]]
+    return Piece(current.frames, speech[own], current.places)[near[own]]
+
+
+def _dropouts(piece: Piece) -> NDArray[np.bool_]:
+    """Short dips in the detector that are as loud as the speech around them.
+
+    It flickers on distorted and synthetic voices, and those dips must not pass for pauses.
+    """
+    sure = piece.speech > SURELY
+    found = np.zeros(len(piece), bool)
+    if sure.sum() >= LONGEST_DROPOUT:
+        loudness = np.sqrt(np.einsum("ft,ft->f", piece.frames, piece.frames))
+        loud = loudness > max(np.median(loudness[sure]) / 2, 3 * np.quantile(loudness, 0.1))
+        for first, last in runs(~sure):
+            if first > 0 and last < len(piece) and last - first <= LONGEST_DROPOUT:
+                found[first:last] = loud[first:last]
+    return found
 
 
 def pauses(piece: Piece) -> list[Pause]:

@@ -38,7 +38,7 @@ _TEXT_ENCODERS = ("bert", "roberta", "xlm-roberta")
 
 PARAKEET = Model(
     "parakeet",
-    "speech in 25 European languages",
+    "speech in 25 languages",
     Family("parakeet", 1, ("parakeet_tdt",), ("tokenizer.json",)),
     "nvidia/parakeet-tdt-0.6b-v3",
     "CC BY 4.0",
@@ -51,11 +51,11 @@ TRANSLATOR = Model(
     "translator", "speech to English", _WHISPER, "openai/whisper-small", "Apache-2.0"
 )
 IDENTIFIER = Model(
-    "identifier", "tells which language is spoken", _WHISPER, "openai/whisper-base", "Apache-2.0"
+    "identifier", "tells languages apart", _WHISPER, "openai/whisper-base", "Apache-2.0"
 )
 READER = Model(
     "reader",
-    "finds the answer in a passage",
+    "answers in English",
     Family("reader", 1, _TEXT_ENCODERS, _TOKENIZER),
     "deepset/roberta-base-squad2",
     "CC BY 4.0",
@@ -67,4 +67,11 @@ VECTORS = Model(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "Apache-2.0",
 )
-MODELS = (PARAKEET, WHISPER, TRANSLATOR, IDENTIFIER, READER, VECTORS)
+RANKER = Model(
+    "ranker",
+    "answers in other languages",
+    Family("ranker", 1, _TEXT_ENCODERS, _TOKENIZER),
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+    "Apache-2.0",
+)
+MODELS = (PARAKEET, WHISPER, TRANSLATOR, IDENTIFIER, READER, VECTORS, RANKER)

@@ -7,7 +7,8 @@ import numpy as np
 from earmark.audio.pieces import FRAME_SECONDS, MAYBE, Piece, in_frames
 from earmark.models.catalog import WHISPER
 from earmark.recognition import parakeet, whisper
-from earmark.recognition.listening import Heard, place, unexplained
+from earmark.recognition.listening import Heard, confidence, place, unexplained
+from earmark.recognition.routing import Stretch, european_share, likeliest_european, told
 from earmark.recognition.segmenting import Said
 
 # Whisper transcribes these well. It gives its other languages' names to their neighbours too,
@@ -19,7 +20,14 @@ WELL_KNOWN = parakeet.LANGUAGES | set(
 # It has a token for Amharic, but gets more characters wrong than there are.
 UNUSABLE = {"am"}
 LEAST_LANGUAGE_PROBABILITY = 0.45
-LEAST_LIKELIHOOD, LEAST_LIKELIHOOD_IF_LITTLE_KNOWN = -1.0, -0.3
+SHORT_SECONDS = 6
+# Mean log-probabilities of a token.
+LEAST_LIKELIHOOD, LEAST_LIKELIHOOD_IF_LITTLE_KNOWN, LEAST_LIKELIHOOD_OVER_PARAKEET = (
+    -1.0,
+    -0.3,
+    -0.62,
+)
+LEAST_PARAKEET_CONFIDENCE = 0.42
 # Each further hearing costs a whole window.
 MOST_HEARINGS = 4
 SKIPPED_SECONDS = 1.0
@@ -31,14 +39,33 @@ def hear(window: Piece, language: str | None) -> list[Said]:
     if language in UNUSABLE:
         return [Said.not_understood(window)]
     model = whisper.load(WHISPER)
-    encoded, least = model.encode(window.samples), LEAST_LIKELIHOOD
-    if language is None:
-        spoken = model.languages(encoded)
-        language = max(spoken, key=spoken.__getitem__)
-        if spoken[language] < LEAST_LANGUAGE_PROBABILITY or language in UNUSABLE:
-            return [Said.not_understood(window)]
-        if language not in WELL_KNOWN:
-            least = LEAST_LIKELIHOOD_IF_LITTLE_KNOWN
+    encoded = model.encode(window.samples)
+    if language:
+        return _transcribe(model, encoded, window, language, LEAST_LIKELIHOOD)
+    spoken = model.languages(encoded)
+    language = max(spoken, key=spoken.__getitem__)
+    # A strong accent draws the model towards the speaker's mother tongue in a short clip.
+    if window.spoken_seconds < SHORT_SECONDS and european_share(spoken) > 1 / 3:
+        language = likeliest_european(spoken)
+        heard = _transcribe(model, encoded, window, language, LEAST_LIKELIHOOD_OVER_PARAKEET)
+        return heard if any(said.words for said in heard) else _by_parakeet(window, language)
+    if spoken[language] < LEAST_LANGUAGE_PROBABILITY or language in UNUSABLE:
+        return [Said.not_understood(window)]
+    least = LEAST_LIKELIHOOD if language in WELL_KNOWN else LEAST_LIKELIHOOD_IF_LITTLE_KNOWN
+    return _transcribe(model, encoded, window, language, least)
+
+
+def _by_parakeet(window: Piece, language: str) -> list[Said]:
+    words = [word for heard in told(Stretch(window), language) for word in heard.words or ()]
+    # A word or two is allowed to be doubtful; whole sentences that are, are nonsense.
+    if words and (len(words) < 3 or confidence(words) > LEAST_PARAKEET_CONFIDENCE):
+        return [Said(words, language)]
+    return [Said.not_understood(window)]
+
+
+def _transcribe(
+    model: whisper.Whisper, encoded: whisper.Encoded, window: Piece, language: str, least: float
+) -> list[Said]:
     words: list[Heard] = []
     left = window
     for hearing in range(1, MOST_HEARINGS + 1):

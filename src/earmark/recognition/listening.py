@@ -1,7 +1,9 @@
 """Getting every word out of a piece, and none that is not there."""
 
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 from statistics import fmean
 from typing import NamedTuple
 
@@ -53,14 +55,15 @@ def with_skipped(recognise: Recognise, piece: Piece, words: list[Heard]) -> list
             again = []
         for word in _shifted(with_skipped(recognise, part, again), early * FRAME_SECONDS):
             inside = first <= in_frames((word.start + word.end) / 2) < last
-            if inside and not any(same_word(word, other) for other in found):
+            if inside and not any(same_word(word, other, 0.1) for other in found):
                 found.append(word)
     return sorted(found, key=lambda word: word.start)
 
 
-def same_word(one: Heard, other: Heard) -> bool:
+def same_word(one: Heard, other: Heard, slack: float = 0) -> bool:
     """Whether two hearings caught the same word, and not a word and its repetition."""
-    return one.start < other.end and other.start < one.end and terms(one.text) == terms(other.text)
+    touching = one.start < other.end + slack and other.start < one.end + slack
+    return touching and terms(one.text) == terms(other.text)
 
 
 def _shifted(words: list[Heard], seconds: float) -> list[Heard]:
@@ -155,16 +158,25 @@ def splice(words: list[Heard], more: list[Heard]) -> None:
         words[mine + 1 :], more = [], more[theirs + 1 :]
     else:
         del words[bisect_left(words, border, key=lambda word: word.start) :]
-        more = [word for word in more if not words or word.start + word.end > 2 * words[-1].end]
-    if words and more and words[-1].end > more[0].start:
-        words[-1] = words[-1]._replace(end=max(more[0].start, words[-1].start))
+        reached = (words[-1].start + words[-1].end) / 2 if words else -math.inf
+        more = [word for word in more if word.start > reached]
     words.extend(more)
+
+
+def in_sequence(words: list[Heard]) -> list[Heard]:
+    """Each word ends before the next starts, whichever hearings they came from."""
+    starts = list(accumulate((word.start for word in words), max))
+    limits = [*starts[1:], math.inf]
+    return [
+        word._replace(start=start, end=max(min(word.end, limit), start))
+        for word, start, limit in zip(words, starts, limits, strict=False)
+    ]
 
 
 def is_noise(piece: Piece, words: list[Heard]) -> bool:
     """Whether these are the "Whoa!" and "Yeah." that recognisers write for barks and sneezes."""
     if _is_clear(piece.speech) or piece.spoken_seconds > LONGEST_NOISE:
         return False
-    if len(words) < 4:
+    if len(set(terms(" ".join(word.text for word in words)))) < 4:
         return confidence(words) < SURE or bool(piece.speech.max() < SURE)
     return confidence(words) < DOUBTFUL

@@ -14,6 +14,7 @@ from earmark.audio.pieces import FRAME_SECONDS, Piece, in_frames
 from earmark.models.catalog import IDENTIFIER
 from earmark.recognition import parakeet, whisper
 from earmark.recognition.listening import (
+    DOUBTFUL,
     Heard,
     confidence,
     is_noise,
@@ -24,8 +25,9 @@ from earmark.recognition.listening import (
 from earmark.sample import SAMPLE_RATE
 from earmark.text.identify import steadiest
 
-# The route of all of Parakeet's languages. Every other route is a language code.
-EUROPEAN = "european"
+# One route for all of Parakeet's languages. The rest lead to Whisper: a language's code, or speech
+# that Parakeet could make nothing of although its neighbours are European.
+EUROPEAN, UNSURE = "european", "unsure"
 SAMPLE_EVERY, FIRST_SAMPLE = 16, 2
 FOREIGN_WATCH = 3
 IDENTIFIED_FRAMES, IDENTIFIER_PADDING = in_frames(6), 3 * SAMPLE_RATE // 2
@@ -33,7 +35,9 @@ IDENTIFIED_FRAMES, IDENTIFIER_PADDING = in_frames(6), 3 * SAMPLE_RATE // 2
 EVEN, TRUSTED = 0.68, 0.86
 # With less probability than this on Parakeet's languages, it need not listen.
 SURELY_FOREIGN = 0.05
-CHANGE_COST = 3.5
+SUSTAINED_DOUBT, SUSTAINED_SECONDS = 0.78, 6
+# In log-odds. A tie goes to Parakeet, which is ten times as fast.
+HEAD_START, CHANGE_COST = 1.0, 3.5
 LOOKAHEAD = 6
 
 
@@ -51,12 +55,16 @@ def _spoken(piece: Piece) -> dict[str, float]:
     return model.languages(model.encode(samples, len(samples) + IDENTIFIER_PADDING))
 
 
-def _european_share(spoken: dict[str, float]) -> float:
+def european_share(spoken: dict[str, float]) -> float:
     return sum(spoken.get(code, 0) for code in parakeet.LANGUAGES)
 
 
+def likeliest_european(spoken: dict[str, float]) -> str:
+    return max(sorted(parakeet.LANGUAGES), key=spoken.__getitem__)
+
+
 def _is_foreign(spoken: dict[str, float] | None) -> bool:
-    return spoken is not None and _european_share(spoken) < SURELY_FOREIGN
+    return spoken is not None and european_share(spoken) < SURELY_FOREIGN
 
 
 def sample(pieces: Iterable[Piece]) -> Iterator[Stretch]:
@@ -80,10 +88,10 @@ def first_hearing(stretch: Stretch) -> list[Stretch]:
     if confidence(words) < TRUSTED and not is_noise(piece, words):
         spoken = spoken or _spoken(piece)
         if _is_foreign(spoken) and confidence(words) < EVEN:
-            return [Stretch(piece, spoken=spoken)]
+            return [Stretch(piece, place(piece, words), spoken)]
         # When it is unsure, Parakeet may spell an accent in another alphabet.
         if confidence(words) < EVEN + 0.1 or parakeet.mixes_scripts(words):
-            language = max(sorted(parakeet.LANGUAGES), key=spoken.__getitem__)
+            language = likeliest_european(spoken)
             words = model().words(frames, language)
     words = with_skipped(partial(model().recognise, language=language), piece, words)
     return list(_split(piece, words, spoken))
@@ -119,11 +127,20 @@ def _evidence(stretch: Stretch) -> dict[str, float]:
     shares = {EUROPEAN: 1.0}
     if stretch.spoken:
         shares = {c: p for c, p in stretch.spoken.items() if c not in parakeet.LANGUAGES}
-        shares[EUROPEAN] = _european_share(stretch.spoken) + 1e-3
-    odds = 18 * (confidence(stretch.words) - EVEN) if stretch.words else -2.0
-    shares[EUROPEAN] *= math.exp(max(odds, -4))
+        shares[EUROPEAN] = european_share(stretch.spoken) + 1e-3
+    odds = 18 * (confidence(stretch.words) - EVEN) if stretch.words else -3.0
+    shares[EUROPEAN] *= math.exp(max(odds, -5) + HEAD_START)
     total, weight = sum(shares.values()), min(stretch.piece.spoken_seconds / 2, 1.2)
     return {route: (share / total) ** weight for route, share in shares.items()}
+
+
+def _is_beyond_parakeet(stretch: Stretch) -> bool:
+    """Whisper does better on what Parakeet doubts, but a scrap is seldom worth a whole window."""
+    sureness, seconds = confidence(stretch.words or []), stretch.piece.spoken_seconds
+    sounds_foreign = stretch.spoken is not None and european_share(stretch.spoken) < 0.5
+    if seconds >= SUSTAINED_SECONDS:
+        return sureness < SUSTAINED_DOUBT
+    return seconds >= 1.5 and sureness < DOUBTFUL and sounds_foreign
 
 
 def route(stretches: Iterable[Stretch]) -> Iterator[tuple[str, Stretch]]:
@@ -134,7 +151,8 @@ def route(stretches: Iterable[Stretch]) -> Iterator[tuple[str, Stretch]]:
     def decide() -> tuple[str, Stretch]:
         chosen = steadiest(settled + [fits for _, fits in waiting], CHANGE_COST)[len(settled)]
         settled[:] = [{chosen: 1.0}]
-        return chosen, waiting.popleft()[0]
+        stretch = waiting.popleft()[0]
+        return UNSURE if chosen == EUROPEAN and _is_beyond_parakeet(stretch) else chosen, stretch
 
     for stretch in stretches:
         waiting.append((stretch, _evidence(stretch)))

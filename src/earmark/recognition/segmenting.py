@@ -7,7 +7,7 @@ from typing import Self
 
 from earmark.audio.pieces import MAYBE, Piece
 from earmark.recognition import parakeet
-from earmark.recognition.listening import Heard, splice
+from earmark.recognition.listening import Heard, in_sequence, splice
 from earmark.text import chinese
 from earmark.text.identify import identify
 from earmark.text.words import LONG_PAUSE, LONGEST_SENTENCE, ends_sentence
@@ -37,7 +37,7 @@ class Said:
 def segments(heard: Iterable[Said], traditional: bool = False) -> tuple[Segment, ...]:
     found: list[Segment] = []
     for (language, understood), run in groupby(
-        heard, lambda said: (said.language, not said.missed)
+        _without_overlaps(list(heard)), lambda said: (said.language, not said.missed)
     ):
         said = list(run)
         found += _sentences(said, language, traditional) if understood else _not_understood(said)
@@ -46,6 +46,21 @@ def segments(heard: Iterable[Said], traditional: bool = False) -> tuple[Segment,
     return tuple(
         replace(s, language=next(codes)) if s.understood and not s.language else s for s in found
     )
+
+
+def _without_overlaps(heard: list[Said]) -> Iterator[Said]:
+    """Where pieces overlap, one may have caught what the other missed."""
+    for number, said in enumerate(heard):
+        if said.missed is None:
+            yield said
+            continue
+        start, end = said.missed
+        if number and (before := heard[number - 1].words):
+            start = max(start, before[-1].end)
+        if number + 1 < len(heard) and (after := heard[number + 1].words):
+            end = min(end, after[0].start)
+        if (start, end) == said.missed or end - start >= 1:
+            yield replace(said, missed=(start, end))
 
 
 def _not_understood(run: Iterable[Said]) -> list[Segment]:
@@ -63,6 +78,7 @@ def _sentences(run: Iterable[Said], language: str | None, traditional: bool) -> 
     for said in run:
         openings.update(said.words[:1])
         splice(words, said.words)
+    words = in_sequence(words)
     texts = [word.text for word in words]
     if language in CHINESE:
         texts = chinese.in_script(texts, traditional)

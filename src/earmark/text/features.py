@@ -2,22 +2,27 @@
 
 from itertools import pairwise
 
-from anyascii import anyascii
-
+from earmark.text.numbers import spoken
+from earmark.text.sounds import sounds
 from earmark.text.terms import terms
 
-# Joins two terms into one token of the index, and is never part of a term.
-_AND = "·"
+# Never part of a term, so it keeps the kinds of feature apart in one index.
+_MARK = "·"
+SOUND_GRAM = 6
 
 
 def word_pairs(text: str) -> list[str]:
-    return [f"{first}{_AND}{second}" for first, second in pairwise(terms(text))]
+    return [f"{first}{_MARK}{second}" for first, second in pairwise(terms(text))]
 
 
-def letter_grams(text: str) -> list[str]:
-    spelled = _AND + _AND.join(anyascii(term).lower() for term in terms(text)) + _AND
-    return [spelled[at : at + 4] for at in range(len(spelled) - 3)]
+def features(text: str) -> dict[str, list[str]]:
+    said = terms(spoken(text))
+    heard = sounds(said)
+    grams = [heard[at : at + SOUND_GRAM] + _MARK for at in range(len(heard) - SOUND_GRAM + 1)]
+    return {"words": said, "pairs": word_pairs(text), "sounds": grams}
 
 
-def word_features(text: str) -> dict[str, list[str]]:
-    return {"words": terms(text), "pairs": word_pairs(text)}
+def index_terms(text: str) -> list[str]:
+    """The features, and numbers as they were written too, for exact phrases."""
+    found = (feature for kind in features(text).values() for feature in kind)
+    return list(dict.fromkeys([*terms(text), *found]))

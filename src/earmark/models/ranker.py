@@ -1,0 +1,24 @@
+"""A cross-encoder as a graph: the log-odds that a text bears on a question."""
+
+from pathlib import Path
+
+from earmark.models import text_encoder
+from earmark.models.graph import Graph, write_graph
+from earmark.models.weights import Checkpoint
+
+
+def build(weights: Checkpoint, folder: Path, int8: bool) -> None:
+    is_roberta = "classifier.out_proj.weight" in weights
+    pool, score = (
+        ("classifier.dense", "classifier.out_proj")
+        if is_roberta
+        else ("bert.pooler.dense", "classifier")
+    )
+
+    def describe(g: Graph) -> list[str]:
+        first = g.op("Slice", g.norm(*text_encoder.encode(weights, g)), [0], [1], [0])
+        pooled = g.op("Tanh", g.exact_linear(first, weights.dense(pool)))
+        return [g.exact_linear(pooled, weights.dense(score))]
+
+    pairs = text_encoder.save_tokenizer(weights, folder).encode_batch(text_encoder.EXAMPLES)
+    write_graph(folder / "model.onnx", describe, int8, text_encoder.example_inputs(pairs))
