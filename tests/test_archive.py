@@ -4,7 +4,7 @@ import sqlite3
 import subprocess
 
 import pytest
-from helpers import LINES, RATE, SCRIPT, command, srt, write, write_audio
+from helpers import DATA, LINES, RATE, SCRIPT, command, srt, word_errors, write, write_audio
 
 import earmark
 from earmark import Archive, EarmarkError
@@ -76,6 +76,46 @@ def test_typed_text_gets_its_times_from_the_audio(archive, tmp_path, samples):
     third = archive.transcript("talk").segments[2]
     assert "Ingénieur Okafor" in third.text
     assert (third.start, third.end) == pytest.approx((LINES[2]["start"], LINES[2]["end"]), abs=0.2)
+
+
+def test_what_the_typist_left_out_is_kept(archive, tmp_path, samples):
+    write_audio(tmp_path / "talk.wav", samples)
+    archive.add(write(tmp_path / "talk.txt", " ".join(line["text"] for line in LINES[1:3])))
+    assert word_errors(SCRIPT, archive.transcript("talk.wav").text) == 0
+
+
+@pytest.mark.parametrize(("language", "expected"), [(None, "talk.srt"), ("en", "talk.en.srt")])
+def test_the_choice_among_subtitles(archive, tmp_path, opening, monkeypatch, language, expected):
+    monkeypatch.chdir(tmp_path)
+    write_audio(tmp_path / "talk.wav", opening)
+    paths = [
+        srt(tmp_path / name, (0, 2, name)) for name in ("talk.de.srt", "talk.en.srt", "talk.srt")
+    ]
+    (recording,) = archive.add(["talk.wav", *paths], language=language).recordings
+    assert archive.transcript(recording).text == expected
+
+
+def test_a_clip_is_never_cut_from_a_namesake(archive, tmp_path, opening):
+    path = write_audio(tmp_path / "card/ZOOM0001.wav", opening)
+    archive.add(path)
+    moved = path.rename(tmp_path / "kept.wav")
+    write_audio(path, opening[::-1])
+    with pytest.raises(EarmarkError, match="was replaced"):
+        archive.clip(archive.search("river")[0], tmp_path / "clip.wav")
+    archive.add(moved)
+    assert archive.recording(1).audio == moved
+
+
+def test_an_archive_of_format_1_opens_whole(tmp_path):
+    shutil.copytree(DATA / "format-1", tmp_path / "old")
+    with Archive(tmp_path / "old", create=False) as archive:
+        (recording,) = archive.recordings(source="radio", since="2024-03-05", until="2024-03-05")
+        assert (recording.name, recording.not_understood) == ("format-1.json", 4)
+        assert archive.transcript(recording) == earmark.read_transcript(DATA / "format-1.json")
+        assert archive.search('"old mill"')[0].speaker == "Ana"
+        assert archive.ask("Who closed the bridge?")[0].text == "Mara Okafor"
+        archive.remove(recording)
+    assert b"kafor" not in (tmp_path / "old" / database.FILE_NAME).read_bytes()
 
 
 def test_notes_beside_a_recording_do_not_replace_its_words(archive, tmp_path, opening):

@@ -64,6 +64,8 @@ def test_transcribe_never_writes_over_a_recording(cli, tmp_path):
     [
         ("ask", "Who?"),
         ("transcribe", "missing.wav"),
+        ("transcribe", "x" * 300),
+        ("export", "1", "-o", "~draft.txt"),
         ("transcribe", earmark.SAMPLE, "--format", "doc"),
         ("add", earmark.SAMPLE, "--date", "5/3/24"),
         ("models", "--download", "nothing"),
@@ -75,6 +77,13 @@ def test_a_mistake_is_one_line_and_a_failure(cli, arguments):
     status, out, err = cli(*arguments)
     assert status and not out
     assert err.startswith("earmark: ") and err.count("\n") == 1
+
+
+def test_output_goes_through_a_link(cli, tmp_path):
+    cli("add", write(tmp_path / "a.txt", "The ferry leaves at noon."))
+    (tmp_path / "link.txt").symlink_to(write(tmp_path / "real.txt", "old"))
+    assert cli("export", "1", "-o", tmp_path / "link.txt")[0] == 0
+    assert (tmp_path / "real.txt").read_text() == "The ferry leaves at noon.\n"
 
 
 def test_transcripts_cannot_steer_the_terminal(cli, tmp_path):

@@ -59,6 +59,7 @@ def cues_of(path):
         CLEAN.replace("\n\n2\n", "\n\n").replace("\n\n3\n", "\n\n")[2:].encode(),
         CLEAN.replace("quay", '<font color="red"><i>quay</i></font>{\\an8}').encode(),
         CLEAN.replace("é", "e\u0301").encode(),
+        CLEAN.replace("quay", "\x1b[32mquay\x1b[0m\0").encode(),
     ],
 )
 def test_subtitles_as_people_save_them(tmp_path, data):
@@ -86,11 +87,35 @@ def test_webvtt_names_notes_and_voices(tmp_path):
 
 def test_rolling_captions_are_read_once(tmp_path):
     cues = [(0, 2, "the river"), (2, 4, "the river\nrose again"), (4, 6, "rose again\non Tuesday")]
-    assert read_transcript(srt(tmp_path / "a.srt", *cues)).text == "the river rose again on Tuesday"
+    cues.append((6, 8, "on Tuesday\nnight"))
+    assert (
+        read_transcript(srt(tmp_path / "a.srt", *cues)).text
+        == "the river rose again on Tuesday night"
+    )
 
 
 def test_a_line_that_was_said_twice_stays_twice(tmp_path):
     assert read_transcript(srt(tmp_path / "a.srt", (0, 1, "No."), (1, 2, "No."))).text == "No. No."
+
+
+def test_each_voice_in_a_cue_keeps_its_own_words(tmp_path):
+    text = "WEBVTT\n\n00:01.000 --> 00:03.000\n<v Ana>Was it you?</v>\n<v Ben>It was not.</v>\n"
+    segments = read_transcript(write(tmp_path / "a.vtt", text)).segments
+    assert [(s.speaker, s.text, s.start) for s in segments] == [
+        ("Ana", "Was it you?", 1),
+        ("Ben", "It was not.", 2),
+    ]
+
+
+def test_the_times_of_words_that_are_listed_apart(tmp_path):
+    words = [
+        {"word": word, "start": 2 + n, "end": 2.5 + n}
+        for n, word in enumerate(["It", "was", "not"])
+    ]
+    document = {"text": "It was not.", "segments": None, "words": words}
+    assert read_transcript(write(tmp_path / "a.json", json.dumps(document))).words[-1] == Word(
+        "not.", 4, 4.5
+    )
 
 
 def test_corrected_text_wins_over_stale_words(tmp_path):

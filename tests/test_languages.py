@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -88,6 +89,19 @@ def test_the_mark_does_not_come_back_as_words(tmp_path, format):
     )
 
 
+def test_words_typed_into_a_gap_are_kept(tmp_path):
+    typed = "[not understood] The mayor left."
+    for path in (write(tmp_path / "a.txt", typed), srt(tmp_path / "a.srt", (0, 5, typed))):
+        assert read_transcript(path).text == "The mayor left."
+
+
+@pytest.mark.parametrize("format", ["json", "srt", "vtt", "txt"])
+def test_a_translation_does_not_come_back_as_speech(tmp_path, format):
+    segment = replace(Segment.spread(GERMAN, 1, 9), language="de", translation="It is closed. " * 8)
+    text = render(Transcript((segment,)), format)
+    assert read_transcript(write(tmp_path / f"a.{format}", text)).text == GERMAN
+
+
 def test_whispers_words_and_times_agree_with_parakeets(samples, transcript):
     model = whisper.load(TRANSLATOR)
     words = model.words(model.decode(model.encode(samples), "en"))
@@ -153,7 +167,7 @@ def test_bilingual_cues_fit_and_lose_nothing(original):
     lines = [cue.plaintext.split("\n") for cue in cues]
     assert all(len(cue) <= 2 and max(map(len, cue)) <= 42 for cue in lines)
     assert all(0 < cue.duration <= 7000 for cue in cues)
-    assert sorted("".join(map("".join, lines)).replace(" ", "")) == sorted(
+    assert sorted("".join(map("".join, lines)).replace("[en]", "").replace(" ", "")) == sorted(
         (original + english).replace(" ", "")
     )
 

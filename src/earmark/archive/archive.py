@@ -2,22 +2,23 @@
 
 import os
 import sqlite3
+import sys
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from earmark.answers.reading import best_answers, checked
-from earmark.archive import database, index, queries, records, translations
+from earmark.archive import database, index, originals, queries, records, translations
 from earmark.archive.ranking import Snapshot
 from earmark.archive.records import Date, Filter, Which
 from earmark.errors import ArchiveError, InputError
+from earmark.formats.files import user_path
 from earmark.text.languages import language_code
-from earmark.transcript import Answer, Hit, Recording, Transcript
+from earmark.transcript import Answer, Hit, Recording, Segment, Transcript
 
 if TYPE_CHECKING:
     from earmark.archive.ingest import Added
@@ -32,7 +33,7 @@ class Archive:
     """Recordings that can be searched and questioned. Threads and processes may share one."""
 
     def __init__(self, folder: PathLike, *, create: bool = True) -> None:
-        self.folder = Path(folder).expanduser()
+        self.folder = user_path(folder)
         self._database = database.connect(self.folder, create)
         self._lock = threading.RLock()
         self._snapshot: tuple[object, Snapshot] | None = None
@@ -71,7 +72,7 @@ class Archive:
             translate,
         )
         listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-        return ingest.run(Path(path).expanduser() for path in listed)
+        return ingest.run(map(user_path, listed))
 
     def recordings(
         self, *, since: Date | None = None, until: Date | None = None, source: str | None = None
@@ -91,7 +92,7 @@ class Archive:
             stored = records.excerpt(connection, recording).transcript
         if not translate:
             return stored
-        texts = translations.english(self._writing, [(recording, s) for s in stored.segments])
+        texts = self._english([(recording, s) for s in stored.segments])
         segments = tuple(
             replace(s, translation=t) for s, t in zip(stored.segments, texts, strict=True)
         )
@@ -146,22 +147,21 @@ class Archive:
         with self._transaction() as connection:
             chosen = self._chosen(within, Filter(since, until, source))
             windows = queries.windows(connection, self._passages(), question, chosen)
-        translate = partial(translations.english, self._writing)
-        return best_answers(question, windows, _count(top), abstain, translate)
+        return best_answers(question, windows, _count(top), abstain, self._english)
 
     def clip(self, found: Hit, path: PathLike, *, margin: float = CLIP_MARGIN) -> None:
         """Write the audio of a hit or answer, with `margin` seconds on each side."""
         from earmark.audio.clips import write_clip
 
-        target = Path(path).expanduser()
+        target = user_path(path)
         if found.recording is None:
             raise InputError("This result is not from an archive. Add its recording first.")
         name, audio = found.recording.name, found.recording.audio
         if audio is None or found.start is None or found.end is None:
             raise ArchiveError(f"{name} is text with no audio. Put the audio beside it and add it.")
-        if not audio.exists():
+        if not self._has_audio(found.recording):
             raise ArchiveError(
-                f"{audio} is gone. If it was moved, add it again from its new place."
+                f"{audio} is gone or was replaced. If it was moved, add it from its new place."
             )
         self.protect(target)
         write_clip(audio, max(found.start - margin, 0), found.end + margin, target)
@@ -186,6 +186,13 @@ class Archive:
     def _writing(self) -> AbstractContextManager[sqlite3.Connection]:
         return self._transaction(write=True)
 
+    def _has_audio(self, recording: Recording) -> bool:
+        with self._transaction() as connection:
+            return originals.has_audio(connection, recording)
+
+    def _english(self, wanted: Sequence[tuple[Recording | None, Segment]]) -> list[str | None]:
+        return translations.english(self._has_audio, self._writing, wanted)
+
     def _passages(self) -> Snapshot:
         # Ids are never used twice, so these two change whenever the set of recordings does.
         state = self._database.execute("SELECT count(*), max(id) FROM recordings").fetchone()
@@ -207,4 +214,4 @@ class Archive:
 def _count(top: int) -> int:
     if top < 1:
         raise InputError(f"Cannot give the top {top} results. Ask for 1 or more.")
-    return top
+    return min(top, sys.maxsize)

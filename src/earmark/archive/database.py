@@ -30,7 +30,8 @@ MIGRATIONS: list[list[str]] = [
         """CREATE TABLE files (
             sha256 TEXT PRIMARY KEY,
             recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
-            is_audio INTEGER NOT NULL)""",
+            is_audio INTEGER NOT NULL,
+            stamp TEXT NOT NULL)""",
         "CREATE INDEX files_by_recording ON files (recording)",
         """CREATE TABLE segments (
             recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,

@@ -25,12 +25,14 @@ class Found(NamedTuple):
     transcripts: list[Path]
 
 
-def discover(paths: Iterable[Path]) -> tuple[list[Found], list[tuple[Path, str]]]:
+def discover(
+    paths: Iterable[Path], language: str | None
+) -> tuple[list[Found], list[tuple[Path, str]]]:
     """The recordings, and the folders that gave none with the reason for each."""
     files: dict[Path, None] = {}
     problems: list[tuple[Path, str]] = []
-    for path in paths:
-        inside = list(_walk(path, problems)) if path.is_dir() else [path]
+    for path in map(Path, map(os.path.abspath, paths)):
+        inside = list(_walk(path, problems)) if os.path.isdir(path) else [path]
         if not inside:
             problems.append((path, f"{path} holds no audio, video or transcripts. Check the name."))
         files.update(dict.fromkeys(inside))
@@ -46,17 +48,28 @@ def discover(paths: Iterable[Path]) -> tuple[list[Found], list[tuple[Path, str]]
         if not format_of(path):
             found.setdefault(path, Found(path, []))
             continue
-        stem, _, tag = path.stem.rpartition(".")
+        stem = _stem_and_tag(path)[0]
         media = media_in(path.parent)
-        audio = media.get(path.stem.casefold()) or (
-            media.get(stem.casefold()) if known_code(tag) else None
-        )
+        audio = media.get(path.stem.casefold()) or media.get(stem.casefold())
         # With no audio, only subtitles are sure to be versions of one another.
         key = audio or (path if format_of(path) == "txt" else path.with_suffix(".srt"))
         found.setdefault(key, Found(audio, [])).transcripts.append(path)
+
+    def preference(path: Path) -> tuple[bool, bool, int]:
+        tag = _stem_and_tag(path)[1]
+        return tag != language, tag is not None, FORMATS.index(format_of(path) or "")
+
     for recording in found.values():
-        recording.transcripts.sort(key=lambda path: FORMATS.index(format_of(path) or ""))
+        recording.transcripts.sort(key=preference)
     return list(found.values()), problems
+
+
+def _stem_and_tag(path: Path) -> tuple[str, str | None]:
+    """talk.en.srt is talk's, in English. Zoom writes talk.transcript.vtt and talk.cc.vtt."""
+    stem, _, tag = path.stem.rpartition(".")
+    if stem and (known_code(tag) or tag.lower() in ("transcript", "cc")):
+        return stem, known_code(tag)
+    return path.stem, None
 
 
 def _walk(folder: Path, problems: list[tuple[Path, str]]) -> Iterator[Path]:

@@ -1,23 +1,22 @@
 """Adding files: deciding what is new, getting each transcript, and storing it whole."""
 
 import datetime
-import hashlib
 import os
-import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from earmark import progress
-from earmark.archive import index, records
+from earmark.archive import index, originals, records
 from earmark.archive.database import Writing
 from earmark.archive.dates import recording_date
 from earmark.archive.discovery import Found, discover
+from earmark.archive.originals import Original
 from earmark.audio.decode import Audio
 from earmark.errors import InputError
+from earmark.formats.alignment import completed
 from earmark.formats.files import printable
 from earmark.formats.read import read_transcript
-from earmark.recognition.alignment import align
 from earmark.recognition.pipeline import transcribe_all
 from earmark.recognition.translation import translated
 from earmark.text.identify import identify
@@ -35,20 +34,20 @@ class Added:
 
 
 @dataclass(frozen=True)
-class _File:
-    path: Path
-    sha256: str
-
-
-@dataclass(frozen=True)
-class _Media(_File):
+class _Media:
+    file: Original
     seconds: float | None
     tags: dict[str, str]
 
 
 @dataclass(frozen=True)
-class _Text(_File):
+class _Text:
+    file: Original
     transcript: Transcript
+
+    @property
+    def is_timed(self) -> bool:
+        return self.transcript.segments[0].start is not None
 
 
 @dataclass
@@ -61,18 +60,22 @@ class Ingest:
     report: Added = field(default_factory=Added)
 
     def run(self, paths: Iterable[Path]) -> Added:
-        found, problems = discover(paths)
+        found, problems = discover(paths, self.language and language_code(self.language))
         for path, reason in problems:
             self._fail(path, reason)
         to_hear: dict[str, tuple[_Media, _Text | None]] = {}
         with progress.task("Reading files", len(found)) as advance:
             for recording in found:
                 media, text = self._new_parts(recording)
-                if media and media.sha256 in to_hear:
-                    self._skip(media.path, f"it is the same as {to_hear[media.sha256][0].path}")
-                    media = None
-                if media and (text is None or text.transcript.segments[0].start is None):
-                    to_hear[media.sha256] = media, text
+                if media and (twin := to_hear.get(media.file.sha256)):
+                    # Of two copies, the one that has a transcript beside it counts.
+                    if text and not twin[1]:
+                        spare, kept = to_hear.pop(media.file.sha256)[0], media
+                    else:
+                        spare, kept, media = media, twin[0], None
+                    self._skip(spare.file.path, f"it is the same as {kept.file.path}")
+                if media and not (text and text.is_timed):
+                    to_hear[media.file.sha256] = media, text
                 elif text:
                     self._store(self._labelled(text.transcript), media, text)
                 advance(1)
@@ -82,11 +85,11 @@ class Ingest:
     def _hear(self, waiting: list[tuple[_Media, _Text | None]]) -> None:
         if not waiting:
             return
-        results = transcribe_all([media.path for media, _ in waiting], language=self.language)
+        results = transcribe_all([media.file.path for media, _ in waiting], language=self.language)
         for heard, (media, text) in zip(results, waiting, strict=True):
             if isinstance(heard, InputError):
-                self._fail(media.path, str(heard))
-            elif text and (timed := align(text.transcript, heard)):
+                self._fail(media.file.path, str(heard))
+            elif text and (timed := completed(text.transcript, heard)):
                 self._store(self._labelled(timed), media, text)
                 continue
             else:
@@ -97,28 +100,28 @@ class Ingest:
     def _new_parts(self, found: Found) -> tuple[_Media | None, _Text | None]:
         """The recording's audio and best transcript, less what is unreadable or already here."""
         media = self._media(found.audio) if found.audio else None
-        texts = self._texts(found.transcripts)
-        text = next(texts, None)
-        for other in texts:
-            self._skip(other.path, f"{text and text.path.name} is the transcript of this recording")
+        texts = sorted(self._texts(found.transcripts), key=lambda text: not text.is_timed)
+        text = texts[0] if texts else None
+        for other in texts[1:]:
+            self._skip(other.file.path, f"{texts[0].file.path.name} is used instead")
         with self.writing() as database:
-            has_audio, has_text = (_owner(database, file) for file in (media, text))
-            if media and has_audio:
-                self._skip(media.path, f"it is already recording {has_audio.id}")
-                if not (has_audio.audio and has_audio.audio.exists()):
-                    _set_audio(database, has_audio.id, media)
-                if text and not has_text and text.transcript.segments[0].start is not None:
-                    self._skip(
-                        text.path,
-                        f"recording {has_audio.id} has a transcript; remove it to use this one",
-                    )
+            by_audio, by_text = (
+                part and originals.owner(database, part.file) for part in (media, text)
+            )
+            if media and by_audio:
+                self._skip(media.file.path, f"it is already recording {by_audio.id}")
+                if not originals.has_audio(database, by_audio):
+                    originals.remember(database, by_audio.id, media.file, is_audio=True)
+                if text and not by_text and text.is_timed:
+                    reason = f"recording {by_audio.id} has a transcript; remove it to use this one"
+                    self._skip(text.file.path, reason)
                     text = None
                 media = None
-            if text and has_text:
-                self._skip(text.path, f"it is already recording {has_text.id}")
-                if media and has_text.audio is None and has_text.duration is not None:
-                    _set_audio(database, has_text.id, media)
-                    self._skip(media.path, f"it is now the audio of recording {has_text.id}")
+            if text and by_text:
+                self._skip(text.file.path, f"it is already recording {by_text.id}")
+                if media and by_text.audio is None and text.is_timed:
+                    originals.remember(database, by_text.id, media.file, is_audio=True)
+                    self._skip(media.file.path, f"it is now the audio of recording {by_text.id}")
                     media = None
                 text = None
         return media, text
@@ -126,7 +129,7 @@ class Ingest:
     def _media(self, path: Path) -> _Media | None:
         try:
             with Audio(path) as audio:
-                return _Media(path, _digest(path), audio.expected_seconds, audio.tags)
+                return _Media(Original.at(path), audio.expected_seconds, audio.tags)
         except InputError as error:
             self._fail(path, str(error))
             return None
@@ -134,8 +137,7 @@ class Ingest:
     def _texts(self, paths: list[Path]) -> Iterator[_Text]:
         for path in paths:
             try:
-                transcript = read_transcript(path)
-                yield _Text(path, _digest(path), transcript)
+                yield _Text(Original.at(path), read_transcript(path))
             except InputError as error:
                 self._fail(path, str(error))
 
@@ -155,8 +157,8 @@ class Ingest:
 
     def _store(self, transcript: Transcript, media: _Media | None, text: _Text | None) -> None:
         if media and self.translate:
-            transcript = translated(media.path, transcript)
-        files = [file for file in (media, text) if file]
+            transcript = translated(media.file.path, transcript)
+        files = [part.file for part in (media, text) if part]
         path, entries = files[0].path, index.prepare(transcript)
         name = printable(path.name)
         source = printable(self.source or Path(os.path.abspath(path)).parent.name)
@@ -166,7 +168,9 @@ class Ingest:
         missed = sum((s.end or 0) - (s.start or 0) for s in transcript.segments if not s.understood)
         with self.writing() as database:
             # Another process may have added it in the meantime.
-            if owner := next(filter(None, (_owner(database, file) for file in files)), None):
+            if owner := next(
+                filter(None, (originals.owner(database, file) for file in files)), None
+            ):
                 return self._skip(path, f"it is already recording {owner.id}")
             (id,) = database.execute(
                 "INSERT INTO recordings VALUES (NULL, ?, ?, ?, ?, ?, NULL, ?) RETURNING id",
@@ -179,10 +183,8 @@ class Ingest:
                     round(missed, 3),
                 ),
             ).fetchone()
-            if media:
-                _set_audio(database, id, media)
-            if text:
-                database.execute("INSERT INTO files VALUES (?, ?, 0)", (text.sha256, id))
+            for file in files:
+                originals.remember(database, id, file, is_audio=bool(media and file is media.file))
             records.insert_segments(database, id, transcript)
             index.insert(database, id, entries)
             recording = records.by_id(database, id)
@@ -196,27 +198,3 @@ class Ingest:
     def _fail(self, path: Path, reason: str) -> None:
         self.report.failed.append((path, reason))
         progress.log.error("%s", reason)
-
-
-def _digest(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the file.") from error
-
-
-def _owner(database: sqlite3.Connection, file: _File | None) -> Recording | None:
-    row = (
-        file
-        and database.execute(
-            "SELECT recording FROM files WHERE sha256 = ?", [file.sha256]
-        ).fetchone()
-    )
-    return records.by_id(database, row[0]) if row else None
-
-
-def _set_audio(database: sqlite3.Connection, recording: int, media: _Media) -> None:
-    database.execute("INSERT OR IGNORE INTO files VALUES (?, ?, 1)", (media.sha256, recording))
-    path = os.fsencode(media.path.resolve())
-    database.execute("UPDATE recordings SET audio = ? WHERE id = ?", (path, recording))

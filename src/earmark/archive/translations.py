@@ -1,7 +1,7 @@
 """English for stored segments, translated when it is first needed and then kept."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from earmark.archive.database import Writing
@@ -10,13 +10,18 @@ from earmark.transcript import Recording, Segment
 
 
 def english(
-    writing: Writing, wanted: Sequence[tuple[Recording | None, Segment]]
+    has_audio: Callable[[Recording], bool],
+    writing: Writing,
+    wanted: Sequence[tuple[Recording | None, Segment]],
 ) -> list[str | None]:
     """`None` where there is no audio to translate from."""
     missing: dict[Recording, list[Segment]] = defaultdict(list)
     for recording, segment in sorted(wanted, key=lambda entry: entry[1].start or 0):
-        if recording and recording.audio and segment.needs_english and recording.audio.exists():
+        if recording and segment.needs_english:
             missing[recording].append(segment)
+    missing = {
+        recording: segments for recording, segments in missing.items() if has_audio(recording)
+    }
     made: dict[tuple[Recording | None, Segment], str] = {}
     if missing:
         from earmark.recognition.translation import translate

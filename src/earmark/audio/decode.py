@@ -1,5 +1,6 @@
 """Any audio or video file as a stream of mono samples whose positions are true times."""
 
+import os
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -29,6 +30,10 @@ class Audio:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        if os.path.isdir(path):
+            raise InputError(f"{path} is a folder. Name the files in it.")
+        if os.path.exists(path) and not path.is_file():
+            raise InputError(f"{path} is a pipe or a device. Save the audio as a file first.")
         with ExitStack() as stack:
             try:
                 # With a file object and no protocols, a playlist cannot lead anywhere else.
@@ -194,11 +199,10 @@ def _mix(channels: Samples) -> Samples:
 
 
 def _unreadable(path: Path, error: Exception) -> str:
-    if not path.exists():
+    if not os.path.exists(path):
         return f"{path} does not exist. Check the name."
-    if path.is_dir():
-        return f"{path} is a folder. Name the files in it."
-    if isinstance(error, OSError) and not isinstance(error, av.FFmpegError) and path.stat().st_size:
+    if not path.stat().st_size:
+        return f"{path} is empty. Check that it was copied whole."
+    if isinstance(error, OSError) and not isinstance(error, av.FFmpegError):
         return f"Cannot read {path}: {error.strerror}. Check the file and its permissions."
-    problem = "is not an audio or video file" if path.stat().st_size else "is empty"
-    return f"{path} {problem}. Check that it plays."
+    return f"{path} is not an audio or video file, or is cut short. Check that it plays."

@@ -32,6 +32,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 130
     except BrokenPipeError:
         return 141
+    except OSError as error:
+        say(
+            f"earmark: {error.filename or 'output'}: {error.strerror}. Check its name and the disk."
+        )
+        return 1
     return int(status or 0)
 
 

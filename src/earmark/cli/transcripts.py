@@ -9,7 +9,7 @@ from pathlib import Path
 from earmark.cli.terminal import harmless, say
 from earmark.errors import InputError
 from earmark.formats import FORMATS
-from earmark.formats.files import printable, replacing
+from earmark.formats.files import printable, replacing, user_path
 from earmark.formats.read import format_of
 from earmark.formats.write import render
 from earmark.transcript import Transcript
@@ -57,7 +57,7 @@ def _plan(options: Namespace, files: list[Path]) -> tuple[str, list[Path | None]
     """The format, and where each file's transcript goes. Checked before any long work."""
     if options.output in (None, "-"):
         return options.format or "txt", [None] * len(files)
-    output = Path(options.output).expanduser()
+    output = user_path(options.output)
     if output.is_dir() or options.output.endswith(("/", os.sep)) or len(files) > 1:
         if not output.is_dir() and (output.exists() or format_of(output)):
             raise InputError(f"{output} is one file, not a folder. Give -o a folder.")

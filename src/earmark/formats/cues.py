@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
-from earmark.formats import NOT_UNDERSTOOD
+from earmark.formats import ENGLISH_MARK, NOT_UNDERSTOOD
 from earmark.formats.subtitles import Cue
 from earmark.transcript import Segment
 
@@ -32,7 +32,7 @@ def cues(segment: Segment, english: str | None = None) -> Iterator[Cue]:
         return
     units = list(_units(segment))
     if english and units:
-        translation = list(_units(Segment.spread(english, start, end)))
+        translation = list(_units(Segment.spread(english, start, end), LINE - len(ENGLISH_MARK)))
         yield from _bilingual(units, translation, segment.speaker)
         return
     while units:
@@ -48,7 +48,7 @@ def _bilingual(original: list[_Unit], english: list[_Unit], speaker: str | None)
     start, end = original[0].start, original[-1].end
     for count in counting(max(math.ceil((end - start) / LONGEST_SECONDS), 1)):
         shares = list(zip(_shares(original, count), _shares(english, count), strict=True))
-        if all(_width(_text(line)) <= LINE for pair in shares for line in pair):
+        if all(_width(line) <= LINE for pair in shares for line in _two_lines(*pair)):
             break
     shares = [pair for pair in shares if any(pair)]
     if all(said for said, _ in shares):
@@ -56,8 +56,12 @@ def _bilingual(original: list[_Unit], english: list[_Unit], speaker: str | None)
     else:
         edges = [start + (end - start) * number / len(shares) for number in range(len(shares) + 1)]
     for pair, (first, last) in zip(shares, pairwise(edges), strict=True):
-        text = "\n".join(_text(line) for line in pair if line)
+        text = "\n".join(_two_lines(*pair))
         yield Cue(text, first, min(last, first + LONGEST_SECONDS), speaker)
+
+
+def _two_lines(said: list[_Unit], english: list[_Unit]) -> list[str]:
+    return [_text(said)] * bool(said) + [ENGLISH_MARK + _text(english)] * bool(english)
 
 
 def _shares(units: list[_Unit], count: int) -> list[list[_Unit]]:
@@ -69,14 +73,14 @@ def _shares(units: list[_Unit], count: int) -> list[list[_Unit]]:
     return shares
 
 
-def _units(segment: Segment) -> Iterator[_Unit]:
+def _units(segment: Segment, longest: int = LINE) -> Iterator[_Unit]:
     reached = 0
     for word in segment.words:
         if word.start is None or word.end is None:
             continue
         at = segment.text.index(word.text, reached)
         text, reached = " " * (at > reached) + word.text, at + len(word.text)
-        size = len(text) if _width(word.text) <= LINE else LINE // 2
+        size = len(text) if _width(word.text) <= longest else longest // 2
         pace = (word.end - word.start) / len(text)
         for first in range(0, len(text), size):
             last = min(first + size, len(text))

@@ -1,6 +1,7 @@
 """Reading and writing users' files."""
 
 import os
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,11 @@ MOST_TEXT_BYTES = 200_000_000
 ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1250 cp1251 cp1252 gb18030 cp932".split()
 
 
+def user_path(path: str | os.PathLike[str]) -> Path:
+    # Path.expanduser refuses names such as ~draft.mp3.
+    return Path(os.path.expanduser(path))
+
+
 def read_text(path: Path) -> str:
     import chardet
 
@@ -20,21 +26,24 @@ def read_text(path: Path) -> str:
             raise InputError(f"{path} is over {MOST_TEXT_BYTES // 10**6} MB of text. Split it.")
         data = path.read_bytes()
         found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)
-        return data.decode(found["encoding"] or "utf-8")
+        text = data.decode(found["encoding"] or "utf-8")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the name.") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not text in a known encoding. Save it as UTF-8.") from error
+    # Text saved from a terminal has colour codes, and fixed-width exports are padded with NULs.
+    return re.sub(r"\r\n?", "\n", re.sub(r"\x1b\[[\d;]*m|\x00", "", text))
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A file to write that becomes `path` only when it is whole."""
-    draft = path.with_name(f".{secrets.token_hex(4)}{path.suffix}")
     try:
         if path.exists() and not path.is_file() and not path.is_dir():
             yield path  # a device or pipe, such as /dev/stdout
             return
+        path = path.resolve()  # write through a link, not over it
+        draft = path.with_name(f".{secrets.token_hex(4)}{path.suffix}")
         path.parent.mkdir(parents=True, exist_ok=True)
         draft.touch(path.stat().st_mode & 0o777 if path.exists() else 0o666)
         try:

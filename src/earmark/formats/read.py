@@ -11,12 +11,18 @@ from pathlib import Path
 from typing import Any
 
 from earmark.errors import InputError
-from earmark.formats import FORMATS, NOT_UNDERSTOOD
-from earmark.formats.files import read_text
+from earmark.formats import ENGLISH_MARK, FORMATS, NOT_UNDERSTOOD
+from earmark.formats.alignment import timed
+from earmark.formats.files import read_text, user_path
 from earmark.formats.subtitles import read_cues
 from earmark.text import words as wording
 from earmark.text.languages import known_code
 from earmark.transcript import Segment, Transcript, Word
+
+# What Earmark's txt files hold besides speech.
+_OWN_NOTES = re.compile(
+    rf"(?m)^(?:{re.escape(NOT_UNDERSTOOD)}(?: [\d:.]+-[\d:.]+)?|  {re.escape(ENGLISH_MARK)}.*\n?)"
+)
 
 
 def format_of(path: Path) -> str | None:
@@ -26,7 +32,7 @@ def format_of(path: Path) -> str | None:
 
 def read_transcript(path: str | os.PathLike[str]) -> Transcript:
     """Read an srt, vtt, Whisper json or txt file."""
-    path = Path(path)
+    path = user_path(path)
     kind = format_of(path)
     if kind is None:
         raise InputError(f"{path} is not a transcript. Its name must end in {', '.join(FORMATS)}.")
@@ -35,9 +41,10 @@ def read_transcript(path: str | os.PathLike[str]) -> Transcript:
         if kind == "json":
             transcript = _from_whisper(json.loads(text))
         elif kind == "txt":
-            transcript = from_text(re.sub(rf"(?m)^{re.escape(NOT_UNDERSTOOD)}.*", "", text))
+            transcript = from_text(_OWN_NOTES.sub("", text))
         else:
             transcript = _in_order(_segment(*cue) for cue in read_cues(text, kind))
+        transcript.text.encode()  # JSON can spell half a character, which cannot be stored
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else error
         raise InputError(f"{path} is not a {kind} transcript: {cause}. Mend or move it.") from error
@@ -59,11 +66,16 @@ def from_text(text: str) -> Transcript:
 
 
 def _segment(
-    text: str, start: float | None = None, end: float | None = None, speaker: str | None = None
+    text: str,
+    start: float | None = None,
+    end: float | None = None,
+    speaker: str | None = None,
+    english: str | None = None,
 ) -> Segment:
-    if text.startswith(NOT_UNDERSTOOD):
+    if text == NOT_UNDERSTOOD and start is not None:
         return Segment("", start, end, understood=False)
-    return replace(Segment.spread(text, start, end), speaker=speaker)
+    segment = Segment.spread(text.removeprefix(NOT_UNDERSTOOD), start, end)
+    return replace(segment, speaker=speaker, translation=english)
 
 
 def _in_order(segments: Iterable[Segment], duration: float | None = None) -> Transcript:
@@ -83,11 +95,13 @@ def _from_whisper(document: Any) -> Transcript:
     if not isinstance(document, dict):
         raise TypeError("it is not an object with segments")
     language = known_code(document.get("language") or "")
-    if "segments" not in document:
+    if document.get("segments") is None:
         segments = [replace(s, language=language) for s in from_text(document["text"]).segments]
     else:
         segments = [_whisper_segment(entry, language) for entry in document["segments"]]
-    return _in_order(segments, _number(document.get("duration")))
+    transcript = _in_order(segments, _number(document.get("duration")))
+    # OpenAI's API lists the words apart, without their punctuation.
+    return timed(transcript, _whisper_words(document, 0)) or transcript
 
 
 def _whisper_segment(entry: dict[str, Any], language: str | None) -> Segment:
@@ -102,6 +116,12 @@ def _whisper_segment(entry: dict[str, Any], language: str | None) -> Segment:
         language=known_code(entry.get("language") or "") or language,
         translation=None if entry.get("translation") is None else entry["translation"].strip(),
     )
+    words = _whisper_words(entry, start)
+    # People correct the text and leave the words as they were; then the text is what counts.
+    return replace(segment, words=tuple(words)) if _spell(words, segment.text) else segment
+
+
+def _whisper_words(entry: dict[str, Any], start: float | None) -> list[Word]:
     words: list[Word] = []
     for word in entry.get("words") or ():
         # Some aligners leave numbers without times.
@@ -111,8 +131,7 @@ def _whisper_segment(entry: dict[str, Any], language: str | None) -> Segment:
         confidence = _number(word.get("probability", word.get("score")))
         if text := " ".join(word["word"].split()):
             words.append(Word(text, first, last, confidence))
-    # People correct the text and leave the words as they were; then the text is what counts.
-    return replace(segment, words=tuple(words)) if _spell(words, segment.text) else segment
+    return words
 
 
 def _spell(words: list[Word], text: str) -> bool:

@@ -3,9 +3,10 @@
 import html
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from earmark.formats import ENGLISH_MARK
 from earmark.text.words import join
 
 _TIME = r"(?:(\d+):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,6}))?"
@@ -23,23 +24,54 @@ class Cue(NamedTuple):
     start: float
     end: float
     speaker: str | None = None
+    english: str | None = None
+
+
+class _Line(NamedTuple):
+    text: str
+    speaker: str | None
 
 
 def read_cues(text: str, kind: str) -> Iterator[Cue]:
-    shown: list[str] = []
+    shown: list[_Line] = []
     blocks = list(_blocks(text, kind))
     if not blocks and text.strip() and not text.lstrip().startswith("WEBVTT"):
         raise ValueError("it has no lines like 00:00:01,000 --> 00:00:02,000")
     # Automatic captions roll: each cue repeats the last line of the one before.
     repeats = sum(len(b[2]) > 1 and a[2][-1:] == b[2][:1] for a, b in pairwise(blocks))
-    rolling = repeats > len(blocks) / 4 or bool(re.search(r"<\d[\d:.]+><c>", text))
-    for start, end, lines, speaker in blocks:
+    rolling = repeats > max(len(blocks) / 4, 2) or bool(re.search(r"<\d[\d:.]+><c>", text))
+    for start, end, lines in blocks:
         new = lines[1:] if rolling and lines[:1] == shown[-1:] else lines
         shown = lines or shown
-        yield Cue(join(new), start, end, speaker)
+        yield from _turns(new, start, end)
 
 
-def _blocks(text: str, kind: str) -> Iterator[tuple[float, float, list[str], str | None]]:
+def _turns(lines: list[_Line], start: float, end: float) -> Iterator[Cue]:
+    """A cue for each voice, sharing the time by the length of what they say."""
+    english = join(
+        line.text.removeprefix(ENGLISH_MARK) for line in lines if line.text.startswith(ENGLISH_MARK)
+    )
+    said = [line for line in lines if not line.text.startswith(ENGLISH_MARK)]
+    total, reached = sum(len(line.text) for line in said), 0
+    for speaker, turn in groupby(said, lambda line: line.speaker):
+        texts = [line.text for line in turn]
+        shares = reached / total, (reached := reached + sum(map(len, texts))) / total
+        first, last = (round(start + (end - start) * share, 3) for share in shares)
+        yield Cue(join(texts), first, last, speaker, english or None)
+
+
+def _lines(raw: str) -> Iterator[_Line]:
+    parts = _VOICE.split(re.sub(r"(?i)<br\s*/?>|\\N", "\n", raw))
+    for voice, marked in zip([None, *parts[1::2]], parts[::2], strict=True):
+        plain = _MARKUP.sub("", marked).replace(_JOINER, "")
+        # Only whole entities, so that "R&D" and "a&not" stay as they were typed.
+        plain = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), plain)
+        for line in map(str.strip, plain.splitlines()):
+            if line.strip("-– "):
+                yield _Line(line, voice and html.unescape(voice.strip()))
+
+
+def _blocks(text: str, kind: str) -> Iterator[tuple[float, float, list[_Line]]]:
     lines = [line.strip() for line in text.splitlines()]
     timings = [
         number
@@ -59,12 +91,7 @@ def _blocks(text: str, kind: str) -> Iterator[tuple[float, float, list[str], str
         raw = "\n".join(body)
         if kind == "vtt":
             raw = re.sub(r"(?s)\n\n(?:NOTE|STYLE|REGION)\b.*", "", raw)
-        voice = _VOICE.search(raw)
-        plain = _MARKUP.sub("", re.sub(r"(?i)<br\s*/?>|\\N", "\n", raw)).replace(_JOINER, "")
-        # Only whole entities, so that "R&D" and "a&not" stay as they were typed.
-        plain = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), plain)
-        said = [line.strip() for line in plain.splitlines() if line.strip()]
-        yield start, end, said, html.unescape(voice[1].strip()) if voice else None
+        yield start, end, list(_lines(raw))
 
 
 def _is_numbered(lines: list[str], timing: int) -> bool:

@@ -15,6 +15,7 @@ from earmark.audio.decode import Audio
 from earmark.audio.pieces import cut
 from earmark.audio.windows import pack
 from earmark.errors import InputError
+from earmark.formats.files import user_path
 from earmark.models.catalog import PARAKEET, WHISPER
 from earmark.models.runtime import in_background, in_parallel
 from earmark.models.store import prepare
@@ -36,7 +37,7 @@ def transcribe(
     path: str | os.PathLike[str], *, language: str | None = None, translate: bool = False
 ) -> Transcript:
     """The words of an audio or video file, with their times, and in English too if asked."""
-    (result,) = transcribe_all([Path(path).expanduser()], language=language, translate=translate)
+    (result,) = transcribe_all([user_path(path)], language=language, translate=translate)
     if isinstance(result, InputError):
         raise result
     return result

@@ -15,6 +15,7 @@ _PLAIN = str.maketrans({"ı": "i", "ł": "l", "ø": "o", "đ": "d", "œ": "oe", 
 # In the scripts of South Asia vowels are marks, which `\w` leaves out.
 _VOWEL_SIGNS = "\u0900-\u0963\u0966-\u0dff"
 _TERM = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]|[{_VOWEL_SIGNS}])+")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 
 
 def fold(text: str) -> str:
@@ -24,7 +25,7 @@ def fold(text: str) -> str:
 
 def terms(text: str) -> list[str]:
     """Each word, or each character in scripts that have no spaces."""
-    return _TERM.findall(fold(text))
+    return _TERM.findall(_THOUSANDS.sub("", fold(text)))
 
 
 def find_phrase(words: Sequence[str], phrase: str) -> list[tuple[int, int]]:

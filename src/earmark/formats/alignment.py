@@ -1,0 +1,56 @@
+"""Giving times to a typed transcript, from timed words of the same speech."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from earmark.text.terms import terms
+from earmark.transcript import Segment, Transcript, Word
+
+# With less of it in runs of matching words, a text is about the recording and not a transcript.
+LEAST_MATCHED, RUN = 0.4, 3
+
+
+def timed(typed: Transcript, heard: Sequence[Word]) -> Transcript | None:
+    """`typed` with the times of `heard`, or `None` if they do not say the same."""
+    spellings = [["".join(terms(word.text)) for word in side] for side in (typed.words, heard)]
+    blocks = Levenshtein.opcodes(*spellings).as_matching_blocks()
+    in_runs = sum(block.size for block in blocks if block.size >= min(RUN, len(typed.words)))
+    if not in_runs or in_runs < LEAST_MATCHED * len(typed.words):
+        return None
+    pairs = [(block.a + n, block.b + n) for block in blocks for n in range(block.size)]
+    # Word n runs from point 2n to point 2n + 1. Unmatched words share the time between matches.
+    opening = heard[max(pairs[0][1] - pairs[0][0], 0)]
+    closing = heard[min(pairs[-1][1] + len(typed.words) - pairs[-1][0], len(heard)) - 1]
+    known = {0: opening.start, 2 * len(typed.words) - 1: closing.end}
+    for number, match in pairs:
+        known |= {2 * number: heard[match].start, 2 * number + 1: heard[match].end}
+    points = sorted(known)
+    seconds = np.array([known[point] for point in points], float)
+    times = iter(np.interp(np.arange(2 * len(typed.words)), points, seconds).round(3).tolist())
+    segments = []
+    for segment in typed.segments:
+        words = tuple(Word(word.text, next(times), next(times)) for word in segment.words)
+        segments.append(
+            replace(segment, start=words[0].start, end=words[-1].end, words=words)
+            if words
+            else segment
+        )
+    return replace(typed, segments=tuple(segments))
+
+
+def completed(typed: Transcript, heard: Transcript) -> Transcript | None:
+    """`typed` with times, and with what was heard wherever the typist left something out."""
+    aligned = timed(typed, heard.words)
+    if aligned is None:
+        return None
+    middles = np.array([((word.start or 0) + (word.end or 0)) / 2 for word in aligned.words])
+
+    def is_typed(segment: Segment) -> bool:
+        first, last = np.searchsorted(middles, [segment.start or 0, segment.end or 0])
+        return bool(last - first > len(segment.words) / 3)
+
+    segments = [*aligned.segments, *(s for s in heard.segments if not is_typed(s))]
+    return Transcript(tuple(sorted(segments, key=lambda s: s.start or 0)), heard.duration)
