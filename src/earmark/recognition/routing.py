@@ -48,6 +48,7 @@ class Stretch:
     piece: Piece
     words: list[Heard] | None = None
     spoken: dict[str, float] | None = None
+    amid_foreign: bool = False
 
 
 def _spoken(piece: Piece) -> dict[str, float]:
@@ -73,15 +74,15 @@ def sample(pieces: Iterable[Piece]) -> Iterator[Stretch]:
     for number, piece in enumerate(pieces):
         due = number % SAMPLE_EVERY == FIRST_SAMPLE or number <= watch_until
         spoken = _spoken(piece) if due else None
+        yield Stretch(piece, spoken=spoken, amid_foreign=number <= watch_until)
         if _is_foreign(spoken):
             watch_until = number + FOREIGN_WATCH
-        yield Stretch(piece, spoken=spoken)
 
 
 def first_hearing(stretch: Stretch) -> list[Stretch]:
     """The stretch with the evidence that it needs, split if Parakeet followed only a part."""
     piece, spoken, model = stretch.piece, stretch.spoken, parakeet.load
-    if _is_foreign(spoken) and not is_noise(piece, []):
+    if stretch.amid_foreign and _is_foreign(spoken) and not is_noise(piece, []):
         return [stretch]
     frames = model().encode(piece.samples)
     words, language = model().words(frames), None
