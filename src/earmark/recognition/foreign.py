@@ -27,6 +27,7 @@ LEAST_LIKELIHOOD, LEAST_LIKELIHOOD_IF_LITTLE_KNOWN, LEAST_LIKELIHOOD_OVER_PARAKE
     -0.3,
     -0.62,
 )
+SHAKY = -0.7
 LEAST_PARAKEET_CONFIDENCE = 0.42
 # Each further hearing costs a whole window.
 MOST_HEARINGS = 4
@@ -57,8 +58,8 @@ def hear(window: Piece, language: str | None) -> list[Said]:
 
 def _by_parakeet(window: Piece, language: str) -> list[Said]:
     words = [word for heard in told(Stretch(window), language) for word in heard.words or ()]
-    # A word or two is allowed to be doubtful; whole sentences that are, are nonsense.
-    if words and (len(words) < 3 or confidence(words) > LEAST_PARAKEET_CONFIDENCE):
+    # A moment's word is allowed to be doubtful; longer speech that is, is nonsense.
+    if words and (window.spoken_seconds < 1 or confidence(words) > LEAST_PARAKEET_CONFIDENCE):
         return [Said(words, language)]
     return [Said.not_understood(window)]
 
@@ -77,6 +78,13 @@ def _transcribe(
         # Whisper skips sentences too. Hear all that it skipped together, without the rest.
         gaps = [left[first:last] for first, last in unexplained(left, found, SKIPPED_SECONDS)]
         left = Piece.joined(gaps) if gaps else left[:0]
+        # Unlikely words that fit only a part of the speech were made up.
+        if (
+            hearing == 1
+            and decoded.likelihood < SHAKY
+            and left.spoken_seconds > window.spoken_seconds / 3
+        ):
+            return [Said.not_understood(window)]
         if not gaps or not found or hearing == MOST_HEARINGS:
             break
         encoded = model.encode(left.samples)
