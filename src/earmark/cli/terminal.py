@@ -9,9 +9,9 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
-from unicodedata import east_asian_width
 
 from earmark import progress
+from earmark.text.words import columns
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -43,13 +43,12 @@ def show_json(value: object) -> None:
 
 
 def show_table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    def width(cell: str) -> int:
-        return sum(1 + (east_asian_width(character) in "WF") for character in cell)
-
     lines = [heading, *(["-" if cell is None else str(cell) for cell in row] for row in rows)]
-    widths = [max(map(width, column)) for column in zip(*lines, strict=True)]
+    widths = [max(map(columns, column)) for column in zip(*lines, strict=True)]
     for line in lines:
-        cells = (cell + " " * (room - width(cell)) for cell, room in zip(line, widths, strict=True))
+        cells = (
+            cell + " " * (room - columns(cell)) for cell, room in zip(line, widths, strict=True)
+        )
         show("  ".join(cells).rstrip())
 
 

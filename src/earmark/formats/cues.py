@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import count as counting
 from itertools import pairwise
 from typing import NamedTuple
-from unicodedata import east_asian_width
 
 from earmark.formats import ENGLISH_MARK, NOT_UNDERSTOOD
 from earmark.formats.subtitles import Cue
+from earmark.text.words import columns
 from earmark.transcript import Segment
 
 LINE = 42
@@ -48,7 +48,7 @@ def _bilingual(original: list[_Unit], english: list[_Unit], speaker: str | None)
     start, end = original[0].start, original[-1].end
     for count in counting(max(math.ceil((end - start) / LONGEST_SECONDS), 1)):
         shares = list(zip(_shares(original, count), _shares(english, count), strict=True))
-        if all(_width(line) <= LINE for pair in shares for line in _two_lines(*pair)):
+        if all(columns(line) <= LINE for pair in shares for line in _two_lines(*pair)):
             break
     shares = [pair for pair in shares if any(pair)]
     if all(said for said, _ in shares):
@@ -80,15 +80,11 @@ def _units(segment: Segment, longest: int = LINE) -> Iterator[_Unit]:
             continue
         at = segment.text.index(word.text, reached)
         text, reached = " " * (at > reached) + word.text, at + len(word.text)
-        size = len(text) if _width(word.text) <= longest else longest // 2
+        size = len(text) if columns(word.text) <= longest else longest // 2
         pace = (word.end - word.start) / len(text)
         for first in range(0, len(text), size):
             last = min(first + size, len(text))
             yield _Unit(text[first:last], word.start + first * pace, word.start + last * pace)
-
-
-def _width(text: str) -> int:
-    return len(text) if text.isascii() else sum(1 + (east_asian_width(c) in "WF") for c in text)
 
 
 def _text(units: list[_Unit]) -> str:
@@ -97,18 +93,18 @@ def _text(units: list[_Unit]) -> str:
 
 def _lines(units: list[_Unit]) -> list[str] | None:
     """One line, or the most even two, or `None` if they do not fit."""
-    if _width(whole := _text(units)) <= LINE:
+    if columns(whole := _text(units)) <= LINE:
         return [whole]
     pairs = ([_text(units[:at]), _text(units[at:])] for at in range(1, len(units)))
-    evenest = min(pairs, key=lambda pair: max(map(_width, pair)))
-    return evenest if max(map(_width, evenest)) <= LINE else None
+    evenest = min(pairs, key=lambda pair: max(map(columns, pair)))
+    return evenest if max(map(columns, evenest)) <= LINE else None
 
 
 def _best_count(units: list[_Unit]) -> int:
     """How many units the next cue takes: an even share of the rest, or up to a nearby comma."""
     most = width = 0
     for unit in units:
-        width += _width(unit.text)
+        width += columns(unit.text)
         if most and (width > 2 * LINE + 2 or unit.end - units[0].start > LONGEST_SECONDS):
             break
         most += 1

@@ -27,7 +27,7 @@ LEAST_LIKELIHOOD, LEAST_LIKELIHOOD_IF_LITTLE_KNOWN, LEAST_LIKELIHOOD_OVER_PARAKE
     -0.3,
     -0.62,
 )
-SHAKY = -0.7
+SHAKY = -0.7  # below this, the words must also account for most of the speech
 LEAST_PARAKEET_CONFIDENCE = 0.42
 # Each further hearing costs a whole window.
 MOST_HEARINGS = 4

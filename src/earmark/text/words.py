@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from unicodedata import east_asian_width
 
 # Scripts that are written without spaces between words.
 HAN = "\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
@@ -37,6 +38,11 @@ def join(parts: Iterable[str]) -> str:
     for part in filter(None, parts):
         pieces += [separator(pieces[-1], part), part] if pieces else [part]
     return "".join(pieces)
+
+
+def columns(text: str) -> int:
+    """How wide the text is on screen, where Chinese characters and the like take two places."""
+    return len(text) if text.isascii() else sum(1 + (east_asian_width(c) in "WF") for c in text)
 
 
 def ends_sentence(word: str) -> bool:
