@@ -8,11 +8,12 @@ from pathlib import Path
 
 from peers import faster_whisper
 from sacrebleu import corpus_chrf
-from squad import paragraphs, spread
 
 import earmark
+from earmark.answers.confidence import LEAST_SCORE
 from earmark.audio.decode import Audio
 from earmark.evaluation.manifests import Clip, join_clips
+from earmark.evaluation.squad import read_squad, spread
 from earmark.formats.read import from_text
 
 
@@ -33,7 +34,7 @@ def speak(text, language, path):
 
 
 def lands(answer, path, truth, sentences):
-    _, start, end = next(s for s in sentences if s[0] > truth["answers"][0]["answer_start"])
+    _, start, end = next(s for s in sentences if s[0] > truth.answers[0].at)
     return answer.recording.name == path.name and start <= (answer.start + answer.end) / 2 <= end
 
 
@@ -49,20 +50,20 @@ def main():
     language, folder = options.language, options.work / options.language
     folder.mkdir(parents=True, exist_ok=True)
     spoken, english = (
-        spread(paragraphs(options.qa / f"xquad-{code}.json"), options.paragraphs)
+        spread(read_squad(options.qa / f"xquad-{code}.json"), options.paragraphs)
         for code in (language, "en")
     )
     paths = [folder / f"{number}.wav" for number in range(len(spoken))]
-    times = [speak(p["context"], language, path) for p, path in zip(spoken, paths, strict=True)]
+    times = [speak(p.text, language, path) for p, path in zip(spoken, paths, strict=True)]
     landed, answered = [], []
     with earmark.Archive(folder / "archive") as archive:
         archive.add(paths, translate=options.translate_first)
         began = time.perf_counter()
         for original, asked, path, sentences in zip(spoken, english, paths, times, strict=True):
-            for truth, question in zip(original["qas"], asked["qas"], strict=True):
-                best = archive.ask(question["question"], top=1, abstain=False)[0]
+            for truth, question in zip(original.questions, asked.questions, strict=True):
+                best = archive.ask(question.text, top=1, abstain=False)[0]
                 landed.append(lands(best, path, truth, sentences))
-                answered.append(landed[-1] and best.score >= 0.5)
+                answered.append(landed[-1] and best.score >= LEAST_SCORE)
     print(
         f"{language}: {len(landed)} questions, {sum(landed) / len(landed):.1%} on the sentence, "
         f"{sum(answered) / len(landed):.1%} with abstention, "
@@ -78,7 +79,7 @@ def main():
         }
         for name, translate in systems.items():
             began, texts = time.perf_counter(), [translate(path) for path in paths[:6]]
-            score = corpus_chrf(texts, [[paragraph["context"] for paragraph in english[:6]]]).score
+            score = corpus_chrf(texts, [[paragraph.text for paragraph in english[:6]]]).score
             print(f"{language}: {name} chrF {score:.1f} in {time.perf_counter() - began:.0f} s")
 
 

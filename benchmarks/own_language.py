@@ -4,33 +4,32 @@ import sys
 import tempfile
 from pathlib import Path
 
-from squad import paragraphs, spread
-
 import earmark
 from earmark.answers import reader
+from earmark.answers.confidence import LEAST_SCORE
+from earmark.evaluation.squad import read_squad, spread
 from earmark.text.terms import terms
 
 
 def holds(text, question):
-    return " ".join(terms(question["answers"][0]["text"])) in " ".join(terms(text))
+    return " ".join(terms(question.answers[0].text)) in " ".join(terms(text))
 
 
 def measure(path, folder):
-    found = paragraphs(path)
+    found = read_squad(path)
     for number, paragraph in enumerate(found):
-        (folder / f"{number}.txt").write_text(paragraph["context"], encoding="utf-8")
-    asked = spread([(p["context"], q) for p in found for q in p["qas"]], 100)
+        (folder / f"{number}.txt").write_text(paragraph.text, encoding="utf-8")
+    asked = spread([(p.text, q) for p in found for q in p.questions], 100)
     with earmark.Archive(folder / ".archive") as archive:
         archive.add(folder)
-        best = [archive.ask(q["question"], top=1, abstain=False)[0] for _, q in asked]
+        best = [archive.ask(q.text, top=1, abstain=False)[0] for _, q in asked]
     rights = {
-        "reader's span": [holds(reader.load().read(q["question"], c)[0].text, q) for c, q in asked],
-        "answer": [
-            holds(earmark.answer(q["question"], c, abstain=False).text, q) for c, q in asked
-        ],
+        "reader's span": [holds(reader.load().read(q.text, c)[0].text, q) for c, q in asked],
+        "answer": [holds(earmark.answer(q.text, c, abstain=False).text, q) for c, q in asked],
         "ask": [holds(a.text, q) for a, (_, q) in zip(best, asked, strict=True)],
         "ask with abstention": [
-            holds(a.text, q) and a.score >= 0.5 for a, (_, q) in zip(best, asked, strict=True)
+            holds(a.text, q) and a.score >= LEAST_SCORE
+            for a, (_, q) in zip(best, asked, strict=True)
         ],
     }
     print(path.name, *(f"{name} {sum(r) / len(r):.1%}" for name, r in rights.items()), sep="  ")

@@ -1,9 +1,11 @@
 """How long work reports its progress, without knowing who is watching."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import AbstractContextManager, contextmanager
+from typing import TypeVar
 
+Item = TypeVar("Item")
 log = logging.getLogger("earmark")
 
 Advance = Callable[[float], None]
@@ -32,3 +34,11 @@ def set_display(display: Display | None) -> None:
 def task(label: str, total: float | None = None) -> AbstractContextManager[Advance]:
     """Announce some work, and get a function to call with each amount done."""
     return _display(label, total)
+
+
+def each(label: str, items: Iterable[Item], total: int | None = None) -> Iterator[Item]:
+    """The items, with progress as they are dealt with."""
+    with task(label, len(items) if isinstance(items, Sized) else total) as advance:
+        for item in items:
+            yield item
+            advance(1)

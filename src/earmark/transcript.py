@@ -112,7 +112,10 @@ class Recording:
 
 @dataclass(frozen=True, slots=True)
 class Hit:
-    """A passage that a search found, with its English if the archive has that."""
+    """A passage that a search found, with its English if the archive has that.
+
+    `sounds_like` pairs its words with those of the query that they match by sound alone.
+    """
 
     text: str
     recording: Recording | None
@@ -121,6 +124,7 @@ class Hit:
     end: float | None
     score: float
     translation: str | None = field(default=None, kw_only=True)
+    sounds_like: tuple[tuple[str, str], ...] = field(default=(), kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,11 +14,12 @@ class Window:
     last: int
     match: float | None = None
     lag: float = 0.0
+    relevance: float | None = None  # the reranker's log-odds
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """Words that may be the answer. Above odds of zero, they are better than no answer."""
+    """Words that may be the answer. `odds` are the log-odds that they are."""
 
     excerpt: Excerpt
     first: int

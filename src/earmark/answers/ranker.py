@@ -1,13 +1,15 @@
-"""A multilingual cross-encoder, which reads a question and a text together."""
+"""Cross-encoders, which read a question and a text together."""
 
 from pathlib import Path
 
 import numpy as np
 from tokenizers import Tokenizer
 
-from earmark.models.catalog import RANKER
+from earmark.answers.mending import respelled
+from earmark.models.catalog import Model
 from earmark.models.runtime import Session, once
 from earmark.models.store import prepare
+from earmark.text.numbers import spoken
 
 MOST_TOKENS = 320
 
@@ -26,5 +28,10 @@ class Ranker:
 _load = once(Ranker)
 
 
-def load() -> Ranker:
-    return _load(prepare(RANKER))
+def load(model: Model) -> Ranker:
+    return _load(prepare(model))
+
+
+def as_heard(question: str, passage: str) -> tuple[str, str]:
+    """The pair for the English reranker, with numbers and misheard words spelled alike in both."""
+    return spoken(question), spoken(respelled(question, passage).text)

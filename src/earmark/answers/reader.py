@@ -6,13 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from tokenizers import Tokenizer
 
+from earmark.answers.reader_input import LONGEST_ANSWER, Prompter
 from earmark.models.catalog import READER
 from earmark.models.runtime import Session, once
 from earmark.models.store import prepare
 
-MOST_TOKENS = 512
-MOST_QUESTION_TOKENS = 96
-LONGEST_ANSWER = 30
 SPANS = 4
 # A span further behind the best than this is a scrap of the same sentence, not another answer.
 RIVAL_WITHIN = 2.5
@@ -30,26 +28,21 @@ class Span(NamedTuple):
 class Reader:
     def __init__(self, folder: Path) -> None:
         self._session = Session(folder / "model.onnx")
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.encode_special_tokens = True  # "</s>" in a transcript is just text
+        self._prompts = Prompter(Tokenizer.from_file(str(folder / "tokenizer.json")))
 
     def read(self, question: str, passage: str) -> list[Span]:
         """The best spans that do not overlap."""
-        asked = self._tokenizer.encode(question, add_special_tokens=False)
-        asked.truncate(MOST_QUESTION_TOKENS)
-        whole = self._tokenizer.encode(passage, add_special_tokens=False)
-        whole.truncate(MOST_TOKENS - len(asked) - 4, stride=2 * LONGEST_ANSWER)
         spans = []
-        for part in [whole, *whole.overflowing]:
-            pair = self._tokenizer.post_process(asked, part)
-            (scores,) = self._session(ids=np.array(pair.ids), types=np.array(pair.type_ids))
-            starts, ends = (scores[-1 - len(part) : -1] - scores[0]).T
+        for inputs, offsets in self._prompts(question, passage):
+            (scores,) = self._session(**inputs)
+            count = len(offsets)
+            starts, ends = (scores[-1 - count : -1] - scores[0]).T
             margins = starts[:, None] + ends
-            length = np.arange(len(part)) - np.arange(len(part))[:, None]
+            length = np.arange(count) - np.arange(count)[:, None]
             margins[(length < 0) | (length >= LONGEST_ANSWER)] = -np.inf
-            offsets, least = part.offsets, margins.max() - RIVAL_WITHIN
+            least = margins.max() - RIVAL_WITHIN
             for _ in range(SPANS):
-                first, last = divmod(int(margins.argmax()), len(part))
+                first, last = divmod(int(margins.argmax()), count)
                 if margins[first, last] < least:
                     break
                 spans.append(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, groupby
 
-from earmark.answers import reader
+from earmark.answers import confidence, reader
 from earmark.answers.candidates import Candidate, Window
 from earmark.answers.passages import Excerpt
 from earmark.answers.sentences import Translate, best_sentences
@@ -19,10 +19,6 @@ from earmark.transcript import Answer, Transcript
 MOST_QUERY_CHARACTERS = 2000
 # Long texts are read in windows of this many words, which overlap by more than any answer.
 WINDOW, STRIDE = 300, 240
-# The reader finds something in any passage, so those that a search matched poorly count for less.
-GOOD_MATCH, ODDS_IF_GOOD, ODDS_PER_MATCH, ODDS_PER_LAG = 0.9, 2.0, 14.0, 12.0
-# The reader's log-odds are this many times too bold.
-TEMPERATURE = 3.0
 
 
 def checked(query: str) -> str:
@@ -66,7 +62,7 @@ def best_answers(
         model = reader.load()
         for spans in in_parallel(lambda window: list(_spans(model, question, window)), readable):
             found += spans
-    least_odds = 0 if abstain else -math.inf
+    least_odds = confidence.LEAST_ODDS if abstain else -math.inf
     found += best_sentences(question, foreign, in_english, translate, least_odds)
     chosen: list[Candidate] = []
     for candidate in sorted(found, key=lambda candidate: -candidate.odds):
@@ -92,14 +88,10 @@ def _by_language(window: Window) -> Iterator[tuple[Window, bool]]:
 def _spans(model: reader.Reader, question: str, window: Window) -> Iterator[Candidate]:
     excerpt = window.excerpt
     offset = excerpt.characters(window.first, window.last).start
-    prior = 0.0
-    if window.match is not None:
-        shortfall = max(GOOD_MATCH - window.match, 0)
-        prior = ODDS_IF_GOOD - ODDS_PER_MATCH * shortfall - ODDS_PER_LAG * window.lag
     for span in model.read(question, excerpt.text(window.first, window.last)):
         first, last = excerpt.words_at(offset + span.start, offset + span.end)
         if first < last:
-            yield Candidate(excerpt, first, last, span.text, span.margin + prior)
+            yield Candidate(excerpt, first, last, span.text, confidence.odds(span.margin, window))
 
 
 def _as_answer(candidate: Candidate) -> Answer:
@@ -109,7 +101,7 @@ def _as_answer(candidate: Candidate) -> Answer:
         excerpt.recording,
         excerpt.segment(first).speaker,
         *excerpt.times(first, last),
-        score=(1 + math.tanh(candidate.odds / TEMPERATURE / 2)) / 2,
+        score=confidence.probability(candidate.odds),
         translation=candidate.translation,
         context=excerpt.text(*excerpt.sentences(first, last)),
         english=candidate.english,

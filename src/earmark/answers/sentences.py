@@ -9,7 +9,10 @@ from anyascii import anyascii
 
 from earmark.answers import ranker, reader, vectors
 from earmark.answers.candidates import Candidate, Window
+from earmark.answers.confidence import LEAST_ODDS
+from earmark.models import catalog
 from earmark.models.runtime import Floats, in_parallel
+from earmark.text.features import LETTER_GRAM, grams
 from earmark.text.terms import terms
 from earmark.text.words import join
 from earmark.transcript import Recording, Segment
@@ -19,8 +22,8 @@ Translate = Callable[[Sequence[tuple[Recording | None, Segment]]], list[str | No
 
 # A sentence's fit is its cosine with the question, plus these shares of the other evidence.
 SPELLING, LAG, RANKER, READER = 1.5, 0.3, 0.05, 0.02
-# The fit at which a sentence is as good as no answer, and the log-odds that each point adds.
-EVEN_FIT, ODDS_PER_FIT = 0.36, 25.0
+# The fit at which a sentence is just worth giving, and the log-odds that each point adds.
+EVEN_FIT, ODDS_PER_FIT = 0.36, 8.0
 # The reader is shy of lone sentences, so it takes this much doubt to leave out its words.
 LEAST_MARGIN = -8.0
 MOST_RANKED = 8
@@ -46,7 +49,7 @@ def best_sentences(
     asked, *encoded = in_parallel(vectors.load(), [question, *texts])
     fits = np.einsum("sd,d->s", encoded, asked) + SPELLING * _shared_spelling(question, texts)
     found = _with_evidence(by_place.values(), fits.tolist())[:MOST_RANKED]
-    model = ranker.load()
+    model = ranker.load(catalog.RANKER)
     found = _with_evidence(found, in_parallel(lambda s: RANKER * model(question, s.text), found))
     if not in_english:
         return found
@@ -71,22 +74,21 @@ def _sentences(window: Window) -> Iterator[Candidate]:
             first,
             last,
             excerpt.text(first, last),
-            -ODDS_PER_FIT * (EVEN_FIT + LAG * window.lag),
+            LEAST_ODDS - ODDS_PER_FIT * (EVEN_FIT + LAG * window.lag),
         )
         reached = last
 
 
 def _letter_grams(text: str) -> list[str]:
-    spelled = f" {anyascii(' '.join(terms(text))).lower()} "
-    return [spelled[at : at + 4] for at in range(len(spelled) - 3)]
+    return grams(f" {anyascii(' '.join(terms(text))).lower()} ", LETTER_GRAM)
 
 
 def _shared_spelling(question: str, texts: list[str]) -> Floats:
     """The share of the question's letter n-grams in each text; names survive translation."""
     asked = set(_letter_grams(question))
     shared = [asked.intersection(_letter_grams(text)) for text in texts]
-    holders = Counter(gram for grams in shared for gram in grams)
-    weights = [sum(holders[gram] ** -0.5 for gram in sorted(grams)) for grams in shared]
+    holders = Counter(gram for own in shared for gram in own)
+    weights = [sum(holders[gram] ** -0.5 for gram in sorted(own)) for own in shared]
     return np.divide(weights, max(len(asked), 1), dtype=np.float32)
 
 

@@ -7,7 +7,6 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -107,9 +106,7 @@ class Archive:
         """Erase a recording's text from the archive. Its own files are left alone."""
         with self._writing() as connection:
             recording = records.find(connection, which)
-            index.delete(
-                connection, recording.id, records.excerpt(connection, recording).transcript
-            )
+            index.delete(connection, recording.id)
             connection.execute("DELETE FROM recordings WHERE id = ?", [recording.id])
             return recording
 
@@ -127,9 +124,7 @@ class Archive:
         query = checked(query)
         with self._transaction() as connection:
             chosen = self._chosen(within, Filter(since, until, source))
-            return list(
-                islice(queries.hits(connection, self._passages(), query, chosen), _count(top))
-            )
+            return queries.hits(connection, self._passages(), query, chosen, _count(top))
 
     def ask(
         self,

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
+from earmark.archive import index
 from earmark.errors import ArchiveError
 
 FILE_NAME = "earmark.sqlite"
@@ -14,7 +15,7 @@ WAIT_SECONDS = 120
 Writing = Callable[[], AbstractContextManager[sqlite3.Connection]]
 
 # Step n turns format n into n + 1. Released steps never change: add one instead.
-MIGRATIONS: list[list[str]] = [
+MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
     [
         f"PRAGMA application_id = {APPLICATION_ID}",
         "CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
@@ -54,7 +55,8 @@ MIGRATIONS: list[list[str]] = [
             vectors BLOB NOT NULL)""",
         """CREATE VIRTUAL TABLE passage_words USING fts5 (
             terms, content = '', detail = none, columnsize = 0, tokenize = 'porter ascii')""",
-    ]
+    ],
+    [index.rebuild_terms],
 ]
 
 
@@ -101,7 +103,10 @@ def _migrate(database: sqlite3.Connection, folder: Path) -> None:
         # Another process may have got here first, so look again now that we hold the lock.
         for step in MIGRATIONS[version() :]:
             for statement in step:
-                database.execute(statement)
+                if callable(statement):
+                    statement(database)
+                else:
+                    database.execute(statement)
         database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
 

@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from earmark import progress
 from earmark.answers import vectors
 from earmark.answers.passages import Excerpt, passages
+from earmark.archive import records
 from earmark.errors import ArchiveError
 from earmark.models.catalog import VECTORS
 from earmark.models.runtime import in_parallel
@@ -17,6 +19,7 @@ from earmark.text.features import index_terms
 from earmark.transcript import Transcript
 
 RANGE_TYPE, VECTOR_TYPE = np.dtype("<i4"), np.dtype("<f2")
+_INSERT_TERMS = "INSERT INTO passage_words (rowid, terms) VALUES (?, ?)"
 
 
 class Entries(NamedTuple):
@@ -55,20 +58,32 @@ def insert(database: sqlite3.Connection, recording: int, entries: Entries) -> No
         "INSERT INTO passages VALUES (?, ?, ?, ?)",
         (recording, first, entries.ranges.tobytes(), entries.vectors.tobytes()),
     )
-    database.executemany(
-        "INSERT INTO passage_words (rowid, terms) VALUES (?, ?)", _rows(first, entries.texts)
-    )
+    database.executemany(_INSERT_TERMS, _rows(first, entries.texts))
 
 
-def delete(database: sqlite3.Connection, recording: int, transcript: Transcript) -> None:
+def _stored_rows(database: sqlite3.Connection, recording: int) -> Iterator[tuple[int, str]]:
     first, ranges = database.execute(
         "SELECT first_passage, ranges FROM passages WHERE recording = ?", [recording]
     ).fetchone()
-    excerpt = Excerpt(transcript)
+    excerpt = records.excerpt(database, records.by_id(database, recording))
     texts = [excerpt.text(*words) for words in np.frombuffer(ranges, RANGE_TYPE).reshape(-1, 2)]
+    return _rows(first, texts)
+
+
+def rebuild_terms(database: sqlite3.Connection) -> None:
+    """For a migration, after the features have changed."""
+    database.execute("INSERT INTO passage_words (passage_words) VALUES ('delete-all')")
+    recordings = database.execute(
+        "SELECT recording FROM passages ORDER BY first_passage"
+    ).fetchall()
+    for (recording,) in progress.each("Upgrading the archive", recordings) if recordings else ():
+        database.executemany(_INSERT_TERMS, _stored_rows(database, recording))
+
+
+def delete(database: sqlite3.Connection, recording: int) -> None:
     database.executemany(
         "INSERT INTO passage_words (passage_words, rowid, terms) VALUES ('delete', ?, ?)",
-        _rows(first, texts),
+        _stored_rows(database, recording),
     )
     # Until the index is merged, it still spells out what was deleted.
     database.execute("INSERT INTO passage_words (passage_words) VALUES ('optimize')")

@@ -2,40 +2,41 @@
 
 import re
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 
 from earmark.answers.candidates import Window
-from earmark.answers.passages import LEAST_OVERLAP, Excerpt
-from earmark.archive import records
+from earmark.answers.passages import LEAST_OVERLAP, LONGEST, Excerpt
 from earmark.archive.ranking import Ranked, Snapshot
+from earmark.archive.shortlist import excerpt_of, reranked
 from earmark.text.features import word_pairs
+from earmark.text.soundalikes import sounds_like
 from earmark.text.terms import find_phrase, terms
 from earmark.transcript import Hit
 
 PHRASE = re.compile(r'["“”„«»「]([^"“”„«»「」]+)["“”«»」]')
 PASSAGES_READ = 6
+LONGEST_HIT = 2 * LONGEST
 # The reader sees up to this many words on each side of a passage, so answers can cross its borders.
 CONTEXT = 24
 
 
-def _excerpt(database: sqlite3.Connection, passage: Ranked, reach: int) -> Excerpt:
-    recording = records.by_id(database, passage.recording)
-    return records.excerpt(database, recording, passage.first - reach, passage.last + reach)
-
-
-def _distinct(ranked: Iterator[Ranked], most_shared: float) -> Iterator[Ranked]:
-    """Skip passages that mostly repeat a better one."""
-    seen: list[Ranked] = []
-    for passage in ranked:
-        shared = sum(
-            max(min(passage.last, other.last) - max(passage.first, other.first), 0)
-            for other in seen
-            if other.recording == passage.recording
-        )
-        if shared <= most_shared * (passage.last - passage.first):
-            seen.append(passage)
-            yield passage
+def merged(passages: Iterable[Ranked], top: int) -> list[Ranked]:
+    """Passages that overlap make one hit, so that no words are shown twice."""
+    found: list[Ranked] = []
+    for passage in passages:
+        for number, other in enumerate(found):
+            first, last = min(passage.first, other.first), max(passage.last, other.last)
+            overlap = passage.first < other.last and other.first < passage.last
+            if other.recording == passage.recording and overlap and last - first <= LONGEST_HIT:
+                found[number] = other._replace(first=first, last=last)
+                break
+        else:
+            found.append(passage)
+            if len(found) == top:
+                break
+    return found
 
 
 def _hit(excerpt: Excerpt, first: int, last: int, score: float) -> Hit:
@@ -54,19 +55,33 @@ def _hit(excerpt: Excerpt, first: int, last: int, score: float) -> Hit:
 
 
 def hits(
-    database: sqlite3.Connection, snapshot: Snapshot, query: str, recordings: Collection[int] | None
+    database: sqlite3.Connection,
+    snapshot: Snapshot,
+    query: str,
+    recordings: Collection[int] | None,
+    top: int,
+) -> list[Hit]:
+    if phrases := [phrase for phrase in PHRASE.findall(query) if terms(phrase)]:
+        return list(islice(_phrase_hits(database, snapshot, query, recordings, phrases), top))
+    listed = reranked(database, snapshot.rank(query, recordings), query, 0)
+    passages = merged((entry.passage._replace(score=entry.place) for entry in listed), top)
+    found = (_hit(excerpt_of(database, p, 0), p.first, p.last, p.score) for p in passages)
+    return [replace(hit, sounds_like=sounds_like(query, hit.text)) for hit in found]
+
+
+def _phrase_hits(
+    database: sqlite3.Connection,
+    snapshot: Snapshot,
+    query: str,
+    recordings: Collection[int] | None,
+    phrases: list[str],
 ) -> Iterator[Hit]:
-    phrases = [phrase for phrase in PHRASE.findall(query) if terms(phrase)]
-    if not phrases:
-        for passage in _distinct(snapshot.rank(query, recordings), 0.7):
-            yield _hit(_excerpt(database, passage, 0), passage.first, passage.last, passage.score)
-        return
     # The index narrows the field by each phrase's opening; the words themselves decide.
     required = [t for p in phrases for t in word_pairs(p)[: LEAST_OVERLAP // 2] or terms(p)]
     reach = CONTEXT + max(len(terms(phrase)) for phrase in phrases)
     shown: set[tuple[int, int]] = set()
     for passage in snapshot.rank(query, recordings, required):
-        excerpt = _excerpt(database, passage, reach)
+        excerpt = excerpt_of(database, passage, reach)
         for first, last in _saying(excerpt, passage, phrases):
             if (passage.recording, first) not in shown:
                 first, last = excerpt.sentences(first, last, CONTEXT)
@@ -98,14 +113,15 @@ def windows(
     question: str,
     recordings: Collection[int] | None,
 ) -> list[Window]:
-    best = list(islice(_distinct(snapshot.rank(question, recordings), 0.9), PASSAGES_READ))
+    listed = reranked(database, snapshot.rank(question, recordings), question, CONTEXT)
+    best = list(islice(listed, PASSAGES_READ))
     found = []
-    for passage in best:
-        excerpt = _excerpt(database, passage, CONTEXT)
+    for passage, excerpt, _, relevance in best:
         wide = (
             max(passage.first - CONTEXT // 2, excerpt.first),
             min(passage.last + CONTEXT // 2, excerpt.last),
         )
         first, last = excerpt.sentences(*wide, CONTEXT // 2)
-        found.append(Window(excerpt, first, last, passage.score, best[0].score - passage.score))
+        lag = best[0].place - passage.score
+        found.append(Window(excerpt, first, last, passage.score, lag, relevance))
     return found

@@ -13,8 +13,8 @@ from earmark.models.runtime import Floats
 from earmark.text.features import features
 
 # How much each kind of evidence counts. Matching every word of a query would score its weight.
-WEIGHTS = {"words": 1.0, "pairs": 0.25, "sounds": 1.0}
-MEANING = 0.8
+WEIGHTS = {"words": 0.5, "pairs": 0.35, "sounds": 0.7, "letters": 0.6}
+MEANING = 1.1
 # BM25's discount for long passages.
 LENGTH_DISCOUNT = 0.3
 # A term in more passages than this says little, and would take most of a query's time to list.

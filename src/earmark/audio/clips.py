@@ -4,9 +4,10 @@ from pathlib import Path
 
 import av
 
-from earmark.audio.decode import Audio
+from earmark.audio.decode import Audio, Samples, as_frame
 from earmark.errors import InputError
 from earmark.formats.files import replacing
+from earmark.sample import SAMPLE_RATE
 
 # Each extension's container, codec, and the only rate that it is written at.
 KINDS = {
@@ -26,12 +27,16 @@ def check_clip_name(path: Path) -> None:
 
 def write_clip(source: Path, start: float, end: float, path: Path) -> None:
     check_clip_name(path)
-    container, codec, rate = KINDS[path.suffix.lower()]
     with Audio(source) as audio:
-        rate = rate or audio.rate
+        rate = KINDS[path.suffix.lower()][2] or audio.rate
         (samples,) = audio.stretches([(start, end)], rate)
     if not len(samples):
         raise InputError(f"{source} ends before {start:.1f} s. Check that its transcript fits it.")
+    write_samples(samples, path, rate)
+
+
+def write_samples(samples: Samples, path: Path, rate: int = SAMPLE_RATE) -> None:
+    container, codec, _ = KINDS[path.suffix.lower()]
     with (
         replacing(path) as draft,
         draft.open("wb") as file,
@@ -39,7 +44,5 @@ def write_clip(source: Path, start: float, end: float, path: Path) -> None:
     ):
         stream = output.add_stream(codec, rate=rate, layout="mono")
         assert isinstance(stream, av.AudioStream)
-        frame = av.AudioFrame.from_ndarray(samples[None], "fltp", "mono")
-        frame.sample_rate = rate
-        output.mux(stream.encode(frame))
+        output.mux(stream.encode(as_frame(samples, rate)))
         output.mux(stream.encode(None))

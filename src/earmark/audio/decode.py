@@ -185,6 +185,23 @@ class _Converter:
             self._time += converted.samples / self._rate
 
 
+def as_frame(samples: Samples, rate: int) -> av.AudioFrame:
+    frame = av.AudioFrame.from_ndarray(samples[None], "fltp", "mono")
+    frame.sample_rate = rate
+    return frame
+
+
+def as_pcm(samples: Samples) -> bytes:
+    return bytes(np.rint(samples.clip(-1, 1) * 32767).astype("<i2").data)
+
+
+def resampled(samples: Samples, rate: int) -> Samples:
+    """Samples at `rate`, at the recognisers' rate."""
+    converter = _Converter(SAMPLE_RATE)
+    blocks = [*converter.add(as_frame(samples, rate), 0), *converter.flush()]
+    return np.concatenate([block for _, block in blocks])
+
+
 def _mix(channels: Samples) -> Samples:
     """The channels' mean, with any that is wired backwards turned over so that none cancels."""
     if len(channels) == 1:

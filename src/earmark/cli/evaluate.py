@@ -1,14 +1,37 @@
 """`eval`."""
 
 from argparse import Namespace
+from typing import Any
 
 from earmark.cli.terminal import show_json, show_table
-from earmark.evaluation.asr import evaluate
+from earmark.evaluation.squad import read_squad
+from earmark.extras import needs
 
 
 def asr(options: Namespace) -> None:
-    results = evaluate(options.manifests, language=options.language, joined=options.joined)
+    from earmark.evaluation.asr import evaluate
+
+    _report(evaluate(options.manifests, language=options.language, joined=options.joined), options)
+
+
+def qa(options: Namespace) -> None:
+    from earmark.evaluation.qa import over_archive, questions, with_passage
+
+    files = {str(file): read_squad(file) for file in options.files}
+    if not options.ablation:
+        measure = over_archive if options.whole else with_passage
+        rows = [{"file": file} | measure(read, options.questions) for file, read in files.items()]
+        return _report(rows, options)
+    with needs("train"):
+        from earmark.evaluation.ablation import ablate
+    training, work = options.ablation
+    tests = {file: questions(read, options.questions) for file, read in files.items()}
+    _report(
+        list(ablate(read_squad(training), tests, options.examples, options.spoken, work)), options
+    )
+
+
+def _report(rows: list[dict[str, Any]], options: Namespace) -> None:
     if options.json:
-        return show_json(results)
-    columns = list(results[0])
-    show_table([name.replace("_", " ") for name in columns], ([*row.values()] for row in results))
+        return show_json(rows)
+    show_table([name.replace("_", " ") for name in rows[0]], ([*row.values()] for row in rows))

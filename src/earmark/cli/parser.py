@@ -17,6 +17,23 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"earmark: {message}. See `{self.prog} --help`.\n")
 
 
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
+    return int(text)
+
+
+def _noise(text: str) -> float | None:
+    try:
+        if text.lower() == "clean":
+            return None
+        if -60 <= (decibels := float(text.lower().removesuffix("db"))) <= 120:
+            return decibels
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is neither decibels from -60 to 120 nor 'clean'")
+
+
 def _shared() -> dict[str, _Parser]:
     names = ("archive", "filters", "json", "language", "translate", "format", "query")
     groups = {name: _Parser(add_help=False) for name in names}
@@ -139,6 +156,23 @@ def build() -> argparse.ArgumentParser:
     models.description = MODELS_HELP
     models.add_argument("--download", nargs="*", metavar="JOB", help="prepare these, or all")
 
+    corpus = command("corpus", "speak a SQuAD file, add noise and transcribe it", "corpus.corpus")
+    corpus.add_argument("file", type=Path, metavar="SQUAD")
+    corpus.add_argument("folder", type=Path, metavar="DIR")
+    corpus.add_argument(
+        "--snr",
+        nargs="+",
+        type=_noise,
+        default=[None],
+        metavar="DB",
+        help="levels of white noise, in decibels under the speech; default: clean",
+    )
+    corpus.add_argument("--recogniser", choices=("earmark", "sphinx"), default="earmark")
+    corpus.add_argument(
+        "--voices", nargs="+", metavar="NAME", help="Piper voices, which take turns"
+    )
+    corpus.add_argument("--paragraphs", type=_count, metavar="N", help="default: all")
+
     measures = commands.add_parser("eval", help="measure accuracy").add_subparsers(
         metavar="WHAT", required=True
     )
@@ -149,4 +183,43 @@ def build() -> argparse.ArgumentParser:
     asr.add_argument(
         "--joined", action="store_true", help="join each manifest's clips into one file"
     )
+
+    qa = command(
+        "qa", "exact match, F1 and audio overlap of answers", "evaluate.qa", "json", measures
+    )
+    qa.add_argument("files", nargs="+", type=Path, metavar="SQUAD", help="or what `corpus` wrote")
+    qa.add_argument("--questions", type=_count, metavar="N", help="default: all")
+    how = qa.add_mutually_exclusive_group()
+    how.add_argument(
+        "--whole",
+        action="store_true",
+        help="ask an archive of all the paragraphs, not the right one",
+    )
+    how.add_argument(
+        "--ablation",
+        nargs=2,
+        type=Path,
+        metavar=("TRAIN", "DIR"),
+        help="train twelve readers on the SQuAD file TRAIN, working in DIR, and compare them",
+    )
+    _reader_lessons(qa, 360)
+
+    parts = commands.add_parser("train", help="train Earmark's own parts").add_subparsers(
+        metavar="WHAT", required=True
+    )
+    for name, examples in (("reader", 14_000), ("reranker", 6000)):
+        part = command(name, f"adapt the {name} to recognition errors", f"train.{name}", "", parts)
+        part.add_argument("file", type=Path, metavar="SQUAD")
+        part.add_argument("folder", type=Path, metavar="DIR", help="for checkpoints and the result")
+        _reader_lessons(part, examples)
     return parser
+
+
+def _reader_lessons(parser: argparse.ArgumentParser, examples: int) -> None:
+    for option, default, meaning in (
+        ("--examples", examples, "how many questions to train on"),
+        ("--spoken", 48, "how many paragraphs Sphinx really hears"),
+    ):
+        parser.add_argument(
+            option, type=_count, default=default, metavar="N", help=f"{meaning}; default: {default}"
+        )

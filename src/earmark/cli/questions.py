@@ -110,3 +110,5 @@ def _show(archive: Archive, found: Sequence[Hit]) -> None:
         ):
             for line in textwrap.wrap(text, width - 2, break_on_hyphens=False):
                 show(f"  {line}")
+        for heard, asked in hit.sounds_like:
+            show(f'  "{heard}" sounds like "{asked}"')

@@ -9,7 +9,7 @@ from pathlib import Path
 from earmark.cli.terminal import harmless, say
 from earmark.errors import InputError
 from earmark.formats import FORMATS
-from earmark.formats.files import printable, replacing, user_path
+from earmark.formats.files import printable, user_path, write_text
 from earmark.formats.read import format_of
 from earmark.formats.write import render
 from earmark.transcript import Transcript
@@ -101,6 +101,5 @@ def _write(transcript: Transcript, format: str, target: Path | None, source: Pat
         shown = "\n".join(map(harmless, text.split("\n"))) if sys.stdout.isatty() else text
         print(shown, end="", flush=True)
         return
-    with replacing(target) as draft:
-        draft.write_text(text, encoding="utf-8")
+    write_text(target, text)
     say(f"Saved {target}")

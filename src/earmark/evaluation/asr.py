@@ -11,6 +11,7 @@ from rapidfuzz.distance import Levenshtein
 
 from earmark.errors import InputError
 from earmark.evaluation.manifests import Clip, join_clips, read_manifest
+from earmark.extras import needs
 from earmark.recognition.pipeline import transcribe_all
 from earmark.text.chinese import simplified
 from earmark.text.languages import known_code
@@ -18,11 +19,9 @@ from earmark.text.languages import known_code
 
 @cache
 def _normaliser(english: bool) -> Callable[[str], str]:
-    try:
+    with needs("eval"):
         from whisper_normalizer.basic import BasicTextNormalizer
         from whisper_normalizer.english import EnglishTextNormalizer
-    except ImportError as error:
-        raise InputError("Scoring needs the eval extra. Install Earmark as '.[eval]'.") from error
     normalise: Callable[[str], str] = EnglishTextNormalizer() if english else BasicTextNormalizer()
     return normalise
 

@@ -5,9 +5,7 @@ import wave
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from earmark.audio.decode import Audio
+from earmark.audio.decode import Audio, as_pcm
 from earmark.errors import InputError
 from earmark.formats.files import read_text
 from earmark.sample import SAMPLE_RATE
@@ -49,5 +47,5 @@ def join_clips(clips: list[Clip], path: Path) -> Clip:
         for clip in clips:
             with Audio(clip.audio) as audio:
                 for block in audio.blocks():
-                    file.writeframes(np.rint(block.clip(-1, 1) * 32767).astype("<i2").tobytes())
+                    file.writeframes(as_pcm(block))
     return Clip(path, " ".join(clip.text for clip in clips), clips[0].language)

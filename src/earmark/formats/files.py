@@ -55,6 +55,11 @@ def replacing(path: Path) -> Iterator[Path]:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
 
 
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
 def printable(name: str | os.PathLike[str]) -> str:
     """A file name as valid text, even if its bytes are not UTF-8."""
     return os.fsencode(name).decode(errors="replace")

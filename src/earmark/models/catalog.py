@@ -28,6 +28,10 @@ class Model:
         return f"EARMARK_{self.job.upper()}_MODEL"
 
     @property
+    def adapter_variable(self) -> str:
+        return f"EARMARK_{self.job.upper()}_ADAPTER"
+
+    @property
     def source(self) -> str:
         """A hub id or a folder."""
         return os.environ.get(self.variable) or self.default
@@ -56,7 +60,7 @@ IDENTIFIER = Model(
 READER = Model(
     "reader",
     "answers in English",
-    Family("reader", 1, _TEXT_ENCODERS, _TOKENIZER),
+    Family("reader", 2, _TEXT_ENCODERS, _TOKENIZER),
     "deepset/roberta-base-squad2",
     "CC BY 4.0",
 )
@@ -67,11 +71,19 @@ VECTORS = Model(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "Apache-2.0",
 )
+_CROSS_ENCODER = Family("ranker", 1, _TEXT_ENCODERS, _TOKENIZER)
+RERANKER = Model(
+    "reranker",
+    "orders English passages",
+    _CROSS_ENCODER,
+    "cross-encoder/ms-marco-MiniLM-L6-v2",
+    "Apache-2.0",
+)
 RANKER = Model(
     "ranker",
     "answers in other languages",
-    Family("ranker", 1, _TEXT_ENCODERS, _TOKENIZER),
+    _CROSS_ENCODER,
     "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
     "Apache-2.0",
 )
-MODELS = (PARAKEET, WHISPER, TRANSLATOR, IDENTIFIER, READER, VECTORS, RANKER)
+MODELS = (PARAKEET, WHISPER, TRANSLATOR, IDENTIFIER, READER, VECTORS, RERANKER, RANKER)

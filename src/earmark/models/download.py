@@ -16,11 +16,11 @@ SHA256_DIGITS = 64
 
 def download(repository: str, names: Iterable[str], folder: Path) -> None:
     """Put those of `names` that the repository has into `folder`."""
-    folder.mkdir(parents=True, exist_ok=True)
     try:
         offered = {file.rfilename for file in HfApi().model_info(repository).siblings or ()}
         for name in names:
             if name in offered and not (folder / name).exists():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 _fetch(hf_hub_url(repository, name), folder / name, f"{repository} {name}")
     except ModelError:
         raise

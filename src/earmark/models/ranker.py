@@ -7,13 +7,15 @@ from earmark.models.graph import Graph, write_graph
 from earmark.models.weights import Checkpoint
 
 
+def head(weights: Checkpoint) -> tuple[str, str]:
+    """The names of the layers that pool and that score."""
+    if "classifier.out_proj.weight" in weights:
+        return "classifier.dense", "classifier.out_proj"
+    return "bert.pooler.dense", "classifier"
+
+
 def build(weights: Checkpoint, folder: Path, int8: bool) -> None:
-    is_roberta = "classifier.out_proj.weight" in weights
-    pool, score = (
-        ("classifier.dense", "classifier.out_proj")
-        if is_roberta
-        else ("bert.pooler.dense", "classifier")
-    )
+    pool, score = head(weights)
 
     def describe(g: Graph) -> list[str]:
         first = g.op("Slice", g.norm(*text_encoder.encode(weights, g)), [0], [1], [0])

@@ -11,7 +11,9 @@ from platformdirs import user_data_path
 
 from earmark import progress
 from earmark.errors import InputError, ModelError
+from earmark.models.adapter import Adapter, open_adapter
 from earmark.models.catalog import Model
+from earmark.sample import DATA
 
 PRECISIONS = ("int8", "float32")
 WEIGHTS = "model.safetensors"
@@ -46,10 +48,40 @@ def identity(model: Model) -> str:
     return re.sub(r"[^\w.-]", "--", name)
 
 
+def adapter(model: Model) -> Adapter | None:
+    """The one that the user names, or else Earmark's own if this is the model it was made for."""
+    chosen = os.environ.get(model.adapter_variable)
+    if not chosen:
+        own = DATA / f"{model.job}.safetensors"
+        return open_adapter(own) if model.source == model.default and own.exists() else None
+    if chosen.lower() == "none":
+        return None
+    found = open_adapter(Path(chosen).expanduser())
+    if found.base != identity(model):
+        raise ModelError(
+            f"{chosen} was trained for {found.base.replace('--', '/')}, not {model.source}. "
+            f"Set {model.variable} to that model."
+        )
+    return found
+
+
+def originals(model: Model, folder: Path | None = None) -> Path:
+    """The model's own files. Unless a folder is given to download them to, they are kept."""
+    if local := _local_folder(model):
+        return local
+    folder = folder or home() / "originals" / identity(model)
+    if not (folder / WEIGHTS).exists():
+        from earmark.models.download import download
+
+        download(model.source, ("config.json", *model.family.files, WEIGHTS), folder)
+    return folder
+
+
 def location(model: Model) -> Path:
     """Where the model's graphs are, or will be. The folder exists only once it is complete."""
-    family = model.family
-    return home() / "models" / f"{family.name}{family.recipe}-{precision()}-{identity(model)}"
+    family, changes = model.family, adapter(model)
+    name = f"{family.name}{family.recipe}-{precision()}-{identity(model)}"
+    return home() / "models" / (f"{name}-{changes.digest}" if changes else name)
 
 
 def prepare(model: Model) -> Path:
@@ -82,12 +114,7 @@ def _build(model: Model, workshop: Path) -> Path:
     from earmark.models.weights import Checkpoint
 
     family, int8 = model.family, precision() == "int8"
-    source = _local_folder(model)
-    if source is None:
-        from earmark.models.download import download
-
-        source = workshop / "download"
-        download(model.source, ("config.json", *family.files, WEIGHTS), source)
+    source = originals(model, workshop / "download")
     graphs = workshop / "graphs"
     shutil.rmtree(graphs, ignore_errors=True)
     graphs.mkdir(parents=True)
@@ -95,7 +122,7 @@ def _build(model: Model, workshop: Path) -> Path:
         # Calibration reads the weights twice.
         size = (source / WEIGHTS).stat().st_size * (2 if int8 else 1)
         with progress.task(f"Building {model.source}", size) as advance:
-            weights = Checkpoint(source, advance)
+            weights = Checkpoint(source, advance, adapter(model))
             if (kind := weights.config["model_type"]) not in family.model_types:
                 raise ValueError(f"its type is {kind}")
             import_module(f"earmark.models.{family.name}").build(weights, graphs, int8)

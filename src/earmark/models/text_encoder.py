@@ -1,6 +1,6 @@
 """The layers that BERT, RoBERTa and XLM-R share, and their tokenizers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +34,7 @@ EXAMPLES = [
 ]
 
 
-def save_tokenizer(weights: Checkpoint, folder: Path) -> Tokenizer:
+def read_tokenizer(weights: Checkpoint) -> Tokenizer:
     source = weights.folder
     if (source / "tokenizer.json").exists():
         tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
@@ -49,6 +49,11 @@ def save_tokenizer(weights: Checkpoint, folder: Path) -> Tokenizer:
         raise FileNotFoundError("it has no tokenizer.json")
     tokenizer.no_padding()
     tokenizer.no_truncation()
+    return tokenizer
+
+
+def save_tokenizer(weights: Checkpoint, folder: Path) -> Tokenizer:
+    tokenizer = read_tokenizer(weights)
     tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
     return tokenizer
 
@@ -57,22 +62,33 @@ def example_inputs(encodings: list[Encoding]) -> Iterator[dict[str, NDArray[Any]
     return ({"ids": np.array(e.ids), "types": np.array(e.type_ids)} for e in encodings)
 
 
-def encode(weights: Checkpoint, g: Graph) -> tuple[str, Norm]:
-    """The last layer's output, and the normalisation that is still to be applied to it."""
-    config = weights.config
-    root = next(
+def root_of(weights: Checkpoint) -> str:
+    """What the names of the encoder's tensors begin with."""
+    return next(
         (p for p in ("bert.", "roberta.") if f"{p}embeddings.LayerNorm.bias" in weights), ""
     )
-    ids, types = g.input("ids", np.int64, None), g.input("types", np.int64, None)
+
+
+def first_position(weights: Checkpoint) -> int:
     # RoBERTa's positions start after its padding token.
-    skipped = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
-    positions = weights[f"{root}embeddings.position_embeddings.weight"][skipped:]
+    return 0 if weights.config["model_type"] == "bert" else int(weights.config["pad_token_id"]) + 1
+
+
+def encode(weights: Checkpoint, g: Graph, added: Sequence[str] = ()) -> tuple[str, Norm]:
+    """The last layer's output, and the normalisation that is still to be applied to it.
+
+    `added` are further embeddings of the tokens.
+    """
+    config, root = weights.config, root_of(weights)
+    ids, types = g.input("ids", np.int64, None), g.input("types", np.int64, None)
+    positions = weights[f"{root}embeddings.position_embeddings.weight"][first_position(weights) :]
     kinds = weights[f"{root}embeddings.token_type_embeddings.weight"]
     x = g.op(
         "Sum",
         g.lookup(weights[f"{root}embeddings.word_embeddings.weight"], ids),
         g.op("Slice", positions, [0], g.op("Shape", ids), [0]),
         g.op("Gather", kinds, g.op("Min", types, len(kinds) - 1)),
+        *added,
     )
     heads, epsilon = config["num_attention_heads"], config["layer_norm_eps"]
     norm = weights.norm(f"{root}embeddings.LayerNorm", epsilon)

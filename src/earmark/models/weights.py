@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from safetensors import safe_open
 
+from earmark.models.adapter import Adapter
 from earmark.models.runtime import Floats
 from earmark.progress import Advance, ignore
 
@@ -41,9 +42,12 @@ class Norm:
 
 
 class Checkpoint:
-    """A model folder as the hub lays it out."""
+    """A model folder as the hub lays it out, with an adapter's changes merged in."""
 
-    def __init__(self, folder: Path, on_read: Advance = ignore) -> None:
+    def __init__(
+        self, folder: Path, on_read: Advance = ignore, adapter: Adapter | None = None
+    ) -> None:
+        self._adapter = adapter
         self.folder = folder
         self.config = self.settings("config.json")
         # A memory map would leave the whole file resident.
@@ -55,12 +59,15 @@ class Checkpoint:
         return json.loads((self.folder / file_name).read_bytes())
 
     def __contains__(self, name: str) -> bool:
-        return name in self._names
+        return name in self._names or bool(self._adapter and name in self._adapter.names)
 
     def __getitem__(self, name: str) -> Floats:
+        if self._adapter and name in self._adapter.names:
+            return self._adapter[name]
         tensor = self._file.get_tensor(name)
         self._on_read(tensor.nbytes)
-        return np.asarray(tensor, np.float32)
+        weight = np.asarray(tensor, np.float32)
+        return self._adapter.merged(name, weight) if self._adapter else weight
 
     def bias(self, layer: str, size: int) -> Floats:
         return self[f"{layer}.bias"] if f"{layer}.bias" in self else np.zeros(size, np.float32)

@@ -15,10 +15,22 @@ _ORDINALS = {
     "nine": "ninth",
     "twelve": "twelfth",
 }
+_CARDINALS = [*_SMALL, *_TENS, *(name for _, name in _POWERS)]
 _NUMBER = re.compile(
     r"([$£€]?)([0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.([0-9]+))?(?:(st|nd|rd|th|['’]?s)\b|\s?(%))?"
 )
 _UNITS = {"$": "dollars", "£": "pounds", "€": "euros", "%": "percent"}
+
+
+def _ordinal(word: str) -> str:
+    return _ORDINALS.get(word, re.sub("y$", "ie", word) + "th")
+
+
+def _plural(word: str) -> str:
+    return re.sub("y$", "ie", word) + "s"
+
+
+NUMBER_WORDS = frozenset(form for w in _CARDINALS for form in (w, _ordinal(w), _plural(w)))
 
 
 def spoken(text: str) -> str:
@@ -35,10 +47,8 @@ def _say(match: re.Match[str]) -> str:
         words = _cardinal(int(digits.replace(",", "")))
     if decimals:
         words += ["point", *_one_by_one(decimals)]
-    if ending in ("st", "nd", "rd", "th"):
-        words[-1] = _ORDINALS.get(words[-1], re.sub("y$", "ie", words[-1]) + "th")
-    elif ending:
-        words[-1] = re.sub("y$", "ie", words[-1]) + "s"
+    if ending:
+        words[-1] = (_plural if ending.endswith("s") else _ordinal)(words[-1])
     return f" {' '.join(words)} {_UNITS.get(currency or percent, '')} "
 
 

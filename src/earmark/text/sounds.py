@@ -36,12 +36,17 @@ _ALIKE = str.maketrans("bdgvzjTmeiouy", "ptkfsCfnaaaaa")
 _REPEATS = re.compile(r"(.)\1+")
 
 
-@lru_cache(maxsize=100_000)
-def _sound(term: str) -> str:
+def respelled(term: str) -> str:
+    """The term in Latin letters that each stand for one sound."""
     spelling = anyascii(term).lower()
     for pattern, sound in _RULES:
         spelling = pattern.sub(sound, spelling)
-    return spelling.translate(_ALIKE)
+    return spelling
+
+
+@lru_cache(maxsize=100_000)
+def _sound(term: str) -> str:
+    return respelled(term).translate(_ALIKE)
 
 
 def sounds(terms: list[str]) -> str:

@@ -17,6 +17,12 @@ _ABBREVIATION = re.compile(
     r"\W*(?:Mr|Mrs|Ms|Dr|Dra|Prof|St|Sr|Sra|Jr|Mt|Gen|Col|Lt|Rev|Hr|Fr|Nr|Mme|vs"
     r"|(?:[^\W\d]\.)+[^\W\d]|[A-HJ-Z])\."
 )
+# English words that say little of what a text is about.
+FUNCTION_WORDS = frozenset(
+    """a about an and are as at be been by can could did do does for from had has have he her his
+    how in into is it its many much not of on or s she than that the their then there these they
+    this those to was were what when where which who whom whose why with would""".split()
+)
 # Text with no punctuation still has to be shown and searched in parts.
 LONGEST_SENTENCE = 80
 # A silence of this many seconds ends a sentence, with or without a full stop.

@@ -1,0 +1,15 @@
+"""`corpus`."""
+
+from argparse import Namespace
+
+from earmark.cli.terminal import show
+from earmark.evaluation.corpus import build
+from earmark.evaluation.squad import read_squad, spread
+from earmark.evaluation.voices import VOICES
+
+
+def corpus(options: Namespace) -> None:
+    paragraphs = spread(read_squad(options.file), options.paragraphs)
+    voices = options.voices or VOICES
+    for path in build(paragraphs, options.folder, voices, options.snr, options.recogniser):
+        show(str(path))

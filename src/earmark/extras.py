@@ -1,0 +1,17 @@
+"""Packages that a plain install leaves out."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from earmark.errors import InputError
+
+
+@contextmanager
+def needs(extra: str) -> Iterator[None]:
+    """Around imports that only this extra provides."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"This needs the {extra} extra, for {error.name}. Install Earmark as '.[{extra}]'."
+        ) from error

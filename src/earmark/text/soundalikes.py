@@ -1,0 +1,134 @@
+"""Where a text has a query's words by their sound, though not by their spelling."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from anyascii import anyascii
+from rapidfuzz.distance import Levenshtein, Prefix
+from rapidfuzz.process import cdist
+
+from earmark.text.numbers import NUMBER_WORDS, spoken
+from earmark.text.phonemes import BROAD, listed, phonemes
+from earmark.text.terms import terms
+from earmark.text.words import FUNCTION_WORDS, split
+
+MOST_ASKED, MOST_HEARD = 3, 5
+# The share of a long phrase that may differ. A short one has to be closer by one phoneme.
+TOLERANCE, MORE_FOR_NAMES = 0.5, 0.05
+_CORE = re.compile(r"[$£€]?\w(?:.*[\w%])?")
+
+
+class Soundalike(NamedTuple):
+    """Characters of the text, and the words of the query that they sound like."""
+
+    start: int
+    end: int
+    asked: str
+
+
+class _Run(NamedTuple):
+    start: int
+    end: int
+    written: tuple[str, ...]
+    said: tuple[str, ...]
+    sound: str
+    letters: str
+
+
+@lru_cache(maxsize=50_000)
+def _word(text: str) -> tuple[tuple[str, ...], tuple[str, ...], str, str]:
+    said = tuple(terms(spoken(text)))
+    return tuple(terms(text)), said, "".join(map(phonemes, said)), anyascii("".join(said)).lower()
+
+
+def _runs(text: str, longest: int) -> Iterator[_Run]:
+    """Every few words in a row, with no punctuation between them."""
+    growing: list[_Run] = []
+    for word in split(text):
+        if not (core := _CORE.search(text, *word.span())):
+            continue
+        if growing and text[growing[-1].end : core.start()].strip():
+            growing = []
+        written, said, sound, letters = _word(core[0])
+        growing = [
+            _Run(
+                r.start,
+                core.end(),
+                r.written + written,
+                r.said + said,
+                r.sound + sound,
+                r.letters + letters,
+            )
+            for r in [*growing[1 - longest :], _Run(core.start(), 0, (), (), "", "")]
+        ]
+        yield from growing
+
+
+def _share_a_stem(one: str, other: str) -> bool:
+    shared = Prefix.similarity(one, other)
+    return one == other or shared >= max(4, len(one) - 3, len(other) - 3)
+
+
+def soundalikes(query: str, text: str) -> list[Soundalike]:
+    """In the order of the text. Words that the text has as they are spelled are not looked for."""
+    present, everything = set(terms(text)), set(terms(query))
+    missing = {
+        term
+        for term in everything - present - FUNCTION_WORDS
+        if not term.isalpha() or not any(_share_a_stem(term, t) for t in present if t[0] == term[0])
+    }
+    asked = [
+        run
+        for run in _runs(query, MOST_ASKED)
+        if missing.intersection(run.written)
+        and FUNCTION_WORDS.isdisjoint((run.written[0], run.written[-1]))
+    ]
+    heard = list(_runs(text, MOST_HEARD)) if asked else []
+    if not heard:
+        return []
+    sounds = [[run.sound for run in runs] for runs in (asked, heard)]
+    broad = [[sound.translate(BROAD) for sound in side] for side in sounds]
+    letters = [[run.letters for run in runs] for runs in (asked, heard)]
+    views = (cdist(*v, scorer=Levenshtein.normalized_distance) for v in (sounds, broad, letters))
+    distances = np.mean(list(views), axis=0)
+    scored = []
+    for run, row in zip(asked, distances, strict=True):
+        size = max(len(run.sound), 1)
+        is_name = run.start > 0 and query[run.start].isupper()
+        # The words that are there as they are spelled must not excuse the others.
+        sought = sum(len(_word(term)[2]) for term in run.written if term in missing)
+        room = (
+            TOLERANCE + MORE_FOR_NAMES * is_name - 1 / size - row * (size / max(sought, 1)) ** 0.5
+        )
+        for at in np.flatnonzero(room > 0):
+            other = heard[at]
+            if not everything.issuperset(other.written) and _may_be_misheard(run, other):
+                found = Soundalike(other.start, other.end, query[run.start : run.end])
+                scored.append((-room[at] * size, found))
+    chosen: list[Soundalike] = []
+    for _, found in sorted(scored):
+        if all(found.end <= other.start or other.end <= found.start for other in chosen):
+            chosen.append(found)
+    return sorted(chosen)
+
+
+def sounds_like(query: str, text: str) -> tuple[tuple[str, str], ...]:
+    """Each way in which the text spells something of the query's, with the query's spelling."""
+    return tuple(dict.fromkeys((text[s.start : s.end], s.asked) for s in soundalikes(query, text)))
+
+
+def _may_be_misheard(asked: _Run, heard: _Run) -> bool:
+    """Fifteen is not fifty, and Austria is not Australia, however close they sound."""
+    numbers = [[term for term in run.said if term in NUMBER_WORDS] for run in (asked, heard)]
+    if any(not term.isalpha() for term in asked.written + heard.written) or all(numbers):
+        return numbers[0] == numbers[1]
+    if len(asked.said) != len(heard.said):
+        return True
+    return all(
+        phonemes(one).translate(BROAD) == phonemes(other).translate(BROAD)
+        for one, other in zip(asked.said, heard.said, strict=True)
+        if listed(one) and listed(other)
+    )

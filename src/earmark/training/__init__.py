@@ -1,0 +1,1 @@
+"""Training Earmark's own parts. Nothing else imports PyTorch."""

@@ -1,0 +1,150 @@
+"""The corpus builder, the measures of answers, and training, on a two-paragraph SQuAD file."""
+
+import json
+import random
+
+import numpy as np
+import pytest
+import torch
+from helpers import between, read_audio, write, write_audio
+
+import earmark
+from earmark.answers import reader
+from earmark.answers.reader_input import Prompter
+from earmark.evaluation import scores, sphinx
+from earmark.evaluation.squad import Question, Truth, read_squad
+from earmark.models import store, text_encoder
+from earmark.models.catalog import READER
+from earmark.models.weights import Checkpoint
+from earmark.training import loop
+from earmark.training.errors import Errors, Vocabulary
+from earmark.training.reader import Network, Recipe
+
+ARTICLES = {
+    "Harbour": (
+        "The harbour cost $1,200 in 1952. It was built by the fishing union.",
+        [("Who built the harbour?", "the fishing union"), ("When was it paid for?", "1952")],
+    ),
+    "School": (
+        "The school has four teachers. The children walk there along the river.",
+        [("How many teachers does the school have?", "four")],
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def squad(tmp_path_factory):
+    def entry(text, asked):
+        answers = [[{"text": a, "answer_start": text.index(a)}] for _, a in asked]
+        qas = [{"question": q, "answers": a} for (q, _), a in zip(asked, answers, strict=True)]
+        return {"context": text, "qas": qas}
+
+    data = [{"title": title, "paragraphs": [entry(*body)]} for title, body in ARTICLES.items()]
+    return write(tmp_path_factory.mktemp("squad") / "squad.json", json.dumps({"data": data}))
+
+
+def test_scores():
+    question = Question("?", (Truth("the old mill", 0, (1, 3)), Truth("a mill.", 0, (2, 3))))
+    assert scores.exact_match("Old Mill", question) == 1
+    assert scores.f1("old water mill", question) == pytest.approx(0.8)
+    assert scores.audio_overlap(2, 4, question) == 0.5
+    assert scores.f1("", Question("?", ())) == 1
+    assert scores.f1("mill", Question("?", ())) == scores.f1("", question) == 0
+
+
+def test_a_corpus_has_true_answer_times_and_the_noise_asked_for(cli, squad, tmp_path):
+    status, out, _ = cli("corpus", squad, tmp_path, "--snr", "clean", "10")
+    clean, noisy = out.split()
+    assert status == 0
+    first, second = (read_squad(tmp_path / file)[0] for file in (clean, noisy))
+    speech, both = (read_audio(p.transcript.with_suffix(".flac")) for p in (first, second))
+    snr = 10 * np.log10(np.mean(speech[speech != 0] ** 2) / np.mean((both - speech) ** 2))
+    assert snr == pytest.approx(10, abs=0.5)
+    clip = write_audio(tmp_path / "a.wav", between(speech, *first.questions[0].answers[0].times))
+    assert "fishing union" in earmark.transcribe(clip, language="en").text.lower()
+    for how in ((), ("--whole",)):
+        (row,) = json.loads(cli("eval", "qa", clean, "--json", *how)[1])
+        assert row["questions"] == 3 and row["f1"] > 60 and row["aos"] > 0.5
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("[]", "not in SQuAD's format"),
+        ('{"data": [{"paragraphs": [{"context": "a"}]}]}', "lacks 'qas'"),
+        ('{"data": []}', "no questions"),
+    ],
+)
+def test_a_wrong_file_is_explained(cli, tmp_path, content, cause):
+    status, _, err = cli("eval", "qa", write(tmp_path / "a.json", content))
+    assert status == 1 and cause in err
+
+
+def test_simulated_errors_are_real_words_at_the_rate_asked_for():
+    vocabulary = Vocabulary(sphinx.vocabulary())
+    errors = Errors(
+        vocabulary, [("the ship sailed to the island", "the sheep sailed to an island")]
+    )
+    sentence = "Ctenophora drift past the harbour in 1952".split() * 30
+    gentle, harsh = errors.mishear([(sentence, 1e-9), (sentence, 5)], random.Random(0))
+    assert gentle[1:7] == ["drift", "past", "the", "harbour", "in", "nineteen fifty two"]
+    assert gentle[0] not in ("", "ctenophora")
+    assert set(" ".join(harsh).split()) <= vocabulary.likelihoods.keys()
+    assert harsh.count("drift") < 25
+
+
+def test_training_goes_on_from_a_checkpoint(tmp_path, monkeypatch):
+    def run(folder, stop=None):
+        torch.manual_seed(0)
+        network, seen = torch.nn.Linear(1, 1), []
+
+        def loss_of(x):
+            if x == stop:
+                raise KeyboardInterrupt
+            seen.append(x)
+            return (network(torch.ones(1) * x) - 1).square().sum()
+
+        loop.fit(network, range(6), loss_of, 0.1, folder, None)
+        return network.weight.item(), seen
+
+    monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", -1)
+    with pytest.raises(KeyboardInterrupt):
+        run(tmp_path / "broken", stop=4)
+    assert run(tmp_path / "broken") == (run(tmp_path / "whole")[0], [4, 5])
+
+
+def test_trained_adapters_can_be_used(cli, squad, tmp_path, monkeypatch):
+    for job in ("reader", "reranker"):
+        assert cli("train", job, squad, tmp_path, "--examples", 3, "--spoken", 1)[0] == 0
+    monkeypatch.setenv("EARMARK_READER_ADAPTER", str(tmp_path / "reranker.safetensors"))
+    with pytest.raises(earmark.EarmarkError, match="was trained for cross-encoder"):
+        store.location(READER)
+    monkeypatch.setenv("EARMARK_READER_ADAPTER", str(tmp_path / "reader.safetensors"))
+    assert "subwords.phonemes.filters.weight" in store.adapter(READER).names
+
+
+def test_the_graph_computes_what_was_trained(tmp_path):
+    from earmark.models.adapter import Adapter
+    from earmark.models.reader import build
+
+    weights, question, text = (
+        Checkpoint(store.originals(READER)),
+        "Who built it?",
+        ARTICLES["Harbour"][0],
+    )
+    prompt = next(Prompter(text_encoder.read_tokenizer(weights))(question, text))
+    torch.manual_seed(0)
+    network = Network(weights, Recipe(dropout=0))
+    for name, parameter in network.named_parameters():
+        if name.endswith(("up", "out.weight")):
+            torch.nn.init.normal_(parameter, std=0.05 if "out" in name else 0.01)
+    loop.save_adapter(network.changes(), {"base": "any"}, tmp_path / "a.safetensors")
+    build(Checkpoint(weights.folder, adapter=Adapter(tmp_path / "a.safetensors")), tmp_path, False)
+
+    def margin(adapted):
+        (scores,) = network([prompt], adapted)
+        return (scores[1:].amax(0) - scores[0]).sum().item()
+
+    built = reader.Reader(tmp_path).read(question, text)[0].margin
+    assert built == pytest.approx(margin(True), abs=0.25)
+    assert built != pytest.approx(margin(False), abs=0.5)
