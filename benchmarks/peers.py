@@ -35,9 +35,10 @@ def faster_whisper(peers, language, size, task="transcribe"):
     )
     batched = BatchedInferencePipeline(model)
 
-    def transcribe(path):
+    def transcribe(path, names=()):
+        hotwords = " ".join(names) or None
         segments, _ = batched.transcribe(
-            str(path), language, task, beam_size=1, word_timestamps=True
+            str(path), language, task, beam_size=1, word_timestamps=True, hotwords=hotwords
         )
         return " ".join(segment.text for segment in segments)
 

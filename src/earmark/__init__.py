@@ -12,9 +12,11 @@ if TYPE_CHECKING:
     from earmark.answers.reading import answer as answer
     from earmark.archive.archive import Archive as Archive
     from earmark.archive.ingest import Added as Added
+    from earmark.archive.naming import Named as Named
     from earmark.errors import EarmarkError as EarmarkError
     from earmark.formats.read import read_transcript as read_transcript
     from earmark.formats.write import render as render
+    from earmark.names.lists import read_names as read_names
     from earmark.recognition.pipeline import transcribe as transcribe
     from earmark.sample import SAMPLE as SAMPLE
     from earmark.transcript import Answer as Answer
@@ -31,6 +33,8 @@ _HOMES = {
     "answer": "answers.reading",
     "Archive": "archive.archive",
     "Added": "archive.ingest",
+    "Named": "archive.naming",
+    "read_names": "names.lists",
     "EarmarkError": "errors",
     "read_transcript": "formats.read",
     "render": "formats.write",

@@ -11,15 +11,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from earmark.answers.reading import best_answers, checked
-from earmark.archive import database, index, originals, queries, records, translations
+from earmark.archive import database, index, naming, originals, queries, records, translations
+from earmark.archive.naming import Named
 from earmark.archive.ranking import Snapshot
 from earmark.archive.records import Date, Filter, Which
 from earmark.errors import ArchiveError, InputError
 from earmark.formats.files import user_path
+from earmark.names.lists import Name, Names, as_names
+from earmark.names.targets import resolved
 from earmark.text.languages import language_code
 from earmark.transcript import Answer, Hit, Recording, Segment, Transcript
 
 if TYPE_CHECKING:
+    from earmark.archive.hearing import Listener
     from earmark.archive.ingest import Added
 
 PathLike = str | os.PathLike[str]
@@ -54,6 +58,7 @@ class Archive:
         source: str | None = None,
         date: Date | None = None,
         language: str | None = None,
+        names: Names = (),
         translate: bool = False,
     ) -> "Added":
         """Add audio, video, transcripts and folders. A bad file is reported, and stops no other."""
@@ -61,15 +66,11 @@ class Archive:
 
         if language:
             language_code(language)
-        with self._transaction() as connection:
+        day, new = records.as_date(date) if date else None, as_names(names)
+        with self._writing() as connection:
             index.check_model(connection)
-        ingest = Ingest(
-            self._writing,
-            source,
-            records.as_date(date) if date else None,
-            language,
-            translate,
-        )
+            expected = naming.remember(connection, new)
+        ingest = Ingest(self._writing, source, day, language, translate, expected)
         listed = [paths] if isinstance(paths, str | os.PathLike) else paths
         return ingest.run(map(user_path, listed))
 
@@ -130,6 +131,7 @@ class Archive:
         self,
         question: str,
         *,
+        about: str | None = None,
         within: Within = None,
         top: int = 3,
         abstain: bool = True,
@@ -138,11 +140,47 @@ class Archive:
         source: str | None = None,
     ) -> list[Answer]:
         """The best answers, or none if the archive does not seem to hold one."""
-        question = checked(question)
+        question = resolved(checked(question), checked(about)) if about else checked(question)
         with self._transaction() as connection:
             chosen = self._chosen(within, Filter(since, until, source))
             windows = queries.windows(connection, self._passages(), question, chosen)
         return best_answers(question, windows, _count(top), abstain, self._english)
+
+    def hear(self, path: PathLike, *, about: str | None = None) -> str:
+        """The words of a spoken question, recognised with the help of the archive's text."""
+        return self.listener.hear(user_path(path), about and checked(about))
+
+    @property
+    def listener(self) -> "Listener":
+        from earmark.archive.hearing import Listener
+
+        return Listener(self._transaction, self._passages)
+
+    def names(
+        self,
+        *,
+        within: Within = None,
+        since: Date | None = None,
+        until: Date | None = None,
+        source: str | None = None,
+    ) -> list[Named]:
+        """The people, organisations and places that are mentioned, the commonest first."""
+        with self._transaction() as connection:
+            chosen = self._chosen(within, Filter(since, until, source))
+            if chosen is None:
+                chosen = {recording.id for recording in records.recordings(connection)}
+        naming.tag(self._writing, chosen)
+        with self._transaction() as connection:
+            return naming.counted(connection, chosen)
+
+    def name_list(self) -> list[Name]:
+        """The names that `add` was given, and listens for."""
+        with self._transaction() as connection:
+            return naming.listed(connection)
+
+    def forget_names(self, names: Names) -> None:
+        with self._writing() as connection:
+            naming.forget(connection, as_names(names))
 
     def clip(self, found: Hit, path: PathLike, *, margin: float = CLIP_MARGIN) -> None:
         """Write the audio of a hit or answer, with `margin` seconds on each side."""

@@ -56,7 +56,20 @@ MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
         """CREATE VIRTUAL TABLE passage_words USING fts5 (
             terms, content = '', detail = none, columnsize = 0, tokenize = 'porter ascii')""",
     ],
-    [index.rebuild_terms],
+    [
+        index.rebuild_terms,
+        "CREATE TABLE name_list (key TEXT NOT NULL, written TEXT NOT NULL, sound TEXT NOT NULL)",
+        "CREATE INDEX name_list_by_key ON name_list (key)",
+        """CREATE TABLE tagged (
+            recording INTEGER PRIMARY KEY REFERENCES recordings ON DELETE CASCADE,
+            model TEXT NOT NULL)""",
+        """CREATE TABLE mentions (
+            recording INTEGER NOT NULL REFERENCES tagged ON DELETE CASCADE,
+            name TEXT NOT NULL,
+            kind TEXT NOT NULL,
+            count INTEGER NOT NULL)""",
+        "CREATE INDEX mentions_by_recording ON mentions (recording)",
+    ],
 ]
 
 

@@ -17,6 +17,7 @@ from earmark.errors import InputError
 from earmark.formats.alignment import completed
 from earmark.formats.files import printable
 from earmark.formats.read import read_transcript
+from earmark.names.lists import Name
 from earmark.recognition.pipeline import transcribe_all
 from earmark.recognition.translation import translated
 from earmark.text.identify import identify
@@ -57,6 +58,7 @@ class Ingest:
     date: datetime.date | None
     language: str | None
     translate: bool
+    names: list[Name]
     report: Added = field(default_factory=Added)
 
     def run(self, paths: Iterable[Path]) -> Added:
@@ -85,7 +87,9 @@ class Ingest:
     def _hear(self, waiting: list[tuple[_Media, _Text | None]]) -> None:
         if not waiting:
             return
-        results = transcribe_all([media.file.path for media, _ in waiting], language=self.language)
+        results = transcribe_all(
+            [media.file.path for media, _ in waiting], language=self.language, names=self.names
+        )
         for heard, (media, text) in zip(results, waiting, strict=True):
             if isinstance(heard, InputError):
                 self._fail(media.file.path, str(heard))

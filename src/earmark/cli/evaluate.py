@@ -31,6 +31,12 @@ def qa(options: Namespace) -> None:
     )
 
 
+def names(options: Namespace) -> None:
+    from earmark.evaluation.spoken_questions import evaluate
+
+    _report(list(evaluate(read_squad(options.file), options.questions, options.folder)), options)
+
+
 def _report(rows: list[dict[str, Any]], options: Namespace) -> None:
     if options.json:
         return show_json(rows)

@@ -35,7 +35,17 @@ def _noise(text: str) -> float | None:
 
 
 def _shared() -> dict[str, _Parser]:
-    names = ("archive", "filters", "json", "language", "translate", "format", "query")
+    names = (
+        "archive",
+        "filters",
+        "json",
+        "language",
+        "translate",
+        "format",
+        "query",
+        "within",
+        "names",
+    )
     groups = {name: _Parser(add_help=False) for name in names}
     groups["archive"].add_argument(
         "--archive",
@@ -72,7 +82,11 @@ def _shared() -> dict[str, _Parser]:
     groups["format"].add_argument(
         "-o", "--output", metavar="PATH", help="a file, or a folder; default: standard output"
     )
-    groups["query"].add_argument(
+    groups["names"].add_argument(
+        "--names", metavar="FILE", help="names to listen for: one a line, or a column of a CSV file"
+    )
+    groups["names"].add_argument("--names-column", metavar="HEADING", help="or its number")
+    groups["within"].add_argument(
         "--within", action="append", metavar="RECORDING", help="only this one, by id or name"
     )
     groups["query"].add_argument(
@@ -110,12 +124,15 @@ def build() -> argparse.ArgumentParser:
         "transcribe",
         "write out the words of audio or video",
         "transcripts.transcribe",
-        "format language translate",
+        "format language names translate",
     )
     transcribe.add_argument("files", nargs="+", type=Path, metavar="FILE")
 
     add = command(
-        "add", "add recordings to an archive", "recordings.add", "archive language translate json"
+        "add",
+        "add recordings to an archive",
+        "recordings.add",
+        "archive language names translate json",
     )
     add.add_argument(
         "paths", nargs="+", metavar="PATH", help="audio, video, transcripts or folders"
@@ -138,7 +155,7 @@ def build() -> argparse.ArgumentParser:
     )
     export.add_argument("recording", metavar="RECORDING", help="an id or name")
 
-    querying = "archive filters query json"
+    querying = "archive filters within query json"
     search = command("search", "find passages by words and meaning", "questions.search", querying)
     search.add_argument(
         "query", nargs="+", help="""a phrase in double quotes is exact: '"old mill"'"""
@@ -146,11 +163,27 @@ def build() -> argparse.ArgumentParser:
     search.add_argument("--top", type=int, default=10, metavar="N", help="default: 10")
 
     ask = command("ask", "answer a question with its seconds of audio", "questions.ask", querying)
-    ask.add_argument("question", nargs="+")
+    ask.add_argument("question", nargs="*")
+    ask.add_argument("--audio", type=Path, metavar="FILE", help="a spoken question")
+    ask.add_argument("--about", metavar="NAME", help="who or what he, she, it and they stand for")
+    ask.add_argument(
+        "--interactive", action="store_true", help="a dialogue, by keyboard, files or microphone"
+    )
     ask.add_argument("--top", type=int, default=3, metavar="N", help="default: 3")
     ask.add_argument(
         "--no-abstain", dest="abstain", action="store_false", help="always give an answer"
     )
+
+    names = command(
+        "names",
+        "list the people, organisations and places",
+        "names.names",
+        "archive filters within json",
+    )
+    names.add_argument("--kind", choices=("person", "organisation", "place"))
+    names.add_argument("--top", type=_count, metavar="N", help="default: all")
+    names.add_argument("--list", action="store_true", help="show the names that add listens for")
+    names.add_argument("--forget", nargs="+", metavar="NAME", help="take these off that list")
 
     models = command("models", "list the models, or prepare them", "models.listing", "json")
     models.description = MODELS_HELP
@@ -204,14 +237,29 @@ def build() -> argparse.ArgumentParser:
     )
     _reader_lessons(qa, 360)
 
+    spoken = command("names", "error rates of spoken questions", "evaluate.names", "json", measures)
+    spoken.add_argument("file", type=Path, metavar="SQUAD")
+    spoken.add_argument("folder", type=Path, metavar="DIR", help="for the synthetic speech")
+    spoken.add_argument("--questions", type=_count, default=300, metavar="N", help="default: 300")
+
     parts = commands.add_parser("train", help="train Earmark's own parts").add_subparsers(
         metavar="WHAT", required=True
     )
-    for name, examples in (("reader", 14_000), ("reranker", 6000)):
-        part = command(name, f"adapt the {name} to recognition errors", f"train.{name}", "", parts)
-        part.add_argument("file", type=Path, metavar="SQUAD")
-        part.add_argument("folder", type=Path, metavar="DIR", help="for checkpoints and the result")
-        _reader_lessons(part, examples)
+
+    def part(name: str, summary: str) -> argparse.ArgumentParser:
+        added = command(name, summary, f"train.{name}", "", parts)
+        added.add_argument("file", type=Path, metavar="SQUAD")
+        added.add_argument(
+            "folder", type=Path, metavar="DIR", help="for checkpoints and the result"
+        )
+        return added
+
+    _reader_lessons(part("reader", "adapt the reader to recognition errors"), 14_000)
+    _reader_lessons(part("reranker", "adapt the reranker to recognition errors"), 6000)
+    part("questions", "count how questions are worded")
+    part("tagger", "teach the multilingual name tagger").add_argument(
+        "--translations", type=Path, metavar="FILE", help="JSON lines of id, language and text"
+    )
     return parser
 
 

@@ -8,12 +8,14 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from earmark.answers.reading import checked
 from earmark.archive.archive import Archive
 from earmark.archive.queries import PHRASE
 from earmark.cli.recordings import filters, open_archive
 from earmark.cli.terminal import say, show, show_json
 from earmark.errors import InputError
 from earmark.formats import ENGLISH_MARK
+from earmark.names.targets import resolved
 from earmark.sample import SAMPLE
 from earmark.text.times import clock, span
 from earmark.transcript import Answer, Hit
@@ -33,9 +35,25 @@ def search(options: Namespace) -> None:
 
 def ask(options: Namespace) -> None:
     _check_clip(options)
+    if bool(options.question) + bool(options.audio) + options.interactive != 1:
+        raise InputError("Give one of a typed question, --audio FILE and --interactive.")
     with open_archive(options) as archive:
-        question, scope = " ".join(options.question), filters(options) | {"within": options.within}
-        _ask(archive, question, options, options.top, options.abstain, **scope)
+
+        def answer(question: str, about: str | None) -> None:
+            scope = filters(options) | {"within": options.within}
+            question = resolved(checked(question), checked(about)) if about else question
+            _ask(archive, question, options, options.top, options.abstain, **scope)
+
+        if options.interactive:
+            from earmark.cli.dialogue import converse
+
+            converse(archive, options.about, answer)
+        elif options.audio:
+            question = archive.hear(options.audio, about=options.about)
+            say(f"Heard: {question}")
+            answer(question, options.about)
+        else:
+            answer(" ".join(options.question), options.about)
 
 
 def demo(options: Namespace) -> None:

@@ -6,7 +6,9 @@ from typing import Any
 
 from earmark.archive.archive import Archive
 from earmark.cli.terminal import say, show, show_json, show_table
+from earmark.errors import InputError
 from earmark.models.store import home
+from earmark.names.lists import Name, read_names
 from earmark.text.times import clock
 
 
@@ -19,13 +21,21 @@ def filters(options: Namespace) -> dict[str, Any]:
     return {"since": options.since, "until": options.until, "source": options.source}
 
 
+def name_list(options: Namespace) -> list[Name]:
+    if options.names_column and not options.names:
+        raise InputError("--names-column is a column of a file. Give that with --names.")
+    return read_names(options.names, options.names_column) if options.names else []
+
+
 def add(options: Namespace) -> bool:
+    names = name_list(options)
     with open_archive(options, create=True) as archive:
         added = archive.add(
             options.paths,
             source=options.source,
             date=options.date,
             language=options.language,
+            names=names,
             translate=options.translate,
         )
     if options.json:

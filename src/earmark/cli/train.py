@@ -7,13 +7,17 @@ from earmark.cli.terminal import say
 from earmark.evaluation.squad import read_squad
 from earmark.extras import needs
 from earmark.formats.files import printable
-from earmark.models.catalog import READER, RERANKER, Model
+from earmark.models.catalog import READER, RERANKER, TAGGER, TAGGER_TEACHER, Model
+from earmark.names import question_model
+from earmark.recognition import parakeet
 
 with needs("train"):
     import earmark.training.reader
     import earmark.training.reranker
+    import earmark.training.tagger
     from earmark.training.examples import contests, reading_examples
     from earmark.training.renderings import Recognised
+    from earmark.training.tagger import read_translations
 
 
 def reader(options: Namespace) -> None:
@@ -21,7 +25,7 @@ def reader(options: Namespace) -> None:
     render = Recognised(paragraphs, options.spoken, options.folder)
     examples = reading_examples(paragraphs, options.examples, render)
     earmark.training.reader.train(examples, options.folder, path, printable(options.file.name))
-    _saved(READER, path)
+    _saved(READER.adapter_variable, path)
 
 
 def reranker(options: Namespace) -> None:
@@ -29,12 +33,30 @@ def reranker(options: Namespace) -> None:
     render = Recognised(paragraphs, options.spoken, options.folder)
     examples = contests(paragraphs, options.examples, render)
     earmark.training.reranker.train(examples, options.folder, path, printable(options.file.name))
-    _saved(RERANKER, path)
+    _saved(RERANKER.adapter_variable, path)
+
+
+def tagger(options: Namespace) -> None:
+    paragraphs, path = read_squad(options.file), _adapter(TAGGER, options)
+    english = [p.text for p in paragraphs] + [q.text for p in paragraphs for q in p.questions[:1]]
+    translations = read_translations(options.translations) if options.translations else {}
+    files = (printable(file.name) for file in (options.file, options.translations) if file)
+    credit = f"{', '.join(files)}; labelled by {TAGGER_TEACHER.source}"
+    labelled = earmark.training.tagger.label(english, translations)
+    earmark.training.tagger.train(labelled, options.folder, path, credit)
+    _saved(TAGGER.adapter_variable, path)
+
+
+def questions(options: Namespace) -> None:
+    asked = [question.text for p in read_squad(options.file) for question in p.questions]
+    path = options.folder / "questions.safetensors"
+    question_model.write_wording(asked, parakeet.load().tokens, path, printable(options.file.name))
+    _saved(question_model.VARIABLE, path)
 
 
 def _adapter(model: Model, options: Namespace) -> Path:
     return Path(options.folder, f"{model.job}.safetensors")
 
 
-def _saved(model: Model, path: Path) -> None:
-    say(f"Saved {path}. Set {model.adapter_variable} to that file to use it.")
+def _saved(variable: str, path: Path) -> None:
+    say(f"Saved {path}. Set {variable} to that file to use it.")

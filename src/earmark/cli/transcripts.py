@@ -6,6 +6,7 @@ from argparse import Namespace
 from collections import Counter
 from pathlib import Path
 
+from earmark.cli.recordings import name_list, open_archive
 from earmark.cli.terminal import harmless, say
 from earmark.errors import InputError
 from earmark.formats import FORMATS
@@ -23,7 +24,9 @@ def transcribe(options: Namespace) -> bool:
     if len(files) > 1 and not any(targets) and format in ("srt", "vtt"):
         raise InputError(f"Several {format} files cannot share standard output. Add -o FOLDER.")
     failed = False
-    results = transcribe_all(files, language=options.language, translate=options.translate)
+    results = transcribe_all(
+        files, language=options.language, names=name_list(options), translate=options.translate
+    )
     for result, path, target in zip(results, files, targets, strict=True):
         if isinstance(result, InputError):
             say(f"earmark: {result}")
@@ -38,8 +41,6 @@ def transcribe(options: Namespace) -> bool:
 
 
 def export(options: Namespace) -> None:
-    from earmark.cli.recordings import open_archive
-
     with open_archive(options) as archive:
         recording = archive.recording(options.recording)
         format, (target,) = _plan(options, [Path(recording.name)])

@@ -18,7 +18,7 @@ from earmark.text.languages import known_code
 
 
 @cache
-def _normaliser(english: bool) -> Callable[[str], str]:
+def normaliser(english: bool) -> Callable[[str], str]:
     with needs("eval"):
         from whisper_normalizer.basic import BasicTextNormalizer
         from whisper_normalizer.english import EnglishTextNormalizer
@@ -30,7 +30,7 @@ def count_errors(clips: Iterable[Clip], texts: Iterable[str]) -> Counter[str]:
     """Edits from each clip's true text to the recognised one, after Whisper's normalisers."""
     counts: Counter[str] = Counter()
     for clip, text in zip(clips, texts, strict=True):
-        normalise = _normaliser(known_code(clip.language or "en") == "en")
+        normalise = normaliser(known_code(clip.language or "en") == "en")
         truth, heard = (normalise(simplified(side)).split() for side in (clip.text, text))
         counts.update(edit.tag for edit in Levenshtein.editops(truth, heard))
         counts["words"] += len(truth)
@@ -58,7 +58,7 @@ def evaluate(
     manifests: list[Path], language: str | None = None, joined: bool = False
 ) -> list[dict[str, Any]]:
     """A row for each manifest and, if there are several, one for them all."""
-    _normaliser(True)
+    normaliser(True)
     totals: dict[str, Counter[str]] = {}
     for manifest, clips in [(manifest, read_manifest(manifest)) for manifest in manifests]:
         with tempfile.TemporaryDirectory() as scratch:

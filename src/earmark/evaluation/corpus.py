@@ -32,18 +32,15 @@ def build(
     for paragraph in paragraphs:  # refuse a wrong file before the slow work
         for truth in (truth for question in paragraph.questions for truth in question.answers):
             truth.words_of(paragraph.text)
-    spoken = _speak(paragraphs, folder / "speech", voices)
+    spoken = speak([paragraph.text for paragraph in paragraphs], folder / "speech", voices)
     truths = [read_transcript(audio.with_suffix(".json")) for audio in spoken]
     written = []
     for snr in levels:
-        level = folder / f"{recogniser}-{'clean' if snr is None else f'{snr:g}dB'}"
+        level = folder / f"{recogniser}-{level_name(snr)}"
         transcripts = [level / audio.with_suffix(".json").name for audio in spoken]
         todo = {path: n for n, path in enumerate(transcripts) if not path.exists()}
         for path, n in todo.items():
-            with Audio(spoken[n]) as audio:
-                samples = np.concatenate(list(audio.blocks()))
-            noisy = samples if snr is None else with_noise(samples, snr, n)
-            write_samples(noisy, path.with_suffix(".flac"))
+            add_noise(spoken[n], snr, n, path.with_suffix(".flac"))
         recordings = [path.with_suffix(".flac") for path in todo]
         heard = _recognise(recogniser, recordings, [truths[n] for n in todo.values()])
         with progress.task(f"Recognising {level.name}", len(todo)) as advance:
@@ -55,21 +52,30 @@ def build(
     return written
 
 
-def _speak(paragraphs: Sequence[Paragraph], folder: Path, names: Sequence[str]) -> list[Path]:
+def level_name(snr: float | None) -> str:
+    return "clean" if snr is None else f"{snr:g}dB"
+
+
+def add_noise(source: Path, snr: float | None, seed: int, path: Path) -> None:
+    with Audio(source) as audio:
+        samples = np.concatenate(list(audio.blocks()))
+    write_samples(samples if snr is None else with_noise(samples, snr, seed), path)
+
+
+def speak(texts: Sequence[str], folder: Path, names: Sequence[str]) -> list[Path]:
+    """The voices take turns. Beside each file is its true transcript."""
     load = once(Voice)
 
-    def speak(numbered: tuple[int, Paragraph]) -> Path:
-        voice, text = names[numbered[0] % len(names)], numbered[1].text
+    def say(numbered: tuple[int, str]) -> Path:
+        voice, text = names[numbered[0] % len(names)], numbered[1]
         path = folder / f"{hashlib.sha256(ascii((voice, text)).encode()).hexdigest()[:12]}.flac"
         if not path.with_suffix(".json").exists():
             speech = load(voice).speak(text)
             write_samples(speech.samples, path)
             write_text(path.with_suffix(".json"), render(speech.transcript, "json"))
-        advance(1)
         return path
 
-    with progress.task("Speaking", len(paragraphs)) as advance:
-        return list(in_parallel(speak, enumerate(paragraphs)))
+    return list(progress.each("Speaking", in_parallel(say, enumerate(texts)), len(texts)))
 
 
 def _recognise(name: str, paths: list[Path], truths: list[Transcript]) -> Iterator[Transcript]:
@@ -94,5 +100,6 @@ def _timed(paragraph: Paragraph, said: Transcript, transcript: Path) -> Paragrap
         start, stop = excerpt.times(numbers[0], numbers[-1] + 1)
         return replace(truth, times=(start or 0.0, stop or 0.0))
 
-    questions = (replace(q, answers=tuple(map(timed, q.answers))) for q in paragraph.questions)
+    answerable = (question for question in paragraph.questions if question.answers)
+    questions = (replace(q, answers=tuple(map(timed, q.answers))) for q in answerable)
     return replace(paragraph, questions=tuple(questions), transcript=transcript)

@@ -21,6 +21,7 @@ from earmark.models.runtime import thread_count
 from earmark.transcript import Answer, Recording, Transcript
 
 Item = TypeVar("Item")
+Result = TypeVar("Result")
 Row = dict[str, Any]
 
 RECALL_AT = 5
@@ -49,8 +50,10 @@ def percent(values: Iterable[float]) -> float | None:
     return round(100 * fmean(listed), 1) if listed else None
 
 
-def _each(label: str, work: Callable[[Asked], Item], asked: Sequence[Asked]) -> list[Item]:
-    return [work(one) for one in progress.each(label, asked)]
+def each(label: str, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """One question keeps few cores busy, so several are dealt with at once."""
+    with ThreadPoolExecutor(thread_count()) as pool:
+        return list(progress.each(label, pool.map(work, items), len(items)))
 
 
 def summary(
@@ -80,9 +83,7 @@ def with_passage(paragraphs: Sequence[Paragraph], count: int | None = None) -> R
         source = transcripts[one.number]
         return answer(one.question.text, source, abstain=abstain) if source.words else None
 
-    # Each question has one passage, so it takes several at once to use every core.
-    with ThreadPoolExecutor(thread_count()) as pool:
-        return summary(asked, list(progress.each("Reading", pool.map(read, asked), len(asked))))
+    return summary(asked, each("Reading", read, asked))
 
 
 @contextmanager
@@ -117,11 +118,11 @@ def over_archive(paragraphs: Sequence[Paragraph], count: int | None = None) -> R
             others = [id for id, title in titles.items() if title != one.paragraph.title]
             return not archive.ask(one.question.text, top=1, within=others)
 
-        recall = percent(_each("Searching", is_found, asked))
+        recall = percent(each("Searching", is_found, asked))
         began = time.perf_counter()
-        answers = _each("Asking", best, asked)
+        answers = list(map(best, progress.each("Asking", asked)))
         seconds = (time.perf_counter() - began) / max(len(asked), 1)
-        absent = _each("Asking without the article", abstains, asked[::2])
+        absent = each("Asking without the article", abstains, asked[::2])
     placed = [
         bool(a and number_of(a.recording) == one.number)
         for a, one in zip(answers, asked, strict=True)

@@ -37,7 +37,7 @@ class Model:
         return os.environ.get(self.variable) or self.default
 
 
-_TOKENIZER = ("tokenizer.json", "vocab.json", "merges.txt")
+_TOKENIZER = ("tokenizer.json", "vocab.json", "merges.txt", "vocab.txt", "tokenizer_config.json")
 _TEXT_ENCODERS = ("bert", "roberta", "xlm-roberta")
 
 PARAKEET = Model(
@@ -86,4 +86,9 @@ RANKER = Model(
     "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
     "Apache-2.0",
 )
-MODELS = (PARAKEET, WHISPER, TRANSLATOR, IDENTIFIER, READER, VECTORS, RERANKER, RANKER)
+_TAGGER = Family("tagger", 1, _TEXT_ENCODERS, _TOKENIZER)
+TAGGER = Model("tagger", "finds names in text", _TAGGER, VECTORS.default, "Apache-2.0")
+TAGGER_TEACHER = Model(
+    "teacher", "labels names for training", _TAGGER, "dslim/bert-base-NER", "MIT"
+)
+MODELS = (PARAKEET, WHISPER, TRANSLATOR, IDENTIFIER, READER, VECTORS, RERANKER, RANKER, TAGGER)

@@ -6,7 +6,15 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Encoding, Tokenizer, decoders, models, pre_tokenizers, processors
+from tokenizers import (
+    BertWordPieceTokenizer,
+    Encoding,
+    Tokenizer,
+    decoders,
+    models,
+    pre_tokenizers,
+    processors,
+)
 
 from earmark.models.graph import Graph
 from earmark.models.weights import Checkpoint, Dense, Norm
@@ -44,6 +52,11 @@ def read_tokenizer(weights: Checkpoint) -> Tokenizer:
         tokenizer.decoder = decoders.ByteLevel()
         tokenizer.post_processor = processors.RobertaProcessing(
             ("</s>", 2), ("<s>", 0), True, False
+        )
+    elif (source / "vocab.txt").exists():
+        lowercase = weights.settings("tokenizer_config.json").get("do_lower_case", True)
+        tokenizer = Tokenizer.from_str(
+            BertWordPieceTokenizer(f"{source}/vocab.txt", lowercase=lowercase).to_str()
         )
     else:
         raise FileNotFoundError("it has no tokenizer.json")

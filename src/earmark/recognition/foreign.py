@@ -1,12 +1,14 @@
 """Hearing a window of speech with Whisper, and knowing when it has not understood."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from earmark.audio.pieces import FRAME_SECONDS, MAYBE, Piece, in_frames
 from earmark.models.catalog import WHISPER
 from earmark.recognition import parakeet, whisper
+from earmark.recognition.guide import Guide
 from earmark.recognition.listening import Heard, confidence, place, unexplained
 from earmark.recognition.routing import Stretch, european_share, likeliest_european, told
 from earmark.recognition.segmenting import Said
@@ -35,29 +37,30 @@ SKIPPED_SECONDS = 1.0
 SPEECH_REACH = in_frames(0.3)
 
 
-def hear(window: Piece, language: str | None) -> list[Said]:
+def hear(window: Piece, language: str | None, guide: Guide) -> list[Said]:
     """`language` is the user's word for it, and overrules the model's."""
     if language in UNUSABLE:
         return [Said.not_understood(window)]
     model = whisper.load(WHISPER)
-    encoded = model.encode(window.samples)
+    encoded = guide.encoded(model.encode, window.samples)
+    transcribe = partial(_transcribe, model, guide, encoded, window)
     if language:
-        return _transcribe(model, encoded, window, language, LEAST_LIKELIHOOD)
+        return transcribe(language, LEAST_LIKELIHOOD)
     spoken = model.languages(encoded)
     language = max(spoken, key=spoken.__getitem__)
     # A strong accent draws the model towards the speaker's mother tongue in a short clip.
     if window.spoken_seconds < SHORT_SECONDS and european_share(spoken) > 1 / 3:
         language = likeliest_european(spoken)
-        heard = _transcribe(model, encoded, window, language, LEAST_LIKELIHOOD_OVER_PARAKEET)
-        return heard if any(said.words for said in heard) else _by_parakeet(window, language)
+        heard = transcribe(language, LEAST_LIKELIHOOD_OVER_PARAKEET)
+        return heard if any(said.words for said in heard) else _by_parakeet(window, language, guide)
     if spoken[language] < LEAST_LANGUAGE_PROBABILITY or language in UNUSABLE:
         return [Said.not_understood(window)]
     least = LEAST_LIKELIHOOD if language in WELL_KNOWN else LEAST_LIKELIHOOD_IF_LITTLE_KNOWN
-    return _transcribe(model, encoded, window, language, least)
+    return transcribe(language, least)
 
 
-def _by_parakeet(window: Piece, language: str) -> list[Said]:
-    words = [word for heard in told(Stretch(window), language) for word in heard.words or ()]
+def _by_parakeet(window: Piece, language: str, guide: Guide) -> list[Said]:
+    words = [word for heard in told(Stretch(window), guide, language) for word in heard.words or ()]
     # A moment's word is allowed to be doubtful; longer speech that is, is nonsense.
     if words and (window.spoken_seconds < 1 or confidence(words) > LEAST_PARAKEET_CONFIDENCE):
         return [Said(words, language)]
@@ -65,12 +68,17 @@ def _by_parakeet(window: Piece, language: str) -> list[Said]:
 
 
 def _transcribe(
-    model: whisper.Whisper, encoded: whisper.Encoded, window: Piece, language: str, least: float
+    model: whisper.Whisper,
+    guide: Guide,
+    encoded: whisper.Encoded,
+    window: Piece,
+    language: str,
+    least: float,
 ) -> list[Said]:
     words: list[Heard] = []
     left = window
     for hearing in range(1, MOST_HEARINGS + 1):
-        decoded = model.decode(encoded, language)
+        decoded = model.decode(encoded, language, guide=guide)
         if decoded.likelihood < least or (decoded.looped and language not in WELL_KNOWN):
             break
         found = [word for word in model.words(decoded) if _is_voiced(left, word)]
@@ -87,7 +95,7 @@ def _transcribe(
             return [Said.not_understood(window)]
         if not gaps or not found or hearing == MOST_HEARINGS:
             break
-        encoded = model.encode(left.samples)
+        encoded = guide.encoded(model.encode, left.samples)
     return list(_in_order(sorted(words, key=lambda word: word.start), language, left))
 
 

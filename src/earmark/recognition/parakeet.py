@@ -1,18 +1,21 @@
-"""Parakeet TDT: encoding a piece of speech, and the transducer's decoding loop."""
+"""Parakeet TDT: encoding a piece of speech, and the transducer's decoding steps."""
 
 import json
 import math
 import re
-from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from tokenizers import Tokenizer
 
 from earmark.audio.decode import Samples
 from earmark.models.catalog import PARAKEET
 from earmark.models.runtime import Floats, Session, once
-from earmark.models.store import prepare
+from earmark.models.store import identity, prepare
+from earmark.recognition.beam import search
+from earmark.recognition.guide import UNGUIDED, Guide, Tokens
 from earmark.recognition.listening import Heard
 
 LANGUAGES = frozenset(
@@ -34,6 +37,17 @@ class Token(NamedTuple):
     log_probability: float
 
 
+class _Memory(NamedTuple):
+    """`said` is the prediction network's output and state, before it has read `unread`."""
+
+    frames: Floats
+    barred: Floats | None
+    said: list[Floats]
+    position: int = 0
+    emitted_here: int = 0
+    unread: int | None = None
+
+
 class Parakeet:
     def __init__(self, folder: Path) -> None:
         self._features, self._subsample, self._encode, self._predict, self._joint = (
@@ -53,6 +67,7 @@ class Parakeet:
             number: "" if text.startswith("<") and text.endswith(">") else text
             for text, number in vocabulary.items()
         }
+        self._tokenizer_file, self._size = folder / "tokenizer.json", config["vocab_size"]
         self._barred = {
             script: np.zeros(config["vocab_size"], np.float32) for script in (None, CYRILLIC, GREEK)
         }
@@ -61,8 +76,22 @@ class Parakeet:
             for other in self._barred.keys() - {script}:
                 self._barred[other][tokens] = -np.inf
 
-    def recognise(self, samples: Samples, language: str | None = None) -> list[Heard]:
-        return self.words(self.encode(samples), language)
+    @cached_property
+    def tokens(self) -> Tokens:
+        tokenizer = once(lambda: Tokenizer.from_file(str(self._tokenizer_file)))
+        return Tokens(
+            [
+                self._spellings.get(n, "").replace(WORD_START, " ").encode()
+                for n in range(self._size)
+            ],
+            lambda text: tokenizer().encode(text, add_special_tokens=False).ids,
+            identity(PARAKEET),
+        )
+
+    def recognise(
+        self, samples: Samples, language: str | None = None, guide: Guide = UNGUIDED
+    ) -> list[Heard]:
+        return self.words(guide.encoded(self.encode, samples), language, guide)
 
     def encode(self, samples: Samples) -> Floats:
         (features,) = self._features(audio=samples)
@@ -76,31 +105,37 @@ class Parakeet:
             runs.append(frames[bool(early) :])
         return self._encode(frames=np.concatenate(runs))[0]
 
-    def _decode(self, frames: Floats, barred: Floats | None) -> Iterator[Token]:
-        prediction, state = self._start
-        position = emitted_here = 0
-        while position < len(frames):
-            scores, lengths = self._joint(frame=frames[position, None], prediction=prediction)
-            if barred is not None:
-                scores += barred
-            token, duration = int(scores.argmax()), self._durations[lengths.argmax()]
-            if token != self._blank:
-                yield Token(token, position, duration, float(scores[0, token]))
-                prediction, state = self._predict(token=np.array([token]), state=state)
-                emitted_here += 1
-            if duration or token == self._blank or emitted_here == self._most_per_frame:
-                position += max(duration, 1)
-                emitted_here = 0
+    def look(self, memory: _Memory) -> tuple[Floats, tuple[_Memory, int]]:
+        if memory.unread is not None:
+            said = self._predict(token=np.array([memory.unread]), state=memory.said[1])
+            memory = memory._replace(said=said, unread=None)
+        frame = memory.frames[memory.position, None]
+        (scores,), lengths = self._joint(frame=frame, prediction=memory.said[0])
+        if memory.barred is not None:
+            scores += memory.barred
+        return scores, (memory, self._durations[lengths.argmax()])
 
-    def words(self, frames: Floats, language: str | None = None) -> list[Heard]:
+    def follow(
+        self, note: tuple[_Memory, int], token: int
+    ) -> tuple[_Memory, float, tuple[int, int]]:
+        (frames, barred, said, position, emitted_here, _), duration = note
+        stays = not duration and token != self._blank and emitted_here + 1 < self._most_per_frame
+        moved = (position, emitted_here + 1) if stays else (position + max(duration, 1), 0)
+        memory = _Memory(frames, barred, said, *moved, None if token == self._blank else token)
+        return memory, moved[0] if moved[0] < len(frames) else math.inf, (position, duration)
+
+    def words(
+        self, frames: Floats, language: str | None = None, guide: Guide = UNGUIDED
+    ) -> list[Heard]:
         """With a language, only its own alphabet and the Latin one are written."""
+        barred = self._barred[_SCRIPTS.get(language)] if language else None
+        memory, scorer = _Memory(frames, barred, self._start), guide.scorer(lambda: self.tokens)
         groups: list[list[Token]] = []
-        for token in self._decode(
-            frames, self._barred[_SCRIPTS.get(language or "")] if language else None
-        ):
-            if not groups or self._spellings[token.id].startswith(WORD_START):
-                groups.append([])
-            groups[-1].append(token)
+        for token, chance, (frame, duration) in search(self, memory, scorer):
+            if token != self._blank:
+                if not groups or self._spellings[token].startswith(WORD_START):
+                    groups.append([])
+                groups[-1].append(Token(token, frame, duration, chance))
         words: list[Heard] = []
         for group in groups:
             text = "".join(self._spellings[token.id] for token in group).replace(WORD_START, "")

@@ -19,7 +19,11 @@ from earmark.formats.files import user_path
 from earmark.models.catalog import PARAKEET, WHISPER
 from earmark.models.runtime import in_background, in_parallel
 from earmark.models.store import prepare
+from earmark.names.boost import Boost
+from earmark.names.lists import Names, as_names
+from earmark.names.spelling import Speller
 from earmark.recognition import foreign, parakeet, routing
+from earmark.recognition.guide import UNGUIDED, Guide
 from earmark.recognition.routing import EUROPEAN, Stretch
 from earmark.recognition.segmenting import Said, segments
 from earmark.recognition.translation import translated
@@ -34,10 +38,16 @@ Job = Callable[[], list[Item]]
 
 
 def transcribe(
-    path: str | os.PathLike[str], *, language: str | None = None, translate: bool = False
+    path: str | os.PathLike[str],
+    *,
+    language: str | None = None,
+    names: Names = (),
+    translate: bool = False,
 ) -> Transcript:
     """The words of an audio or video file, with their times, and in English too if asked."""
-    (result,) = transcribe_all([user_path(path)], language=language, translate=translate)
+    (result,) = transcribe_all(
+        [user_path(path)], language=language, names=names, translate=translate
+    )
     if isinstance(result, InputError):
         raise result
     return result
@@ -51,19 +61,29 @@ class _File:
 
 
 def transcribe_all(
-    paths: Sequence[Path], *, language: str | None = None, translate: bool = False
+    paths: Sequence[Path],
+    *,
+    language: str | None = None,
+    names: Names = (),
+    translate: bool = False,
+    guide: Guide = UNGUIDED,
 ) -> Iterator[Transcript | InputError]:
     """A result for each file, in order, as soon as it is ready."""
+    speller = None
+    if listed := as_names(names):
+        guide, speller = guide.with_source(partial(Boost, listed)), Speller(listed)
     code = language_code(language) if language else None
     if not code:
         in_background(identify.load)
     files = map(_File, paths)
-    heard = _across_files((file, _first_jobs(file, code)) for file in files)
-    finished = _across_files((file, _second_jobs(stretches, code)) for file, stretches in heard)
+    heard = _across_files((file, _first_jobs(file, code, guide)) for file in files)
+    finished = _across_files(
+        (file, _second_jobs(stretches, code, guide)) for file, stretches in heard
+    )
     with progress.task("Transcribing", sum(map(_expected_seconds, paths))) as advance:
         for file, said in finished:
             found = segments(_reported(file, said, advance), wants_traditional(language or ""))
-            transcript = Transcript(found, file.seconds)
+            transcript = Transcript(tuple(map(speller, found)) if speller else found, file.seconds)
             _explain_gaps(file.path, transcript, code)
             yield file.error or (translated(file.path, transcript) if translate else transcript)
 
@@ -80,7 +100,7 @@ def _across_files(
         yield file, chain.from_iterable(results)
 
 
-def _first_jobs(file: _File, code: str | None) -> Iterator[Job[Stretch]]:
+def _first_jobs(file: _File, code: str | None, guide: Guide) -> Iterator[Job[Stretch]]:
     try:
         with Audio(file.path) as audio:
             pieces = cut(audio.blocks())
@@ -90,29 +110,31 @@ def _first_jobs(file: _File, code: str | None) -> Iterator[Job[Stretch]]:
                     continue
                 prepare(PARAKEET)
                 yield (
-                    partial(routing.told, stretch, code)
+                    partial(routing.told, stretch, guide, code)
                     if code
-                    else partial(routing.first_hearing, stretch)
+                    else partial(routing.first_hearing, stretch, guide)
                 )
             file.seconds = audio.seconds_read
     except InputError as error:
         file.error = error
 
 
-def _second_jobs(stretches: Iterable[Stretch], code: str | None) -> Iterator[Job[Said]]:
+def _second_jobs(
+    stretches: Iterable[Stretch], code: str | None, guide: Guide
+) -> Iterator[Job[Said]]:
     fixed = EUROPEAN if code in parakeet.LANGUAGES else code
     routed = ((fixed, stretch) for stretch in stretches) if fixed else routing.route(stretches)
     for route, run in groupby(routed, itemgetter(0)):
         if route == EUROPEAN:
-            yield from (partial(_european, stretch, code) for _, stretch in run)
+            yield from (partial(_european, stretch, code, guide) for _, stretch in run)
             continue
         for window in pack(stretch.piece for _, stretch in run):
             prepare(WHISPER)
-            yield partial(foreign.hear, window, code)
+            yield partial(foreign.hear, window, code, guide)
 
 
-def _european(stretch: Stretch, code: str | None) -> list[Said]:
-    heard = routing.told(stretch) if stretch.words is None else [stretch]
+def _european(stretch: Stretch, code: str | None, guide: Guide) -> list[Said]:
+    heard = routing.told(stretch, guide) if stretch.words is None else [stretch]
     return [Said(s.words, code) if s.words else Said.not_understood(s.piece) for s in heard]
 
 

@@ -13,6 +13,7 @@ from functools import partial
 from earmark.audio.pieces import FRAME_SECONDS, Piece, in_frames
 from earmark.models.catalog import IDENTIFIER
 from earmark.recognition import parakeet, whisper
+from earmark.recognition.guide import Guide
 from earmark.recognition.listening import (
     DOUBTFUL,
     Heard,
@@ -79,13 +80,13 @@ def sample(pieces: Iterable[Piece]) -> Iterator[Stretch]:
             watch_until = number + FOREIGN_WATCH
 
 
-def first_hearing(stretch: Stretch) -> list[Stretch]:
+def first_hearing(stretch: Stretch, guide: Guide) -> list[Stretch]:
     """The stretch with the evidence that it needs, split if Parakeet followed only a part."""
     piece, spoken, model = stretch.piece, stretch.spoken, parakeet.load
     if stretch.amid_foreign and _is_foreign(spoken) and not is_noise(piece, []):
         return [stretch]
-    frames = model().encode(piece.samples)
-    words, language = model().words(frames), None
+    frames = guide.encoded(model().encode, piece.samples)
+    words, language = model().words(frames, None, guide), None
     if confidence(words) < TRUSTED and not is_noise(piece, words):
         spoken = spoken or _spoken(piece)
         if _is_foreign(spoken) and confidence(words) < EVEN:
@@ -93,14 +94,17 @@ def first_hearing(stretch: Stretch) -> list[Stretch]:
         # When it is unsure, Parakeet may spell an accent in another alphabet.
         if confidence(words) < EVEN + 0.1 or parakeet.mixes_scripts(words):
             language = likeliest_european(spoken)
-            words = model().words(frames, language)
-    words = with_skipped(partial(model().recognise, language=language), piece, words)
+            words = model().words(frames, language, guide)
+    words = with_skipped(partial(model().recognise, language=language, guide=guide), piece, words)
     return list(_split(piece, words, spoken))
 
 
-def told(stretch: Stretch, language: str | None = None) -> list[Stretch]:
+def told(stretch: Stretch, guide: Guide, language: str | None = None) -> list[Stretch]:
     """Parakeet's hearing of a stretch that is known to be its own."""
-    piece, recognise = stretch.piece, partial(parakeet.load().recognise, language=language)
+    piece, recognise = (
+        stretch.piece,
+        partial(parakeet.load().recognise, language=language, guide=guide),
+    )
     words = with_skipped(recognise, piece, recognise(piece.samples))
     return [] if is_noise(piece, words) else [Stretch(piece, place(piece, words))]
 

@@ -1,10 +1,11 @@
-"""Whisper: encoding a window of speech, telling its language, and the decoding loop."""
+"""Whisper: encoding a window of speech, telling its language, and the decoding steps."""
 
 import json
 import math
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -14,6 +15,8 @@ from earmark.models.catalog import Model
 from earmark.models.runtime import Floats, Session, once
 from earmark.models.store import prepare
 from earmark.models.whisper_cache import decoder_inputs, empty_past
+from earmark.recognition.beam import search
+from earmark.recognition.guide import UNGUIDED, Guide, Tokens
 from earmark.recognition.listening import Heard
 from earmark.recognition.word_times import token_times, words_of
 from earmark.sample import SAMPLE_RATE
@@ -47,6 +50,13 @@ class Decoded:
         return float(np.mean(self.log_probabilities)) if self.tokens else -math.inf
 
 
+class _Memory(NamedTuple):
+    encoded: Encoded
+    past: list[Floats]
+    feed: list[int]
+    tokens: list[int]
+
+
 class Whisper:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -67,7 +77,7 @@ class Whisper:
         return Tokenizer.from_file(str(self._folder / "tokenizer.json"))
 
     def encode(self, samples: Samples, size: int = WINDOW) -> Encoded:
-        """A shorter `size` will do to tell the language, but makes decoding loop."""
+        """A shorter `size` will do to tell the language, but makes decoding steps."""
         size -= size % PAIR_OF_FRAMES
         (features,) = self._features(audio=np.pad(samples, (0, size - len(samples))))
         heard = self._encode(features=features)
@@ -81,33 +91,51 @@ class Whisper:
         shares = np.exp(_normalised(scores[list(self._languages.values())]))
         return dict(zip(self._languages, shares.tolist(), strict=True))
 
-    def decode(self, encoded: Encoded, language: str, task: str = "transcribe") -> Decoded:
+    @cached_property
+    def tokens(self) -> Tokens:
+        # The tokenizer writes each byte as a visible character, and those that are not from 256 on.
+        visible = [*range(33, 127), *range(161, 173), *range(174, 256)]
+        hidden = (byte for byte in range(256) if byte not in visible)
+        as_bytes = str.maketrans({256 + n: byte for n, byte in enumerate(hidden)})
+        texts = (self._tokenizer.id_to_token(n) or "" for n in range(self._end))
+        return Tokens(
+            [*(text.translate(as_bytes).encode("latin-1") for text in texts), b" "],
+            lambda text: self._tokenizer.encode(f" {text}", add_special_tokens=False).ids,
+            "whisper",
+        )
+
+    def look(self, memory: _Memory) -> tuple[Floats, tuple[_Memory, Floats]]:
+        encoded, past, feed, tokens = memory
+        scores, attention, *past = self._decode(
+            tokens=np.array(feed), **decoder_inputs(encoded.heard, past)
+        )
+        scores = scores[-1, : self._end + 1] + self._barred
+        if not tokens:
+            scores[self._end] = -np.inf
+        return _normalised(scores), (memory._replace(past=past), attention[:, -1, : encoded.frames])
+
+    def follow(self, note: tuple[_Memory, Floats], token: int) -> tuple[_Memory, float, Floats]:
+        memory, attention = note
+        is_full = memory.past[0].shape[1] == self._config["max_target_positions"]
+        is_over = token == self._end or is_full or _repeated(memory.tokens)
+        following = memory._replace(feed=[token], tokens=[*memory.tokens, token])
+        return following, math.inf if is_over else len(following.tokens), attention
+
+    def decode(
+        self, encoded: Encoded, language: str, task: str = "transcribe", guide: Guide = UNGUIDED
+    ) -> Decoded:
         # Before large-v3, Cantonese was a part of Chinese.
-        spoken = self._languages.get(language, self._languages["zh"])
-        config, past = self._config, empty_past(encoded.heard)
+        spoken, config = self._languages.get(language, self._languages["zh"]), self._config
         feed = [self._start, spoken, config["task_to_id"][task], config["no_timestamps_token_id"]]
-        tokens: list[int] = []
-        chances, looks, repeated = [], [], 0
-        room = config["max_target_positions"] - len(feed)
-        while True:
-            scores, attention, *past = self._decode(
-                tokens=np.array(feed), **decoder_inputs(encoded.heard, past)
-            )
-            looks.append(attention[:, -1, : encoded.frames])
-            scores = scores[-1, : self._end + 1] + self._barred
-            if not tokens:
-                scores[self._end] = -np.inf
-            token = int(scores.argmax())
-            if token == self._end or len(tokens) == room or (repeated := _repeated(tokens)):
-                break
-            tokens.append(token)
-            chances.append(float(_normalised(scores)[token]))
-            feed = [token]
+        memory = _Memory(encoded, empty_past(encoded.heard), feed, [])
+        choices = search(self, memory, guide.scorer(lambda: self.tokens))
+        tokens = [choice.token for choice in choices[:-1]]
+        repeated = 0 if choices[-1].token == self._end else _repeated(tokens)
         kept = len(tokens) - repeated
         return Decoded(
             tokens[:kept],
-            chances[:kept],
-            np.stack(looks[: kept + 1], 1),
+            [choice.log_probability for choice in choices[:kept]],
+            np.stack([choice.mark for choice in choices[: kept + 1]], 1),
             encoded.frame_seconds,
             bool(repeated),
         )

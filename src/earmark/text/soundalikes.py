@@ -1,12 +1,13 @@
 """Where a text has a query's words by their sound, though not by their spelling."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from anyascii import anyascii
+from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein, Prefix
 from rapidfuzz.process import cdist
 
@@ -67,6 +68,21 @@ def _runs(text: str, longest: int) -> Iterator[_Run]:
         yield from growing
 
 
+def _apart(*sides: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
+    """From 0 to 1 for each pair, by phonemes, their broad classes and letters."""
+    sounds = [[sound for sound, _ in side] for side in sides]
+    broad = [[sound.translate(BROAD) for sound in side] for side in sounds]
+    letters = [[spelling for _, spelling in side] for side in sides]
+    views = (cdist(*v, scorer=Levenshtein.normalized_distance) for v in (sounds, broad, letters))
+    mean: NDArray[np.float32] = np.mean(list(views), axis=0)
+    return mean
+
+
+def distances(texts: Sequence[str], others: Sequence[str]) -> NDArray[np.float32]:
+    """How unlike each text sounds to each of the others."""
+    return _apart(*([_word(text)[2:] for text in side] for side in (texts, others)))
+
+
 def _share_a_stem(one: str, other: str) -> bool:
     shared = Prefix.similarity(one, other)
     return one == other or shared >= max(4, len(one) - 3, len(other) - 3)
@@ -89,13 +105,9 @@ def soundalikes(query: str, text: str) -> list[Soundalike]:
     heard = list(_runs(text, MOST_HEARD)) if asked else []
     if not heard:
         return []
-    sounds = [[run.sound for run in runs] for runs in (asked, heard)]
-    broad = [[sound.translate(BROAD) for sound in side] for side in sounds]
-    letters = [[run.letters for run in runs] for runs in (asked, heard)]
-    views = (cdist(*v, scorer=Levenshtein.normalized_distance) for v in (sounds, broad, letters))
-    distances = np.mean(list(views), axis=0)
+    apart = _apart(*([(run.sound, run.letters) for run in runs] for runs in (asked, heard)))
     scored = []
-    for run, row in zip(asked, distances, strict=True):
+    for run, row in zip(asked, apart, strict=True):
         size = max(len(run.sound), 1)
         is_name = run.start > 0 and query[run.start].isupper()
         # The words that are there as they are spelled must not excuse the others.

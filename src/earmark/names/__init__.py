@@ -1,0 +1,1 @@
+"""Names: users' lists of them, and finding them in text."""

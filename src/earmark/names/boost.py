@@ -1,0 +1,81 @@
+"""Favouring listed names while decoding. A name earns its reward only once it is complete."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+
+from anyascii import anyascii
+
+from earmark.names.lists import Name
+from earmark.recognition.beam import END, Scored
+from earmark.recognition.guide import Tokens
+from earmark.text.terms import fold, terms
+from earmark.text.words import UNSPACED
+
+# In nats, for a list of a hundred. The longer a name, the less a recogniser expected it.
+REWARD, PER_LETTER, MOST_LETTERS = 2.0, 0.8, 10
+# Each name of a longer list is less likely to be said, and so is one word of a name.
+PER_LOG_SIZE, LESS_FOR_A_PART, SHORTEST_PART = 1.0, 2.0, 4
+_BREAKS = re.compile(r"[\s!-/:-@\[-`{-~‘-‟«»…–—¿¡、。，！？：；·・]+")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_TIGHT_SPACE = re.compile(f"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])")
+
+
+def _plain(spelling: bytes) -> bytes:
+    """Without case or accents, and with a space for punctuation. Whisper splits some characters."""
+    try:
+        return _BREAKS.sub(" ", fold(spelling.decode())).encode()
+    except UnicodeDecodeError:
+        return spelling.lower()
+
+
+def _forms(text: str) -> set[bytes]:
+    """Between spaces, where the script has them. The unfolded forms meet split characters."""
+    forms = set()
+    for form in (fold(text), text, text.lower()):
+        spaced = _TIGHT_SPACE.sub("", f" {_BREAKS.sub(' ', form).strip()} ")
+        forms.add(spaced.encode().lower())
+    return forms
+
+
+def parts(name: Name) -> Iterator[str]:
+    """The words of a name that may be said without the rest."""
+    words = [word.strip(",.()") for word in re.split("[ ·・]", name.written)]
+    if len(words) > 1:
+        yield from (word for word in words if len(anyascii(word)) >= SHORTEST_PART)
+
+
+class Boost:
+    """Its state is the longest end of the text so far that begins a name."""
+
+    def __init__(self, names: Sequence[Name], tokens: Tokens) -> None:
+        self._spellings = tokens.spellings
+        self._rewards: dict[bytes, float] = {}
+        base = REWARD - PER_LOG_SIZE * math.log(max(len(names), 30) / 100)
+        for name in names:
+            whole = [(text, 0.0) for text in name if text]
+            for text, less in whole + [(part, LESS_FOR_A_PART) for part in parts(name)]:
+                letters = min(len(anyascii("".join(terms(text)))), MOST_LETTERS)
+                for form in _forms(text):
+                    reward = max(base + PER_LETTER * letters - less, self._rewards.get(form, 0.1))
+                    self._rewards[form] = reward
+        self._hopes: dict[bytes, float] = {}
+        for form, reward in sorted(self._rewards.items(), key=lambda entry: entry[1]):
+            self._hopes.update((form[:end], reward) for end in range(1, len(form)))
+        self._hopes[b" "] = 0
+        self.start = b" "
+        self.reach = max(self._rewards.values())
+        self._plain = cache(lambda token: _plain(self._spellings[token]))
+        self.advance = lru_cache(maxsize=200_000)(self._advance)
+
+    def _advance(self, state: bytes, token: int) -> Scored:
+        spelling = b" " if token == END else self._plain(token)
+        text = state + (spelling.lstrip() if state.endswith(b" ") else spelling)
+        starts = [at for at, byte in enumerate(text) if byte == 32 or byte >= 0xE0]
+        ends = range(len(state) + 1, len(text) + 1)
+        gain = sum(
+            max((self._rewards.get(text[at:end], 0) for at in starts), default=0) for end in ends
+        )
+        begun = next((text[at:] for at in starts if text[at:] in self._hopes), b"")
+        return Scored(begun, gain, self._hopes.get(begun, 0))
