@@ -14,8 +14,11 @@ from earmark.answers.reader_input import Prompter
 from earmark.evaluation import scores, sphinx
 from earmark.evaluation.squad import Question, Truth, read_squad
 from earmark.models import store, text_encoder
-from earmark.models.catalog import READER
+from earmark.models.catalog import READER, TAGGER, TAGGER_TEACHER
 from earmark.models.weights import Checkpoint
+from earmark.names import question_model
+from earmark.recognition import parakeet
+from earmark.sample import DATA
 from earmark.training import loop
 from earmark.training.errors import Errors, Vocabulary
 from earmark.training.reader import Network, Recipe
@@ -148,3 +151,18 @@ def test_the_graph_computes_what_was_trained(tmp_path):
     built = reader.Reader(tmp_path).read(question, text)[0].margin
     assert built == pytest.approx(margin(True), abs=0.25)
     assert built != pytest.approx(margin(False), abs=0.5)
+
+
+def test_a_trained_tagger_and_question_model_can_be_used(cli, squad, tmp_path, monkeypatch):
+    assert cli("train", "questions", squad, tmp_path)[0] == 0
+    monkeypatch.setenv(question_model.VARIABLE, str(tmp_path / "questions.safetensors"))
+    tokens = parakeet.load().tokens
+    scorer = question_model.fusion(tokens, ())
+    seen, unseen = (scorer.advance(scorer.start, tokens.numbers(w)[0]) for w in ("How", "Is"))
+    assert seen.gain > unseen.gain
+
+    monkeypatch.setenv(TAGGER_TEACHER.variable, TAGGER.default)
+    monkeypatch.setenv(TAGGER_TEACHER.adapter_variable, str(DATA / "tagger.safetensors"))
+    assert cli("train", "tagger", squad, tmp_path)[0] == 0
+    monkeypatch.setenv(TAGGER.adapter_variable, str(tmp_path / "tagger.safetensors"))
+    assert "tags.weight" in store.adapter(TAGGER).names

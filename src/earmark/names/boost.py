@@ -17,8 +17,9 @@ from earmark.text.words import UNSPACED
 REWARD, PER_LETTER, MOST_LETTERS = 2.0, 0.8, 10
 # Each name of a longer list is less likely to be said, and so is one word of a name.
 PER_LOG_SIZE, LESS_FOR_A_PART, SHORTEST_PART = 1.0, 2.0, 4
+# A name with an ending earns nearly as much, or the list would cut the ending off.
+LESS_FOR_AN_ENDING, MOST_ENDING, SHORTEST_STEM = 3.0, 3, 4
 _BREAKS = re.compile(r"[\s!-/:-@\[-`{-~‘-‟«»…–—¿¡、。，！？：；·・]+")
-_UNSPACED = re.compile(f"[{UNSPACED}]")
 _TIGHT_SPACE = re.compile(f"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])")
 
 
@@ -39,6 +40,11 @@ def _forms(text: str) -> set[bytes]:
     return forms
 
 
+def stem(name: str) -> str:
+    """What stays the same in a name's cases."""
+    return re.sub("[aoаоя]$", "", name)
+
+
 def parts(name: Name) -> Iterator[str]:
     """The words of a name that may be said without the rest."""
     words = [word.strip(",.()") for word in re.split("[ ·・]", name.written)]
@@ -52,6 +58,7 @@ class Boost:
     def __init__(self, names: Sequence[Name], tokens: Tokens) -> None:
         self._spellings = tokens.spellings
         self._rewards: dict[bytes, float] = {}
+        self._stems: dict[bytes, float] = {}
         base = REWARD - PER_LOG_SIZE * math.log(max(len(names), 30) / 100)
         for name in names:
             whole = [(text, 0.0) for text in name if text]
@@ -60,6 +67,9 @@ class Boost:
                 for form in _forms(text):
                     reward = max(base + PER_LETTER * letters - less, self._rewards.get(form, 0.1))
                     self._rewards[form] = reward
+                    root = stem(form.decode().rstrip())
+                    if len(root) > SHORTEST_STEM and form.endswith(b" "):
+                        self._stems[root.encode()] = max(reward - LESS_FOR_AN_ENDING, 0)
         self._hopes: dict[bytes, float] = {}
         for form, reward in sorted(self._rewards.items(), key=lambda entry: entry[1]):
             self._hopes.update((form[:end], reward) for end in range(1, len(form)))
@@ -74,8 +84,19 @@ class Boost:
         text = state + (spelling.lstrip() if state.endswith(b" ") else spelling)
         starts = [at for at, byte in enumerate(text) if byte == 32 or byte >= 0xE0]
         ends = range(len(state) + 1, len(text) + 1)
-        gain = sum(
-            max((self._rewards.get(text[at:end], 0) for at in starts), default=0) for end in ends
-        )
-        begun = next((text[at:] for at in starts if text[at:] in self._hopes), b"")
-        return Scored(begun, gain, self._hopes.get(begun, 0))
+        gain = sum(max((self._reward(text[at:end]) for at in starts), default=0) for end in ends)
+        for at in starts:
+            hope = self._hopes.get(text[at:]) or self._inflected(text[at:])
+            if hope or text[at:] == b" ":
+                return Scored(text[at:], gain, hope)
+        return Scored(b"", gain, 0)
+
+    def _reward(self, text: bytes) -> float:
+        return self._rewards.get(text) or (self._inflected(text[:-1]) if text[-1:] == b" " else 0)
+
+    def _inflected(self, text: bytes) -> float:
+        for cut in range(len(text) - 1, max(len(text) - 2 * MOST_ENDING, 1) - 1, -1):
+            if reward := self._stems.get(text[:cut]):
+                ending = text[cut:].decode(errors="ignore")
+                return reward if len(ending) <= MOST_ENDING and " " not in ending else 0
+        return 0

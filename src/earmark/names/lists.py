@@ -15,7 +15,7 @@ from earmark.text.terms import terms
 
 MOST_NAMES, LONGEST_NAME = 200_000, 200
 _BULLET = re.compile(r"^(?:[-*•·–]|\d+[.)])\s+")
-_BETWEEN_NAMES = re.compile(r"[,;，；、\t]")
+_BETWEEN_NAMES = re.compile(r"[,;，；、]")
 _NAME_HEADINGS = {"name", "names", "full name", "nombre", "nom", "имя", "姓 名", "名 字", "名 称"}
 _SOUND_HEADINGS = {"sound", "sounds", "sounds like", "pronunciation", "pronounced"}
 
@@ -55,7 +55,8 @@ def read_names(path: str | os.PathLike[str], column: str | None = None) -> list[
     """A name a line, or a column of a table, by its heading or its number from 1."""
     file = user_path(path)
     text = read_text(file)
-    if column or file.suffix.lower() in (".csv", ".tsv"):
+    # A spreadsheet's "Unicode text" is a table with tabs.
+    if column or file.suffix.lower() in (".csv", ".tsv") or re.search(r"\S\t+\S", text):
         entries = _from_table(text, file, column)
     else:
         lines = (_BULLET.sub("", line.strip()) for line in text.splitlines())

@@ -9,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from earmark.names.boost import parts
 from earmark.names.lists import Name
+from earmark.names.near_misses import NearMisses, Token
 from earmark.text.phonemes import listed, phonemes
 from earmark.text.sounds import sounds
 from earmark.text.terms import terms
@@ -37,15 +38,21 @@ class Speller:
                 self._written[tuple(said)] = written
                 entry = "".join(map(phonemes, said)), written
                 self._by_sound.setdefault(sounds(said), []).append(entry)
+        self._near_misses = NearMisses(names)
         self._longest = max(MOST_SOUND_WORDS, *map(len, self._written))
 
     def __call__(self, segment: Segment) -> Segment:
         words, found = segment.words, []
         split = [_WORD.fullmatch(word.text) for word in words]
         pieces = [match.groups() for match in split if match]
-        first = 0
+        tokens = [
+            Token(core, word.confidence or 0, bool(after))
+            for word, (_, core, after) in zip(words, pieces, strict=True)
+        ]
+        near, first = self._near_misses(tokens, segment.language), 0
         while first < len(words):
-            last, name = next(self._names_at(pieces, first, segment.language), (first + 1, None))
+            exact = self._names_at(pieces, first, segment.language)
+            last, name = near.get(first) or next(exact, (first + 1, None))
             if name is None:
                 found.append(words[first])
             else:

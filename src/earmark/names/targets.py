@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from earmark.text.soundalikes import distances, soundalikes
+from earmark.text.soundalikes import Sounds, soundalikes
 from earmark.text.terms import terms
 from earmark.text.words import FUNCTION_WORDS
 
@@ -60,6 +60,6 @@ def nearest(said: str, names: Sequence[str], count: int) -> list[str]:
         for number, name in enumerate(names)
         for form, cost in [(name, 0.0), *((word, 0.05) for word in name.split())]
     ]
-    (apart,) = distances([said], [form for _, form, _ in forms])
+    (apart,) = Sounds([said]).apart(Sounds([form for _, form, _ in forms]))
     order = np.argsort(apart + [cost for *_, cost in forms], kind="stable")
     return list(dict.fromkeys(names[forms[at][0]] for at in order[: 20 * count]))[:count]

@@ -68,19 +68,20 @@ def _runs(text: str, longest: int) -> Iterator[_Run]:
         yield from growing
 
 
-def _apart(*sides: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
-    """From 0 to 1 for each pair, by phonemes, their broad classes and letters."""
-    sounds = [[sound for sound, _ in side] for side in sides]
-    broad = [[sound.translate(BROAD) for sound in side] for side in sounds]
-    letters = [[spelling for _, spelling in side] for side in sides]
-    views = (cdist(*v, scorer=Levenshtein.normalized_distance) for v in (sounds, broad, letters))
-    mean: NDArray[np.float32] = np.mean(list(views), axis=0)
-    return mean
+class Sounds:
+    """Texts by their phonemes, those phonemes' broad classes, and their letters."""
 
+    def __init__(self, texts: Sequence[str | _Run]) -> None:
+        pairs = [_word(text)[2:] if isinstance(text, str) else text[-2:] for text in texts]
+        sounds, letters = [sound for sound, _ in pairs], [spelling for _, spelling in pairs]
+        self._views = sounds, [sound.translate(BROAD) for sound in sounds], letters
+        self.sizes = np.array(list(map(len, sounds)), np.float32)
 
-def distances(texts: Sequence[str], others: Sequence[str]) -> NDArray[np.float32]:
-    """How unlike each text sounds to each of the others."""
-    return _apart(*([_word(text)[2:] for text in side] for side in (texts, others)))
+    def apart(self, others: "Sounds") -> NDArray[np.float32]:
+        """From 0 to 1, for each of these and each of the others."""
+        pairs = zip(self._views, others._views, strict=True)
+        total = sum(cdist(*pair, scorer=Levenshtein.normalized_distance) for pair in pairs)
+        return np.divide(total, len(self._views), dtype=np.float32)
 
 
 def _share_a_stem(one: str, other: str) -> bool:
@@ -105,7 +106,7 @@ def soundalikes(query: str, text: str) -> list[Soundalike]:
     heard = list(_runs(text, MOST_HEARD)) if asked else []
     if not heard:
         return []
-    apart = _apart(*([(run.sound, run.letters) for run in runs] for runs in (asked, heard)))
+    apart = Sounds(asked).apart(Sounds(heard))
     scored = []
     for run, row in zip(asked, apart, strict=True):
         size = max(len(run.sound), 1)
