@@ -11,7 +11,7 @@ from peers import faster_whisper
 from rapidfuzz.distance import Levenshtein
 
 from earmark.evaluation.asr import normaliser
-from earmark.evaluation.manifests import Clip, read_manifest
+from earmark.evaluation.manifests import as_clip, read_manifest
 from earmark.evaluation.qa import each
 from earmark.evaluation.squad import read_squad
 from earmark.models.runtime import in_parallel
@@ -38,7 +38,7 @@ def absent_names(squad, clips, count):
 def listed_clips(path):
     """Each clip with its own list, or else with all the names that the tagger finds in the set."""
     if path.suffix == ".json":
-        clips = [Clip(p.transcript.with_suffix(".flac"), p.text, "en") for p in read_squad(path)]
+        clips = [as_clip(p.transcript.with_suffix(".flac"), p.text) for p in read_squad(path)]
     else:
         clips = read_manifest(path)
         entries = list(map(json.loads, (path / "manifest.jsonl").read_text("utf-8").splitlines()))

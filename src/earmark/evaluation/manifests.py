@@ -1,6 +1,7 @@
 """Lists of clips with their true text."""
 
 import json
+import re
 import wave
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,11 @@ class Clip:
     audio: Path
     text: str
     language: str | None
+
+
+def as_clip(audio: Path, written: str) -> Clip:
+    """A voice reads what is in brackets, which the normalisers would take out."""
+    return Clip(audio, re.sub(r"[][()]", " ", written), "en")
 
 
 def read_manifest(path: Path) -> list[Clip]:

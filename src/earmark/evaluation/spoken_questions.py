@@ -12,7 +12,7 @@ from earmark.archive.archive import Archive
 from earmark.errors import InputError
 from earmark.evaluation import corpus, qa, scores
 from earmark.evaluation.asr import count_errors, rates
-from earmark.evaluation.manifests import Clip
+from earmark.evaluation.manifests import as_clip
 from earmark.evaluation.squad import Paragraph, Question, spread
 from earmark.evaluation.voices import VOICES
 from earmark.models.runtime import once
@@ -110,7 +110,7 @@ def _hear(
 
 
 def _errors(results: Sequence[tuple[Spoken, str]]) -> qa.Row:
-    truths = [Clip(Path(), spoken.question.text, "en") for spoken, _ in results]
+    truths = [as_clip(Path(), spoken.question.text) for spoken, _ in results]
     missed = [not find_phrase(text.split(), s.target) for s, text in results if s.says_name]
     return {
         "count": len(results),

@@ -10,13 +10,17 @@ from anyascii import anyascii
 from earmark.names.lists import Name
 from earmark.recognition.beam import END, Scored
 from earmark.recognition.guide import Tokens
+from earmark.text.everyday import is_everyday, sounds_everyday
+from earmark.text.phonemes import listed
 from earmark.text.terms import fold, terms
 from earmark.text.words import UNSPACED
 
 # In nats, for a list of a hundred. The longer a name, the less a recogniser expected it.
-REWARD, PER_LETTER, MOST_LETTERS = 2.0, 0.8, 10
+REWARD, PER_LETTER, MOST_LETTERS = 6.0, 0.7, 10
 # Each name of a longer list is less likely to be said, and so is one word of a name.
 PER_LOG_SIZE, LESS_FOR_A_PART, SHORTEST_PART = 1.0, 2.0, 4
+# The recogniser already expects a word of the dictionary, and cannot hear if "coal" is Cole.
+LESS_IF_KNOWN, LESS_IF_EVERYDAY = 2.0, 4.0
 # A name with an ending earns nearly as much, or the list would cut the ending off.
 LESS_FOR_AN_ENDING, MOST_ENDING, SHORTEST_STEM = 3.0, 3, 4
 _BREAKS = re.compile(r"[\s!-/:-@\[-`{-~‘-‟«»…–—¿¡、。，！？：；·・]+")
@@ -40,32 +44,46 @@ def _forms(text: str) -> set[bytes]:
     return forms
 
 
+def log_size(names: Sequence[Name]) -> float:
+    return math.log(max(len(names) / 100, 1))
+
+
+def _surprise(text: str) -> float:
+    letters = min(len(anyascii("".join(terms(text)))), MOST_LETTERS)
+    is_known = all(map(listed, terms(text)))
+    return (
+        PER_LETTER * letters - LESS_IF_KNOWN * is_known - LESS_IF_EVERYDAY * sounds_everyday(text)
+    )
+
+
 def stem(name: str) -> str:
     """What stays the same in a name's cases."""
     return re.sub("[aoаоя]$", "", name)
 
 
 def parts(name: Name) -> Iterator[str]:
-    """The words of a name that may be said without the rest."""
+    """The words of a short name that may be said without the rest."""
     words = [word.strip(",.()") for word in re.split("[ ·・]", name.written)]
-    if len(words) > 1:
-        yield from (word for word in words if len(anyascii(word)) >= SHORTEST_PART)
+    if len(words) in (2, 3):
+        yield from (
+            word for word in words if len(anyascii(word)) >= SHORTEST_PART and not is_everyday(word)
+        )
 
 
 class Boost:
     """Its state is the longest end of the text so far that begins a name."""
 
     def __init__(self, names: Sequence[Name], tokens: Tokens) -> None:
-        self._spellings = tokens.spellings
+        self.spellings = tokens.spellings
         self._rewards: dict[bytes, float] = {}
         self._stems: dict[bytes, float] = {}
-        base = REWARD - PER_LOG_SIZE * math.log(max(len(names), 30) / 100)
+        base = REWARD - PER_LOG_SIZE * log_size(names)
         for name in names:
             whole = [(text, 0.0) for text in name if text]
             for text, less in whole + [(part, LESS_FOR_A_PART) for part in parts(name)]:
-                letters = min(len(anyascii("".join(terms(text)))), MOST_LETTERS)
+                worth = base + _surprise(text) - less
                 for form in _forms(text):
-                    reward = max(base + PER_LETTER * letters - less, self._rewards.get(form, 0.1))
+                    reward = max(worth, self._rewards.get(form, 0.1))
                     self._rewards[form] = reward
                     root = stem(form.decode().rstrip())
                     if len(root) > SHORTEST_STEM and form.endswith(b" "):
@@ -76,7 +94,7 @@ class Boost:
         self._hopes[b" "] = 0
         self.start = b" "
         self.reach = max(self._rewards.values())
-        self._plain = cache(lambda token: _plain(self._spellings[token]))
+        self._plain = cache(lambda token: _plain(self.spellings[token]))
         self.advance = lru_cache(maxsize=200_000)(self._advance)
 
     def _advance(self, state: bytes, token: int) -> Scored:

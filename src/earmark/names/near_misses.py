@@ -6,18 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from earmark.names.boost import MOST_ENDING, parts, stem
+from earmark.names.boost import MOST_ENDING, log_size, parts, stem
 from earmark.names.lists import Name
+from earmark.text.everyday import is_everyday
 from earmark.text.phonemes import listed
 from earmark.text.soundalikes import Sounds
 from earmark.text.terms import terms
 
-MOST_WORDS = 4
-SURE = 0.95
-# The evidence for a name, in nats: for each of its phonemes, for each that differs, for the
-# recogniser's doubt, and for words that look like a guess at a name. The list's size counts against.
-PER_PHONEME, PER_DIFFERENCE, MOST_PHONEMES = 1.0, 3.0, 14
-DOUBT, CAPITAL, UNKNOWN, NEEDED = 3.0, 1.0, 3.0, 1.0
+MOST_WORDS, SURE = 4, 0.99
+# Runs of words compete for a name by their phonemes, less this many times those that differ.
+PER_DIFFERENCE = 2.2
+# In log-odds: for the share that differs, each phoneme over the usual, the recogniser's doubt, a
+# capital, a word that is not in the dictionary, and the logarithm of the list's size.
+APART, PER_PHONEME, DOUBT, CAPITAL, UNKNOWN, PER_LOG_SIZE = -13.5, 0.15, 2.5, 1.2, 4.3, -1.2
+USUAL_PHONEMES, MOST_PHONEMES = 7, 10
 
 
 class Token(NamedTuple):
@@ -33,47 +35,54 @@ class NearMisses:
         written = {part: part for name in names for part in parts(name)}
         written |= {said: name.written for name in names for said in name if said}
         self._written, self._sounds = list(written.values()), Sounds(list(written))
-        self._needed = NEEDED + math.log(max(len(names), 30))
+        self._prior = PER_LOG_SIZE * log_size(names)
 
     def __call__(self, tokens: Sequence[Token], language: str | None) -> dict[int, tuple[int, str]]:
         """For the first word of each, the number after its last, and the name."""
-        runs = list(_runs(tokens))
+        suspects = {
+            n
+            for n, token in enumerate(tokens)
+            if token.confidence < SURE and not is_everyday(token.text)
+        }
+        runs = list(_runs(tokens, suspects))
         if not runs:
             return {}
         texts = [" ".join(token.text for token in tokens[first:last]) for first, last in runs]
         heard = Sounds(texts)
-        sizes = np.minimum(np.maximum.outer(heard.sizes, self._sounds.sizes), MOST_PHONEMES)
-        fits = sizes * (PER_PHONEME - PER_DIFFERENCE * heard.apart(self._sounds))
+        apart, sizes = heard.apart(self._sounds), np.maximum.outer(heard.sizes, self._sounds.sizes)
+        fits = sizes * (1 - PER_DIFFERENCE * apart)
         taken: set[int] = set()
         found = {}
         for at in np.argsort(-fits.max(1), kind="stable"):
-            (first, last), name = runs[at], self._written[fits[at].argmax()]
-            if fits[at].max() > 0 and taken.isdisjoint(range(first, last)):
-                taken.update(range(first, last))
-                evidence = fits[at].max() + _suspicion(tokens, first, last, language)
-                if evidence > self._needed and not _is_inflected(texts[at], name, language):
-                    found[first] = last, name
+            (first, last), best = runs[at], fits[at].argmax()
+            if not taken.isdisjoint(range(first, last)):
+                continue
+            taken.update(range(first, last))
+            odds = self._prior + APART * apart[at, best] + _suspicion(tokens, first, last, language)
+            odds += PER_PHONEME * (min(sizes[at, best], MOST_PHONEMES) - USUAL_PHONEMES)
+            is_likely = odds > 0 and not suspects.isdisjoint(range(first, last))
+            if is_likely and not _is_inflected(texts[at], self._written[best], language):
+                found[first] = last, self._written[best]
         return found
 
 
-def _runs(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
-    """Those near a doubtful word, so that one which is right as it stands can claim its words."""
-    doubtful = [n for n, token in enumerate(tokens) if token.confidence < SURE]
-    near = {n + step for n in doubtful for step in range(1 - MOST_WORDS, MOST_WORDS)}
-    for first in sorted(near.intersection(range(len(tokens)))):
+def _runs(tokens: Sequence[Token], suspects: set[int]) -> Iterator[tuple[int, int]]:
+    """Those with a suspect, and their neighbours, which may be names as they stand."""
+    for first in range(len(tokens)):
         for last in range(first + 1, min(first + MOST_WORDS, len(tokens)) + 1):
-            yield first, last
+            reach = MOST_WORDS - (last - first)
+            if not suspects.isdisjoint(range(first - reach, last + reach)):
+                yield first, last
             if tokens[last - 1].pauses:
                 break
 
 
 def _suspicion(tokens: Sequence[Token], first: int, last: int, language: str | None) -> float:
-    run = tokens[first:last]
-    doubt = 1 - min(token.confidence for token in run)
-    said = [term for token in run for term in terms(token.text)]
-    if doubt < 1 - SURE or not all(map(str.isalpha, said)):
+    said = [term for token in tokens[first:last] for term in terms(token.text)]
+    if not all(map(str.isalpha, said)):
         return -math.inf
-    is_capital = any(token.text.istitle() for token in tokens[max(first, 1) : last])
+    doubt = 1 - min(token.confidence for token in tokens[first:last])
+    is_capital = any(token.text[:1].isupper() for token in tokens[max(first, 1) : last])
     is_unknown = language == "en" and not all(map(listed, said))
     return DOUBT * doubt + CAPITAL * is_capital + UNKNOWN * is_unknown
 

@@ -10,7 +10,8 @@ from rapidfuzz.distance import Levenshtein
 from earmark.names.boost import parts
 from earmark.names.lists import Name
 from earmark.names.near_misses import NearMisses, Token
-from earmark.text.phonemes import listed, phonemes
+from earmark.text.everyday import is_everyday
+from earmark.text.phonemes import phonemes
 from earmark.text.sounds import sounds
 from earmark.text.terms import terms
 from earmark.transcript import Segment, Word
@@ -100,7 +101,7 @@ def _is_everyday_word(heard: str, name: str, language: str | None) -> bool:
     if heard.lower() != name.lower() or not (heard.islower() or name.isupper()):
         return False
     plainly_cased = name.isupper() or name == name.title()
-    return plainly_cased and (language != "en" or all(map(listed, terms(heard))))
+    return plainly_cased and (language != "en" or is_everyday(heard))
 
 
 def _spelled(heard: Sequence[Word], text: str) -> list[Word]:

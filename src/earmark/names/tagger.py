@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 from earmark.models.catalog import TAGGER, Model
 from earmark.models.runtime import Session, once
 from earmark.models.store import prepare
-from earmark.text.words import UNSPACED
+from earmark.text.words import FUNCTION_WORDS, UNSPACED
 
 KINDS = {"PER": "person", "ORG": "organisation", "LOC": "place"}
 MOST_TOKENS = 256
@@ -48,12 +48,18 @@ class Tagger:
             place, _, label = tags[unit.start()].partition("-")
             kind = KINDS.get(label)
             is_open = is_open and place == "I" and kind == found[-1].kind
+            # "Jean-Paul" is one name, whatever its hyphen is tagged.
+            is_open |= bool(found and kind) and text[found[-1].end : unit.start()] == "-"
             if kind and unit[0][0].isalnum():
                 found.append(
                     Mention(found.pop().start if is_open else unit.start(), unit.end(), kind)
                 )
                 is_open = True
-        return [mention for mention in found if mention.end - mention.start > 1]
+        return [
+            mention
+            for mention in found
+            if len(name := text[mention.start : mention.end]) > 1 and name not in FUNCTION_WORDS
+        ]
 
 
 _load = once(Tagger)

@@ -1,7 +1,7 @@
 """The search that both recognisers decode with, and the seam where other knowledge joins it."""
 
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, NamedTuple, Protocol
@@ -17,6 +17,9 @@ WIDTH, MOST_TRIED = 6, 24
 PATIENCE = 8
 # A token that a scorer chose is taken to be half as likely as the recogniser's own choice.
 OVERRULED = math.log(0.5)
+# In nats, for leaving the recogniser's choice, and more for cutting its word short: Smithtown is
+# not Smith's town.
+TOLL, TOLL_FOR_A_CUT = 0.7, 5.0
 
 
 class Scored(NamedTuple):
@@ -35,6 +38,9 @@ class Scorer(Protocol):
 
     @property
     def reach(self) -> float: ...
+
+    @property
+    def spellings(self) -> Sequence[bytes]: ...
 
     def advance(self, state: Any, token: int) -> Scored: ...
 
@@ -97,6 +103,12 @@ def _worth_following(due: list[_Path], ahead: list[_Path]) -> list[_Path]:
     return list(rivals.values())[:WIDTH]
 
 
+def _toll(favourite: bytes, other: bytes) -> float:
+    goes_on, stops = (s.decode(errors="ignore")[:1] for s in (favourite, other))
+    is_cut = goes_on.islower() and stops and not stops.isalpha()
+    return TOLL_FOR_A_CUT if is_cut else TOLL
+
+
 def _extensions(path: _Path, decoder: Decoder, scorer: Scorer | None) -> Iterator[_Path]:
     chances, note = decoder.look(path.memory)
     path.memory = None  # only the choices of past steps are needed
@@ -110,8 +122,10 @@ def _extensions(path: _Path, decoder: Decoder, scorer: Scorer | None) -> Iterato
             scored = scorer.advance(path.state, token)
             # Only a scorer's interest leads away from the recogniser's own choice.
             is_wanted = scored.gain > own.gain or (scored.hope and scored.state != own.state)
-            if is_wanted and chances[token] + scored.gain + scored.hope > best + own.gain:
-                options[token] = scored
+            if is_wanted:
+                gain = scored.gain - _toll(scorer.spellings[favourite], scorer.spellings[token])
+                if chances[token] + gain + scored.hope > best + own.gain:
+                    options[token] = scored._replace(gain=gain)
     for token, (state, gain, hope) in options.items():
         memory, position, mark = decoder.follow(note, token)
         chance = float(chances[token])

@@ -61,6 +61,7 @@ class _Sum:
     def __init__(self, scorers: list[Scorer]) -> None:
         self._scorers = scorers
         self.start = tuple(scorer.start for scorer in scorers)
+        self.spellings = scorers[0].spellings
         self.reach = sum(scorer.reach for scorer in scorers)
 
     def advance(self, state: tuple[Hashable, ...], token: int) -> Scored:

@@ -64,10 +64,10 @@ class Fusion:
     def __init__(self, shares: Sequence[tuple[Ngrams, float]], tokens: Tokens) -> None:
         total = sum(share for _, share in shares)
         self._shares = [(model, share / total) for model, share in shares]
-        self._spellings = tokens.spellings
+        self.spellings = tokens.spellings
 
     def advance(self, state: tuple[int, ...], token: int) -> Scored:
-        if token == END or not self._spellings[token]:
+        if token == END or not self.spellings[token]:
             return Scored(state, 0, SLACK)
         chance = sum(share * model.probability(state, token) for model, share in self._shares)
         gain = WEIGHT * (max(math.log(chance), FLOOR) + PER_TOKEN)
