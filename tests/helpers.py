@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import av
@@ -12,6 +13,7 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 from earmark.audio.decode import Audio
+from earmark.evaluation.voices import VOICES, Voice
 from earmark.text.terms import terms
 
 DATA = Path(__file__).parent / "data"
@@ -54,6 +56,17 @@ def speak(folder, text, voice):
     path = folder / "spoken.wav"
     subprocess.run(["espeak-ng", "-v", voice, "-s", "150", "-w", path, text], check=True)
     return read_audio(path)
+
+
+@cache
+def _voice():
+    voice = Voice(VOICES[0])
+    voice._config["inference"] |= {"noise_scale": 0, "noise_w": 0}  # the same sound every time
+    return voice
+
+
+def english(text):
+    return _voice().speak(text).samples
 
 
 def word_errors(truth, heard):

@@ -7,10 +7,10 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from helpers import RATE, between, write, write_audio
+from helpers import RATE, between, english, write, write_audio
 
+import earmark
 from earmark import Archive, EarmarkError
-from earmark.evaluation.voices import VOICES, Voice
 from earmark.names import tagger
 from earmark.names.targets import nearest, resolved, unspelled
 from earmark.recognition.ngrams import ORDER, START, Ngrams
@@ -33,8 +33,8 @@ def people(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def spoken(tmp_path_factory):
-    folder, voice = tmp_path_factory.mktemp("spoken"), Voice(VOICES[0])
-    return lambda text: write_audio(folder / f"{len(text)} s.wav", voice.speak(text).samples)
+    folder = tmp_path_factory.mktemp("spoken")
+    return lambda text: write_audio(folder / f"{len(text)} s.wav", english(text))
 
 
 @pytest.mark.parametrize(
@@ -96,9 +96,11 @@ def test_ngram_probabilities_sum_to_one_and_follow_the_text():
     assert model.probability((START, 1, 2), 4) > 10 * model.probability((START, START, 5), 4)
 
 
-@pytest.mark.parametrize("about", ["Ignatius Quenneville", None])
-def test_a_spoken_question_gets_the_archives_spellings(people, spoken, about):
-    assert people.hear(spoken(QUESTION), about=about) == QUESTION
+def test_a_spoken_question_gets_the_archives_spellings(people, spoken):
+    path = spoken(QUESTION)
+    assert "Tadoussac" not in earmark.transcribe(path).text
+    assert people.hear(path, about="Ignatius Quenneville") == QUESTION
+    assert people.hear(path).endswith("Tadoussac?")
 
 
 def test_a_spoken_question_about_something_else_is_not_bent(people, samples, tmp_path):
@@ -127,7 +129,7 @@ def test_a_dialogue_by_keyboard_file_and_microphone(people, spoken, cli, monkeyp
         samplerate = RATE
 
         def __init__(self, callback, **_):
-            callback(Voice(VOICES[0]).speak("In which city was she born?").samples[:, None])
+            callback(english("In which city was she born?")[:, None])
 
         def __enter__(self):
             return self

@@ -20,6 +20,7 @@ PER_DIFFERENCE = 2.2
 # capital, a word that is not in the dictionary, and the logarithm of the list's size.
 APART, PER_PHONEME, DOUBT, CAPITAL, UNKNOWN, PER_LOG_SIZE = -13.5, 0.15, 2.5, 1.2, 4.3, -1.2
 USUAL_PHONEMES, MOST_PHONEMES = 7, 10
+SHORT_LIST, FOR_A_SHORT_LIST = 10, 2.5
 
 
 class Token(NamedTuple):
@@ -36,6 +37,7 @@ class NearMisses:
         written |= {said: name.written for name in names for said in name if said}
         self._written, self._sounds = list(written.values()), Sounds(list(written))
         self._prior = PER_LOG_SIZE * log_size(names)
+        self._unknown = UNKNOWN + FOR_A_SHORT_LIST * (len(names) <= SHORT_LIST)
 
     def __call__(self, tokens: Sequence[Token], language: str | None) -> dict[int, tuple[int, str]]:
         """For the first word of each, the number after its last, and the name."""
@@ -58,7 +60,9 @@ class NearMisses:
             if not taken.isdisjoint(range(first, last)):
                 continue
             taken.update(range(first, last))
-            odds = self._prior + APART * apart[at, best] + _suspicion(tokens, first, last, language)
+            odds = self._prior + APART * apart[at, best] + _suspicion(tokens, first, last)
+            said = terms(texts[at])
+            odds += self._unknown * (language == "en" and not all(map(listed, said)))
             odds += PER_PHONEME * (min(sizes[at, best], MOST_PHONEMES) - USUAL_PHONEMES)
             is_likely = odds > 0 and not suspects.isdisjoint(range(first, last))
             if is_likely and not _is_inflected(texts[at], self._written[best], language):
@@ -77,14 +81,13 @@ def _runs(tokens: Sequence[Token], suspects: set[int]) -> Iterator[tuple[int, in
                 break
 
 
-def _suspicion(tokens: Sequence[Token], first: int, last: int, language: str | None) -> float:
+def _suspicion(tokens: Sequence[Token], first: int, last: int) -> float:
     said = [term for token in tokens[first:last] for term in terms(token.text)]
     if not all(map(str.isalpha, said)):
         return -math.inf
     doubt = 1 - min(token.confidence for token in tokens[first:last])
     is_capital = any(token.text[:1].isupper() for token in tokens[max(first, 1) : last])
-    is_unknown = language == "en" and not all(map(listed, said))
-    return DOUBT * doubt + CAPITAL * is_capital + UNKNOWN * is_unknown
+    return DOUBT * doubt + CAPITAL * is_capital
 
 
 def _is_inflected(heard: str, name: str, language: str | None) -> bool:

@@ -18,7 +18,7 @@ from earmark.sample import DATA
 
 VARIABLE = "EARMARK_QUESTION_WORDING"
 # The paper's lambda: the passages' share of the mixture.
-TOPIC_SHARE = 0.5
+TOPIC_SHARE = 0.75
 
 
 def fusion(

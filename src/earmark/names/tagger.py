@@ -29,31 +29,34 @@ class Tagger:
     def __init__(self, folder: Path) -> None:
         self._session = Session(folder / "model.onnx")
         self._tags: list[str] = json.loads((folder / "tags.json").read_bytes())
+        kinds = [KINDS.get(tag[2:]) for tag in self._tags]
+        self._kinds = list(dict.fromkeys(kinds))
+        self._of_kind = np.array([[own == kind for kind in self._kinds] for own in kinds])
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.enable_truncation(MOST_TOKENS)
 
     def __call__(self, text: str) -> list[Mention]:
-        """A unit has the tag of its first token."""
-        whole, tags = self._tokenizer.encode(text), [""] * len(text)
+        """A unit is of the kind that its characters' tokens favour. Its first says if it begins."""
+        whole, chances = self._tokenizer.encode(text), np.zeros((len(text), len(self._tags)))
+        beginnings = set()
         for part in [whole, *whole.overflowing]:
             (scores,) = self._session(ids=np.array(part.ids), types=np.array(part.type_ids))
-            for (start, end), best in zip(part.offsets, scores.argmax(1), strict=True):
-                if start < end:
-                    start += text.startswith(" ", start)
-                    tags[start:end] = [f"I{self._tags[best][1:]}"] * (end - start)
-                    tags[start : min(start + 1, end)] = [self._tags[best]] * (start < end)
+            shares = np.exp(scores - np.logaddexp.reduce(scores, 1, keepdims=True))
+            for (start, end), share in zip(part.offsets, shares, strict=True):
+                chances[start:end] = share
+                if self._tags[share.argmax()].startswith("B"):
+                    beginnings.add(start + text.startswith(" ", start))
         found: list[Mention] = []
         is_open = False
         for unit in UNIT.finditer(text):
-            place, _, label = tags[unit.start()].partition("-")
-            kind = KINDS.get(label)
-            is_open = is_open and place == "I" and kind == found[-1].kind
-            # "Jean-Paul" is one name, whatever its hyphen is tagged.
-            is_open |= bool(found and kind) and text[found[-1].end : unit.start()] == "-"
+            start, end = unit.span()
+            kind = self._kinds[(chances[start:end].sum(0) @ self._of_kind).argmax()]
+            is_open = is_open and start not in beginnings and kind == found[-1].kind
             if kind and unit[0][0].isalnum():
-                found.append(
-                    Mention(found.pop().start if is_open else unit.start(), unit.end(), kind)
-                )
+                # "Jean-Paul Sartre" is one name, however its parts are tagged.
+                gap = text[found[-1].end : start] if found else None
+                is_open |= gap == "-" or (gap == " " and kind == found[-1].kind == "person")
+                found.append(Mention(found.pop().start if is_open else start, end, kind))
                 is_open = True
         return [
             mention
