@@ -14,6 +14,8 @@ from earmark.models.store import prepare
 SPANS = 4
 # A span further behind the best than this is a scrap of the same sentence, not another answer.
 RIVAL_WITHIN = 2.5
+# In recognised text the reader is unsure where an answer stops, and errs on the long side.
+BREVITY = 1.5
 
 
 class Span(NamedTuple):
@@ -39,6 +41,7 @@ class Reader:
             starts, ends = (scores[-1 - count : -1] - scores[0]).T
             margins = starts[:, None] + ends
             length = np.arange(count) - np.arange(count)[:, None]
+            margins -= BREVITY * np.log1p(length.clip(0), dtype=np.float32)
             margins[(length < 0) | (length >= LONGEST_ANSWER)] = -np.inf
             least = margins.max() - RIVAL_WITHIN
             for _ in range(SPANS):
