@@ -15,7 +15,7 @@ SPANS = 4
 # A span further behind the best than this is a scrap of the same sentence, not another answer.
 RIVAL_WITHIN = 2.5
 # In recognised text the reader is unsure where an answer stops, and errs on the long side.
-BREVITY = 1.5
+BREVITY = 0.75
 
 
 class Span(NamedTuple):

@@ -15,7 +15,7 @@ from earmark.text.identify import is_english
 from earmark.text.terms import terms
 from earmark.text.words import FUNCTION_WORDS
 
-SHORTLIST = 24
+SHORTLIST = 40
 # What a point of the first score is worth in the reranker's log-odds.
 ODDS_PER_MATCH = 6.0
 

@@ -18,6 +18,8 @@ from earmark.training.examples import Example
 from earmark.training.loop import fit, in_batches, save_adapter
 
 RANK, BATCH, RATE = 16, 12, 5e-4
+# A reader that goes only this far from the pretrained one keeps more of what that knew.
+STRENGTH = 0.8
 # Each unit's embedding size, filter height and number of filters. The last two are the paper's.
 SHAPES = {"characters": (8, 5, 100), "phonemes": (6, 3, 80), "syllables": (20, 2, 100)}
 
@@ -72,10 +74,14 @@ class Network(nn.Module):
             for own, prompt in zip(scores, prompts, strict=True)
         ]
 
-    def changes(self) -> dict[str, Tensor]:
-        return self.encoder.changes() | {
+    def changes(self, strength: float = 1) -> dict[str, Tensor]:
+        found = self.encoder.changes() | {
             f"subwords.{name}": tensor * (self.SUBWORD_SCALE if ".out." in name else 1)
             for name, tensor in self.subwords.state_dict().items()
+        }
+        return {
+            name: tensor * (strength if name.endswith((".up", ".out.weight")) else 1)
+            for name, tensor in found.items()
         }
 
 
@@ -105,4 +111,4 @@ def train(
 
     base = store.identity(READER)
     fit(network, in_batches(examples, BATCH), loss_of, RATE, work, (base, recipe))
-    save_adapter(network.changes(), {"base": base, "trained on": credit}, path)
+    save_adapter(network.changes(STRENGTH), {"base": base, "trained on": credit}, path)
