@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from earmark.transcript import Transcript as Transcript
     from earmark.transcript import Word as Word
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each name is imported on first use, so that `earmark --help` does not wait for the runtime.
 _HOMES = {
