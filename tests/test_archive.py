@@ -106,14 +106,19 @@ def test_a_clip_is_never_cut_from_a_namesake(archive, tmp_path, opening):
     assert archive.recording(1).audio == moved
 
 
-def test_an_archive_of_format_1_opens_whole(tmp_path):
-    shutil.copytree(DATA / "format-1", tmp_path / "old")
+@pytest.mark.parametrize(
+    ("version", "listed"), [(1, []), (2, [("Siobhan", "shiv awn"), ("张伟", None)])]
+)
+def test_an_archive_of_each_format_opens_whole(tmp_path, version, listed):
+    shutil.copytree(DATA / f"format-{version}", tmp_path / "old")
     with Archive(tmp_path / "old", create=False) as archive:
         (recording,) = archive.recordings(source="radio", since="2024-03-05", until="2024-03-05")
         assert (recording.name, recording.not_understood) == ("format-1.json", 4)
         assert archive.transcript(recording) == earmark.read_transcript(DATA / "format-1.json")
         assert archive.search('"old mill"')[0].speaker == "Ana"
         assert archive.ask("Who closed the bridge?")[0].text == "Mara Okafor"
+        assert archive.name_list() == listed
+        assert earmark.Named("Mara Okafor", "person", 1, 1) in archive.names()
         archive.remove(recording)
     assert b"kafor" not in (tmp_path / "old" / database.FILE_NAME).read_bytes()
 

@@ -38,6 +38,8 @@ def test_no_command_touches_the_network(tmp_path):
         ("list",),
         ("search", "bridge"),
         ("ask", "Who closed the bridge?", "--clip", tmp_path / "a.wav"),
+        ("ask", "--audio", earmark.SAMPLE, "--about", "the engineer"),
+        ("names",),
         ("export", "1"),
         ("remove", "1"),
         ("eval", "asr", manifest),

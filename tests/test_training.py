@@ -9,12 +9,12 @@ import torch
 from helpers import between, read_audio, write, write_audio
 
 import earmark
-from earmark.answers import reader
 from earmark.answers.reader_input import Prompter
 from earmark.evaluation import scores, sphinx
 from earmark.evaluation.squad import Question, Truth, read_squad
 from earmark.models import store, text_encoder
 from earmark.models.catalog import READER, TAGGER, TAGGER_TEACHER
+from earmark.models.runtime import Session
 from earmark.models.weights import Checkpoint
 from earmark.names import question_model
 from earmark.recognition import parakeet
@@ -144,13 +144,14 @@ def test_the_graph_computes_what_was_trained(tmp_path):
     loop.save_adapter(network.changes(), {"base": "any"}, tmp_path / "a.safetensors")
     build(Checkpoint(weights.folder, adapter=Adapter(tmp_path / "a.safetensors")), tmp_path, False)
 
-    def margin(adapted):
-        (scores,) = network([prompt], adapted)
-        return (scores[1:].amax(0) - scores[0]).sum().item()
+    (scores,) = Session(tmp_path / "model.onnx")(**prompt.inputs)
+    built = torch.tensor(scores[-1 - len(prompt.offsets) : -1] - scores[0])
 
-    built = reader.Reader(tmp_path).read(question, text)[0].margin
-    assert built == pytest.approx(margin(True), abs=0.25)
-    assert built != pytest.approx(margin(False), abs=0.5)
+    def gap(adapted):
+        (trained,) = network([prompt], adapted)
+        return (trained[1:] - trained[0] - built).abs().max().item()
+
+    assert gap(True) < 0.2 < 0.5 < gap(False)
 
 
 def test_a_trained_tagger_and_question_model_can_be_used(cli, squad, tmp_path, monkeypatch):
