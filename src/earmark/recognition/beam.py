@@ -59,6 +59,7 @@ class Choice(NamedTuple):
     token: int
     log_probability: float
     mark: Any
+    overruled: bool
 
 
 @dataclass(slots=True)
@@ -129,6 +130,6 @@ def _extensions(path: _Path, decoder: Decoder, scorer: Scorer | None) -> Iterato
     for token, (state, gain, hope) in options.items():
         memory, position, mark = decoder.follow(note, token)
         chance = float(chances[token])
-        choice = Choice(token, max(chance, best + OVERRULED), mark)
+        choice = Choice(token, max(chance, best + OVERRULED), mark, token != favourite)
         score = path.score + chance + gain
         yield _Path(memory, position, score, state, hope, path.steps_behind, choice, path)

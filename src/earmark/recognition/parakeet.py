@@ -14,9 +14,9 @@ from earmark.audio.decode import Samples
 from earmark.models.catalog import PARAKEET
 from earmark.models.runtime import Floats, Session, once
 from earmark.models.store import identity, prepare
-from earmark.recognition.beam import search
 from earmark.recognition.guide import UNGUIDED, Guide, Tokens
 from earmark.recognition.listening import Heard
+from earmark.recognition.sure_names import decode
 
 LANGUAGES = frozenset(
     "bg cs da de el en es et fi fr hr hu it lt lv mt nl pl pt ro ru sk sl sv uk".split()
@@ -131,7 +131,7 @@ class Parakeet:
         barred = self._barred[_SCRIPTS.get(language)] if language else None
         memory, scorer = _Memory(frames, barred, self._start), guide.scorer(lambda: self.tokens)
         groups: list[list[Token]] = []
-        for token, chance, (frame, duration) in search(self, memory, scorer):
+        for token, chance, (frame, duration), _ in decode(self, memory, scorer):
             if token != self._blank:
                 if not groups or self._spellings[token].startswith(WORD_START):
                     groups.append([])

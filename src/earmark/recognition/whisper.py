@@ -15,9 +15,9 @@ from earmark.models.catalog import Model
 from earmark.models.runtime import Floats, Session, once
 from earmark.models.store import prepare
 from earmark.models.whisper_cache import decoder_inputs, empty_past
-from earmark.recognition.beam import search
 from earmark.recognition.guide import UNGUIDED, Guide, Tokens
 from earmark.recognition.listening import Heard
+from earmark.recognition.sure_names import decode
 from earmark.recognition.word_times import token_times, words_of
 from earmark.sample import SAMPLE_RATE
 from earmark.text.languages import known_code
@@ -128,7 +128,7 @@ class Whisper:
         spoken, config = self._languages.get(language, self._languages["zh"]), self._config
         feed = [self._start, spoken, config["task_to_id"][task], config["no_timestamps_token_id"]]
         memory = _Memory(encoded, empty_past(encoded.heard), feed, [])
-        choices = search(self, memory, guide.scorer(lambda: self.tokens))
+        choices = decode(self, memory, guide.scorer(lambda: self.tokens))
         tokens = [choice.token for choice in choices[:-1]]
         repeated = 0 if choices[-1].token == self._end else _repeated(tokens)
         kept = len(tokens) - repeated
