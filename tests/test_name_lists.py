@@ -12,8 +12,8 @@ from earmark import EarmarkError, Segment, Word, read_names
 from earmark.names.boost import Boost
 from earmark.names.lists import Name, as_names
 from earmark.names.spelling import Speller
-from earmark.recognition.beam import search
 from earmark.recognition.guide import Tokens
+from earmark.recognition.sure_names import decode
 
 TWO = [Name("Mara Okafor"), Name("Siobhán", "shiv awn")]
 
@@ -41,6 +41,21 @@ def test_a_table_with_no_column_of_names_needs_one_chosen(tmp_path):
         read_names(table)
     assert read_names(table, "Guest") == [Name("Okafor, Mara")]
     assert read_names(table, "2")[-1] == Name("Enugu")
+    with pytest.raises(EarmarkError, match="no column 'city'"):
+        read_names(table, "city")
+    assert read_names(write(table, "First name,Last name\nMara,Okafor"), 2) == [Name("Okafor")]
+
+
+def test_more_lists_add_to_an_archives_and_lose_nothing(cli, tmp_path):
+    notes, first = (
+        write(tmp_path / "a.txt", "Notes."),
+        write(tmp_path / "1.txt", "siobhan = shiv awn"),
+    )
+    cli("add", notes, "--names", first, "--names", write(tmp_path / "2.txt", "Okafor"))
+    cli("add", notes, "--names", write(tmp_path / "3.txt", "Siobhán"))
+    assert cli("names", "--list")[1].splitlines() == ["Okafor", "Siobhán = shiv awn"]
+    assert cli("transcribe", earmark.SAMPLE, "--names", first, "-o", first)[0] == 1
+    assert read_names(first) == [Name("siobhan", "shiv awn")]
 
 
 @pytest.mark.parametrize(("text", "cause"), [("\n# none\n", "no names"), ("a" * 300, "too long")])
@@ -64,7 +79,7 @@ class Scripted:
 
     def text(self, names):
         tokens = Tokens([spelling.encode() for spelling in self.spellings], None, "scripted")
-        choices = search(self, 0, Boost(as_names(names), tokens) if names else None)
+        choices = decode(self, 0, Boost(as_names(names), tokens) if names else None)
         return "".join(self.spellings[choice.token] for choice in choices).strip()
 
 
@@ -79,6 +94,10 @@ class Scripted:
         ([{" Горбачё": 0}, {"ва": 0, "в": -4}], "Горбачёв", "Горбачёва"),
         ([{"黎": 0, "李": -1}, {"伟": 0}, {"来": 0}], "李伟", "李伟来"),
         ([{" Smith": 0}, {"town": 0, " town": -4}], "Smith", "Smithtown"),
+        ([{" Austr": 0}, {"ia": 0, "alia": -6}, {".": 0}], "Australia", "Austria."),
+        ([{" Austr": 0}, {"ia": -0.6, "alia": -1}, {".": 0}], "Australia", "Australia."),
+        ([{" Joan": 0, " John": -3}, {" Smith": 0}], "John Smith", "Joan Smith"),
+        ([{" Jon": 0, " John": -3}, {" Smith": 0}], "John Smith", "John Smith"),
     ],
 )
 def test_only_a_whole_name_is_favoured(steps, name, expected):

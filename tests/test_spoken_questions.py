@@ -140,10 +140,10 @@ def test_a_dialogue_by_keyboard_file_and_microphone(people, spoken, cli, monkeyp
     device = SimpleNamespace(InputStream=Microphone, PortAudioError=OSError)
     monkeypatch.setitem(sys.modules, "sounddevice", device)
     lines = [f"'{spoken('Ignatius Quenneville.')}'", "yes", "gone.wav", "When was he born?", "new"]
-    lines += ["Marker", "no", "o k a f o r", "1", "", "", "quit"]
+    lines += ["Marker", "no", "o k a f o r", "9", "Number 1, please", "", "", "quit"]
     monkeypatch.setattr(sys, "stdin", io.StringIO("\n".join(lines)))
     status, out, err = cli("ask", "--interactive", "--top", 1, "--archive", people.folder)
-    assert status == 0 and "gone.wav does not exist" in err
+    assert status == 0 and "gone.wav does not exist" in err and "Choose from 1 to" in err
     assert [line.split()[0] for line in out.splitlines() if line[0] != " "] == ["1902", "Lagos"]
 
 

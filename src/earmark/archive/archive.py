@@ -178,9 +178,9 @@ class Archive:
         with self._transaction() as connection:
             return naming.listed(connection)
 
-    def forget_names(self, names: Names) -> None:
+    def forget_names(self, names: str | Iterable[str | Name]) -> None:
         with self._writing() as connection:
-            naming.forget(connection, as_names(names))
+            naming.forget(connection, as_names([names] if isinstance(names, str) else names))
 
     def clip(self, found: Hit, path: PathLike, *, margin: float = CLIP_MARGIN) -> None:
         """Write the audio of a hit or answer, with `margin` seconds on each side."""

@@ -38,8 +38,17 @@ def listed(database: sqlite3.Connection) -> list[Name]:
 
 
 def remember(database: sqlite3.Connection, names: list[Name]) -> list[Name]:
-    """The whole list, in which these names take the place of their earlier entries."""
+    """The whole list. A name that comes again takes its new spelling, and any new sounds."""
+    sounded = {_key(name.written) for name in names if name.sound}
+    spellings = {_key(name.written): name.written for name in names}
+    kept = [
+        Name(spellings[key], sound)
+        for written, sound in listed(database)
+        if sound and (key := _key(written)) in spellings and key not in sounded
+    ]
+    sounded = {name.written for name in kept}
     _drop(database, names)
+    names = [name for name in names if name.written not in sounded] + kept
     rows = ((_key(written), written, sound or "") for written, sound in names)
     database.executemany("INSERT INTO name_list VALUES (?, ?, ?)", rows)
     return as_names(listed(database))

@@ -9,27 +9,34 @@ from contextlib import suppress
 from pathlib import Path
 
 from earmark.archive.archive import Archive
+from earmark.archive.naming import Named
 from earmark.audio.clips import write_samples
 from earmark.audio.microphone import record
 from earmark.cli.terminal import say
-from earmark.errors import InputError
+from earmark.errors import EarmarkError, InputError
 from earmark.names.lists import Name
-from earmark.names.targets import nearest, unspelled
+from earmark.names.targets import is_mentioned, nearest, unspelled
 from earmark.recognition.pipeline import transcribe
-from earmark.text.numbers import spoken
+from earmark.text.numbers import NUMBER_WORDS, spoken
 from earmark.text.terms import terms
 
 CHOICES = ("one", "two", "three", "four", "five")
 # The commonest names are listened for, and the rest are matched by sound afterwards.
 MOST_LISTENED_FOR = 20_000
 YES, NO, STOP = {"y", "yes", "yeah", "yep", "correct"}, {"n", "no", "nope"}, {"q", "quit", "exit"}
+POLITE = {"number", "please", "thanks", "thank", "you"}
 
 
-def converse(archive: Archive, about: str | None, answer: Callable[[str, str], None]) -> None:
+def converse(
+    archive: Archive,
+    about: str | None,
+    answer: Callable[[str, str], None],
+    names: Callable[[], list[Named]],
+) -> None:
     say("Type, or give an audio file, or press Enter to speak. Say quit to stop.")
     with suppress(EOFError):
         while True:
-            target = about or _agree_on_name(archive)
+            target = about or _agree_on_name(archive, names())
             _take_questions(archive, target, answer)
             about = None
 
@@ -79,8 +86,8 @@ def _from_microphone(hear: Callable[[Path], str]) -> str:
         return hear(path)
 
 
-def _agree_on_name(archive: Archive) -> str:
-    known = [name.written for name in archive.name_list()] + [n.name for n in archive.names()]
+def _agree_on_name(archive: Archive, found: list[Named]) -> str:
+    known = [name.written for name in archive.name_list()] + [named.name for named in found]
     expected = [*archive.name_list(), *map(Name, known[:MOST_LISTENED_FOR])]
 
     def name_heard(path: Path) -> str:
@@ -88,18 +95,29 @@ def _agree_on_name(archive: Archive) -> str:
 
     said = _reply("Who or what is it about?", name_heard)
     while True:
-        said = unspelled(said).strip(" .!?。")
-        choices = nearest(said, known, len(CHOICES)) if known else []
-        if terms(said) not in map(terms, choices):
-            choices = [*choices[: len(CHOICES) - 1], said]
+        choices = _choices(unspelled(said).strip(" .!?。"), known)
         for number, name in enumerate(choices, 1):
             say(f"  {number}  {name}")
-        said = _reply(f"{choices[0]}? Say yes or a number, or spell the name.", name_heard)
-        word = " ".join(terms(spoken(said))).removeprefix("number ")
-        if word in YES or word in CHOICES[: len(choices)]:
-            return choices[0 if word in YES else CHOICES.index(word)]
-        if word in NO:
+        while True:
+            said = _reply(f"{choices[0]}? Say yes or a number, or spell the name.", name_heard)
+            words = [word for word in terms(spoken(said)) if word not in POLITE] or [""]
+            if len(words) == 1 and (words[0] in YES or words[0] in CHOICES[: len(choices)]):
+                return choices[0 if words[0] in YES else CHOICES.index(words[0])]
+            if not NUMBER_WORDS.issuperset(words):
+                break
+            say(f"Choose from 1 to {len(choices)}.")
+        if len(words) == 1 and words[0] in (*NO, "new"):
             said = _reply("Spell the name.", name_heard)
+
+
+def _choices(said: str, known: list[str]) -> list[str]:
+    choices = nearest(said, known, len(CHOICES)) if known else []
+    if terms(said) in map(terms, choices):
+        return choices
+    if choices and is_mentioned(said, choices[0]):
+        return [*choices[: len(CHOICES) - 1], said]
+    say("No name in the archive sounds just like that.")
+    return [said, *choices[: len(CHOICES) - 1]]
 
 
 def _take_questions(archive: Archive, target: str, answer: Callable[[str, str], None]) -> None:
@@ -110,6 +128,6 @@ def _take_questions(archive: Archive, target: str, answer: Callable[[str, str], 
             return
         try:
             answer(question, target)
-        except InputError as error:
+        except EarmarkError as error:
             say(f"earmark: {error}")
         sys.stdout.flush()

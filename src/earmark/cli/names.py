@@ -4,9 +4,13 @@ from argparse import Namespace
 
 from earmark.cli.recordings import filters, open_archive
 from earmark.cli.terminal import say, show, show_json, show_table
+from earmark.errors import InputError
 
 
 def names(options: Namespace) -> None:
+    narrowing = (options.kind, options.top, options.within, *filters(options).values())
+    if (options.list or options.forget) and any(narrowing):
+        raise InputError("The name list cannot be filtered. Leave out the other options.")
     with open_archive(options) as archive:
         if options.forget:
             archive.forget_names(options.forget)

@@ -83,7 +83,11 @@ def _shared() -> dict[str, _Parser]:
         "-o", "--output", metavar="PATH", help="a file, or a folder; default: standard output"
     )
     groups["names"].add_argument(
-        "--names", metavar="FILE", help="names to listen for: one a line, or a column of a CSV file"
+        "--names",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="names to listen for: one a line, or a column of a CSV file",
     )
     groups["names"].add_argument("--names-column", metavar="HEADING", help="or its number")
     groups["within"].add_argument(
@@ -180,7 +184,11 @@ def build() -> argparse.ArgumentParser:
         "names.names",
         "archive filters within json",
     )
-    names.add_argument("--kind", choices=("person", "organisation", "place"))
+    names.add_argument(
+        "--kind",
+        choices=("person", "organisation", "place"),
+        type=lambda kind: kind.lower().replace("z", "s"),
+    )
     names.add_argument("--top", type=_count, metavar="N", help="default: all")
     names.add_argument("--list", action="store_true", help="show the names that add listens for")
     names.add_argument("--forget", nargs="+", metavar="NAME", help="take these off that list")

@@ -15,6 +15,7 @@ from earmark.cli.recordings import filters, open_archive
 from earmark.cli.terminal import say, show, show_json
 from earmark.errors import InputError
 from earmark.formats import ENGLISH_MARK
+from earmark.formats.files import spare
 from earmark.names.targets import resolved
 from earmark.sample import SAMPLE
 from earmark.text.times import clock, span
@@ -29,7 +30,8 @@ def search(options: Namespace) -> None:
         query = " ".join(options.query)
         hits = archive.search(query, top=options.top, within=options.within, **filters(options))
         if not hits:
-            say("Nothing found.")
+            is_exact = bool(PHRASE.search(query))
+            say("Nothing found." + " Without the quotes, near spellings count too." * is_exact)
         _report(archive, hits, options)
 
 
@@ -37,17 +39,17 @@ def ask(options: Namespace) -> None:
     _check_clip(options)
     if bool(options.question) + bool(options.audio) + options.interactive != 1:
         raise InputError("Give one of a typed question, --audio FILE and --interactive.")
+    scope = filters(options) | {"within": options.within}
     with open_archive(options) as archive:
 
         def answer(question: str, about: str | None) -> None:
-            scope = filters(options) | {"within": options.within}
             question = resolved(checked(question), checked(about)) if about else question
             _ask(archive, question, options, options.top, options.abstain, **scope)
 
         if options.interactive:
             from earmark.cli.dialogue import converse
 
-            converse(archive, options.about, answer)
+            converse(archive, options.about, answer, lambda: archive.names(**scope))
         elif options.audio:
             question = archive.hear(options.audio, about=options.about)
             say(f"Heard: {question}")
@@ -90,6 +92,7 @@ def _check_clip(options: Namespace) -> None:
         from earmark.audio.clips import check_clip_name
 
         check_clip_name(options.clip)
+        spare([getattr(options, "audio", None)], options.clip)
 
 
 def _report(archive: Archive, found: Sequence[Hit], options: Namespace) -> None:

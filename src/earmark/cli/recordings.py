@@ -24,7 +24,7 @@ def filters(options: Namespace) -> dict[str, Any]:
 def name_list(options: Namespace) -> list[Name]:
     if options.names_column and not options.names:
         raise InputError("--names-column is a column of a file. Give that with --names.")
-    return read_names(options.names, options.names_column) if options.names else []
+    return [name for file in options.names for name in read_names(file, options.names_column)]
 
 
 def add(options: Namespace) -> bool:

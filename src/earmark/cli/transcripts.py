@@ -10,7 +10,7 @@ from earmark.cli.recordings import name_list, open_archive
 from earmark.cli.terminal import harmless, say
 from earmark.errors import InputError
 from earmark.formats import FORMATS
-from earmark.formats.files import printable, user_path, write_text
+from earmark.formats.files import printable, spare, user_path, write_text
 from earmark.formats.read import format_of
 from earmark.formats.write import render
 from earmark.transcript import Transcript
@@ -74,8 +74,7 @@ def _plan(options: Namespace, files: list[Path]) -> tuple[str, list[Path | None]
             raise InputError(
                 f"{output} is not a transcript's name. End it in {', '.join(FORMATS)}."
             )
-        if output.exists() and files[0].exists() and output.samefile(files[0]):
-            raise InputError(f"{output} is the recording itself. Choose another name.")
+        spare([*files, *getattr(options, "names", ())], output)
     existing = next(path for path in targets[0].absolute().parents if path.exists())
     if not targets[0].exists() and not (existing.is_dir() and os.access(existing, os.W_OK)):
         raise InputError(f"Cannot write in {existing}. Choose another place.")

@@ -68,7 +68,8 @@ def read_squad(path: Path) -> list[Paragraph]:
             if entry["context"].strip()
         ]
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        cause = error if isinstance(error, ValueError) else "a field has the wrong type"
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else cause
         raise InputError(f"{path} is not in SQuAD's format: {cause}. Check the file.") from error
     if not any(paragraph.questions for paragraph in paragraphs):
         raise InputError(f"{path} has no questions. Check the file.")

@@ -3,7 +3,7 @@
 import os
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -58,6 +58,13 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")
+
+
+def spare(inputs: Iterable[str | Path | None], output: Path) -> None:
+    """Refuse to write over a file that the same command reads."""
+    sources = (user_path(path) for path in inputs if path)
+    if output.exists() and any(path.exists() and path.samefile(output) for path in sources):
+        raise InputError(f"{output} is also this command's input. Choose another name.")
 
 
 def printable(name: str | os.PathLike[str]) -> str:

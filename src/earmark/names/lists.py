@@ -17,6 +17,7 @@ MOST_NAMES, LONGEST_NAME = 200_000, 200
 _BULLET = re.compile(r"^(?:[-*•·–]|\d+[.)])\s+")
 _BETWEEN_NAMES = re.compile(r"[,;，；、]")
 _NAME_HEADINGS = {"name", "names", "full name", "nombre", "nom", "имя", "姓 名", "名 字", "名 称"}
+_DOCUMENTS = ".doc .docx .json .numbers .ods .odt .pages .pdf .rtf .xls .xlsx".split()
 _SOUND_HEADINGS = {"sound", "sounds", "sounds like", "pronunciation", "pronounced"}
 
 
@@ -27,14 +28,14 @@ class Name(NamedTuple):
     sound: str | None = None
 
 
-Names = Iterable[str | Name] | str | os.PathLike[str]
+Names = Iterable[str | tuple[str, str | None]] | str | os.PathLike[str] | None
 
 
 def as_names(names: Names) -> list[Name]:
     """From entries such as "Siobhan = shiv awn", or from the path of a file of them."""
     if isinstance(names, str | os.PathLike):
         return read_names(names)
-    found = [name if isinstance(name, Name) else _entry(name) for name in names]
+    found = [_entry(name) if isinstance(name, str) else Name(*name) for name in names or ()]
     found = list(dict.fromkeys(name for name in found if terms(name.written)))
     if len(found) > MOST_NAMES:
         raise InputError(f"The list has {len(found)} names. Keep it to {MOST_NAMES}.")
@@ -51,10 +52,14 @@ def _entry(line: str) -> Name:
     return Name(written, sound if terms(sound) else None)
 
 
-def read_names(path: str | os.PathLike[str], column: str | None = None) -> list[Name]:
+def read_names(path: str | os.PathLike[str], column: str | int | None = None) -> list[Name]:
     """A name a line, or a column of a table, by its heading or its number from 1."""
     file = user_path(path)
-    text = read_text(file)
+    if file.suffix.lower() in _DOCUMENTS:
+        raise InputError(f"Cannot read names from a {file.suffix} file. Save it as text or CSV.")
+    if not file.exists():
+        raise InputError(f"There is no file {file}. Give a file with one name on each line.")
+    text, column = read_text(file), None if column is None else str(column)
     # A spreadsheet's "Unicode text" is a table with tabs.
     if column or file.suffix.lower() in (".csv", ".tsv") or re.search(r"\S\t+\S", text):
         entries = _from_table(text, file, column)
@@ -88,13 +93,16 @@ def _from_table(text: str, file: Path, column: str | None) -> list[str]:
         headings = [" ".join(terms(cell)) for cell in row]
         at = next((n for n, h in enumerate(headings) if h in wanted), None)
         if by_number is not None:
-            at = by_number if _NAME_HEADINGS.intersection(headings) else None
+            is_heading = _NAME_HEADINGS.intersection([*headings, *" ".join(headings).split()])
+            at = by_number if is_heading else None
         if at is not None:
             sound = next((n for n, h in enumerate(headings) if h in _SOUND_HEADINGS), None)
             return [f"{_cell(row, at)}={_cell(row, sound)}" for row in rows[number + 1 :]]
     if by_number in filled or (len(filled) <= 1 and not column):
         return [_cell(row, by_number if column else filled[0]) for row in rows]
     first = next((row for row in rows if len(row) > 1), rows[0] if rows else [])
+    if column:
+        raise InputError(f"{file} has no column {column!r}. Choose from {', '.join(first)}.")
     raise InputError(
         f"Cannot tell which column of {file} has the names: {', '.join(first)}. "
         'Head it "name", or give its heading or number with --names-column.'
