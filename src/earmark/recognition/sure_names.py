@@ -12,7 +12,7 @@ from earmark.text.everyday import is_everyday
 from earmark.text.phonemes import listed
 from earmark.text.terms import terms
 
-SURE = math.log(0.8)
+SURE = math.log(0.85)
 
 
 class _Word(NamedTuple):
