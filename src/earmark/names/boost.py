@@ -17,6 +17,8 @@ from earmark.text.words import UNSPACED
 
 # In nats, for a list of a hundred. The longer a name, the less a recogniser expected it.
 REWARD, PER_LETTER, MOST_LETTERS = 6.0, 0.7, 10
+# A short Chinese name may be one token, which a high reward would have Whisper write anywhere.
+PER_CHARACTER, MOST_CHARACTERS = 2.0, 3
 # Each name of a longer list is less likely to be said, and so is one word of a name.
 PER_LOG_SIZE, LESS_FOR_A_PART, SHORTEST_PART = 1.0, 2.0, 4
 # The recogniser already expects a word of the dictionary, and cannot hear if "coal" is Cole.
@@ -48,12 +50,13 @@ def log_size(names: Sequence[Name]) -> float:
     return math.log(max(len(names) / 100, 1))
 
 
-def _surprise(text: str) -> float:
+def _worth(text: str) -> float:
+    if re.fullmatch(f"[{UNSPACED}\\W]+", text):
+        return PER_CHARACTER * min(len(terms(text)) - 1, MOST_CHARACTERS)
     letters = min(len(anyascii("".join(terms(text)))), MOST_LETTERS)
     is_known = all(map(listed, terms(text)))
-    return (
-        PER_LETTER * letters - LESS_IF_KNOWN * is_known - LESS_IF_EVERYDAY * sounds_everyday(text)
-    )
+    less = LESS_IF_KNOWN * is_known + LESS_IF_EVERYDAY * sounds_everyday(text)
+    return REWARD + PER_LETTER * letters - less
 
 
 def stem(name: str) -> str:
@@ -77,11 +80,11 @@ class Boost:
         self.spellings = tokens.spellings
         self._rewards: dict[bytes, float] = {}
         self._stems: dict[bytes, float] = {}
-        base = REWARD - PER_LOG_SIZE * log_size(names)
+        crowding = PER_LOG_SIZE * log_size(names)
         for name in names:
             whole = [(text, 0.0) for text in name if text]
             for text, less in whole + [(part, LESS_FOR_A_PART) for part in parts(name)]:
-                worth = base + _surprise(text) - less
+                worth = _worth(text) - crowding - less
                 for form in _forms(text):
                     reward = max(worth, self._rewards.get(form, 0.1))
                     self._rewards[form] = reward
