@@ -5,11 +5,11 @@ import math
 from earmark.answers.candidates import Window
 
 # Answers that are less likely than this are left out, unless the caller insists.
-LEAST_SCORE = 0.3
+LEAST_SCORE = 0.2
 LEAST_ODDS = math.log(LEAST_SCORE / (1 - LEAST_SCORE))
 # A weight for each item of `evidence`, from scripts/fit_confidence.py.
-RERANKED = (0.0, 0.3, 0.0, 0.0, 0.0)
-NOT_RERANKED = (0.0, 0.3, 0.0, 0.0)
+RERANKED = (-3.833, 0.185, 1.608, -0.343, 0.126)
+NOT_RERANKED = (-4.253, 0.217, 1.965, -0.42)
 # In a text that the caller chose, the reader alone decides whether there is an answer.
 ODDS_PER_MARGIN = 0.2
 

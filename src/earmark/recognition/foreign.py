@@ -79,6 +79,9 @@ def _transcribe(
     left = window
     for hearing in range(1, MOST_HEARINGS + 1):
         decoded = model.decode(encoded, language, guide=guide)
+        # Expected names make the words less likely, which must not cost the speech itself.
+        if guide.scorer(lambda: model.tokens) and (decoded.likelihood < least or decoded.looped):
+            decoded = model.decode(encoded, language)
         if decoded.likelihood < least or (decoded.looped and language not in WELL_KNOWN):
             break
         found = [word for word in model.words(decoded) if _is_voiced(left, word)]
