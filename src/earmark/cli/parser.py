@@ -268,6 +268,14 @@ def build() -> argparse.ArgumentParser:
     part("tagger", "teach the multilingual name tagger").add_argument(
         "--translations", type=Path, metavar="FILE", help="JSON lines of id, language and text"
     )
+    cleaner = command("cleaner", "teach the cleaner from labelled text", "train.cleaner", "", parts)
+    cleaner.add_argument("files", nargs="+", type=Path, metavar="LABELLED")
+    cleaner.add_argument("folder", type=Path, metavar="DIR", help="for checkpoints and the result")
+    cleaner.add_argument(
+        "--fluent", nargs="+", type=Path, default=[], metavar="FILE", help="text with nothing to cut"
+    )
+    cleaner.add_argument("--passes", type=_count, default=10, metavar="N", help="default: 10")
+    cleaner.add_argument("--fresh", action="store_true", help="do not start from Earmark's cleaner")
     return parser
 
 

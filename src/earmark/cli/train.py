@@ -4,14 +4,17 @@ from argparse import Namespace
 from pathlib import Path
 
 from earmark.cli.terminal import say
+from earmark.cleaning import labeller
+from earmark.evaluation.labelled import read_lessons, words_of
 from earmark.evaluation.squad import read_squad
 from earmark.extras import needs
-from earmark.formats.files import printable
+from earmark.formats.files import printable, read_text
 from earmark.models.catalog import READER, RERANKER, TAGGER, TAGGER_TEACHER, Model
 from earmark.names import question_model
 from earmark.recognition import parakeet
 
 with needs("train"):
+    import earmark.training.cleaner
     import earmark.training.reader
     import earmark.training.reranker
     import earmark.training.tagger
@@ -45,6 +48,17 @@ def tagger(options: Namespace) -> None:
     labelled = earmark.training.tagger.label(english, translations)
     earmark.training.tagger.train(labelled, options.folder, path, credit)
     _saved(TAGGER.adapter_variable, path)
+
+
+def cleaner(options: Namespace) -> None:
+    labelled = read_lessons(options.files)
+    lines = (line for file in options.fluent for line in read_text(file).splitlines())
+    fluent = list(filter(None, map(words_of, lines)))
+    credit = ", ".join(printable(file.name) for file in [*options.files, *options.fluent])
+    path = earmark.training.cleaner.train(
+        labelled, fluent, options.passes, options.fresh, options.folder, credit
+    )
+    _saved(labeller.VARIABLE, path)
 
 
 def questions(options: Namespace) -> None:

@@ -54,6 +54,10 @@ class Session:
                 f"Cannot load {path}: {error}. Delete its folder to have it built again."
             ) from error
 
+    @property
+    def notes(self) -> dict[str, str]:
+        return dict(self._session.get_modelmeta().custom_metadata_map)
+
     def __call__(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
         outputs: list[NDArray[Any]] = self._session.run(None, inputs)
         return outputs

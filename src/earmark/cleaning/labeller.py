@@ -1,0 +1,60 @@
+"""The trained network, which says how likely each word is to be a filler or a repair."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from earmark.cleaning.features import FILLER, KEEP, inputs
+from earmark.errors import ModelError
+from earmark.formats.files import user_path
+from earmark.models.runtime import Floats, Session, once
+from earmark.sample import DATA
+
+VARIABLE = "EARMARK_CLEANER"
+# Long speech is labelled so many words at a time, with some more in view on either side.
+WINDOW, MARGIN = 80, 20
+
+
+class Labeller:
+    def __init__(self, path: Path) -> None:
+        try:
+            self._session = Session(path)
+            entries = self._session.notes["vocabulary"].split("\n")
+        except (ModelError, KeyError) as error:
+            raise ModelError(
+                f"{path} is not a cleaner. Name a file that `earmark train cleaner` wrote."
+            ) from error
+        self.vocabulary = {entry: number for number, entry in enumerate(entries)}
+
+    def chances(self, words: Sequence[str]) -> Floats:
+        return np.concatenate(list(self._windows(words)))
+
+    def __call__(self, words: Sequence[str]) -> list[int]:
+        return labels_of(self.chances(words))
+
+    def _windows(self, words: Sequence[str]) -> Iterator[Floats]:
+        for first in range(0, len(words), WINDOW):
+            lead = min(first, MARGIN)
+            seen = inputs(words[first - lead : first + WINDOW + MARGIN], self.vocabulary)
+            (scores,) = self._session(**{name: value[None] for name, value in seen.items()})
+            yield np.exp(scores[0, lead : lead + WINDOW])
+
+
+def labels_of(chances: Floats) -> list[int]:
+    kinds = FILLER + chances[:, FILLER:].argmax(1)
+    labels: list[int] = np.where(chances[:, KEEP] < 0.5, kinds, KEEP).tolist()
+    return labels
+
+
+def location() -> Path:
+    chosen = os.environ.get(VARIABLE)
+    return user_path(chosen) if chosen else DATA / "cleaner.onnx"
+
+
+_load = once(Labeller)
+
+
+def load() -> Labeller:
+    return _load(location())

@@ -1,0 +1,91 @@
+"""Finding the runs of words that are one person's English or Mandarin."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from earmark.cleaning.features import parts
+from earmark.cleaning.guards import HESITATIONS
+from earmark.text.everyday import is_everyday
+from earmark.text.identify import is_english
+from earmark.text.words import HAN, KANA, LONG_PAUSE, join, sentences, split
+from earmark.transcript import Transcript
+
+LANGUAGES = ("en", "zh")
+# A sentence with fewer words than this is taken to be in its neighbours' language.
+TELLING = 4
+MOSTLY = 0.7
+# A blank line, or a line that starts with a speaker's label or a dash.
+_TURN = re.compile(r"\n\s*\n(?:\s*[^\s:：][^\n:：,.，。]{0,24}(?:: |：))?|(?:^|\n)[^\s:：][^\n:：,.，。]{0,24}(?:: |：)|\n *- ")
+_NOTE = re.compile(r"\[[^\]\n]{0,40}\]")
+
+
+class Placed(NamedTuple):
+    """A word at its characters of the whole text. Words of different turns are never compared."""
+
+    text: str
+    start: int
+    turn: int
+    language: str | None = None
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.start + len(self.text)
+
+
+def in_text(text: str) -> list[Placed]:
+    """Speakers' labels and notes such as [laughs] are not speech."""
+    hidden = _NOTE.sub(lambda note: " " * len(note[0]), text)
+    found, reached = [], 0
+    for turn, (start, end) in enumerate([*(m.span() for m in _TURN.finditer(text)), (len(text), 0)]):
+        found += [Placed(w[0], reached + w.start(), turn) for w in split(hidden[reached:start])]
+        reached = end
+    return [word for word in found if parts(word.text).form]
+
+
+def in_transcript(transcript: Transcript) -> list[Placed]:
+    found, turn, speaker, reached = [], 0, None, None
+    for start, _, word, segment in transcript.located_words():
+        silence = word.start - reached if word.start and reached else 0
+        turn += segment.speaker != speaker or silence > LONG_PAUSE or word.text == "-"
+        speaker, reached = segment.speaker, word.end
+        if parts(word.text).form:
+            found.append(Placed(word.text, start, turn, segment.language))
+    return found
+
+
+def stretches(words: Sequence[Placed], language: str | None) -> Iterator[range]:
+    """Those that can be cleaned, as ranges of `words`."""
+    known = [language in LANGUAGES] * len(words) if language else _can_be_cleaned(words)
+    for (_, is_known), run in groupby(range(len(words)), lambda n: (words[n].turn, known[n])):
+        if is_known:
+            places = list(run)
+            yield range(places[0], places[-1] + 1)
+
+
+def _can_be_cleaned(words: Sequence[Placed]) -> list[bool]:
+    said = []
+    for (_, language), run in groupby(words, lambda word: (word.turn, word.language)):
+        texts = [word.text for word in run]
+        said += [(texts[part], language) for part in sentences(texts)]
+    verdicts = [
+        language in LANGUAGES if language else _is_known(own) if len(own) >= TELLING else None
+        for own, language in said
+    ]
+    last = next((verdict for verdict in verdicts if verdict is not None), None)
+    if last is None:
+        last = bool(words) and _is_known([word.text for word in words])
+    known = []
+    for (own, _), verdict in zip(said, verdicts, strict=True):
+        last = last if verdict is None else verdict
+        known += [last] * len(own)
+    return known
+
+
+def _is_known(words: Sequence[str]) -> bool:
+    text = join(words)
+    if re.search(f"[{HAN}]", text):
+        return not re.search(f"[{KANA}]", text)
+    plain = sum(parts(w).form in HESITATIONS or is_everyday(parts(w).core) for w in words)
+    return plain >= MOSTLY * len(words) or is_english(text)
