@@ -7,12 +7,17 @@ is written prose and questions, and sentences in which a repeated word or a "no"
 import argparse
 import json
 import random
+import re
+from collections import defaultdict
 from pathlib import Path
 
 from earmark.cleaning.features import FILLER, KEEP, REPAIR, parts
 from earmark.evaluation.labelled import read_labelled
 from earmark.evaluation.squad import read_squad
-from earmark.text.words import ends_sentence, join, sentences, split
+from earmark.models import store, text_encoder
+from earmark.models.catalog import VECTORS
+from earmark.models.weights import Checkpoint
+from earmark.text.words import HAN, ends_sentence, join, sentences, split
 
 HESITATIONS = {"uh", "um", "er", "erm", "oh", "ah", "eh"}
 NEVER_FILLERS = set("so sort kind of kinda sorta just maybe think dunno guess mmhmm".split())
@@ -26,8 +31,8 @@ AFTER_KNOWING = set("what that how where who why which about if whether".split()
 MEANT = """\
 She had had enough of it. If we had had more time, we would have stayed. They had had no food.
 He had had a long day. I had had the same idea. The town had had two floods by then.
-It was very, very cold. That is really, really good. It took a long, long time. Many, many people came.
-No, no one came. No, no one knew. No, no water got in. No, not yet. No, I did not. No, never.
+It was very, very cold. That is really, really good. It took a long, long time.
+Many, many people came. No, no one came. No, no one knew. No, no water got in. No, not yet. No, I did not.
 I said no and he left. The answer was no. There was no way out. We had no water, no food, no light.
 I know that that is true. He said that that road was shut. What it is is a mess.
 I am sorry that I was late. We are sorry for your loss. Please wait for the bus. We had to wait.
@@ -77,6 +82,27 @@ def in_sentences(text):
     return [join(words[part]) for part in sentences(words) if ends_sentence(words[part][-1])]
 
 
+def varied(texts, chance):
+    """Written Chinese is scarce, so its words are swapped, often for one that echoes a neighbour."""
+    tokenizer = text_encoder.read_tokenizer(Checkpoint(store.originals(VECTORS)))
+    words = sorted(word for word in tokenizer.get_vocab() if re.fullmatch(f"[{HAN}]{{2}}", word))
+    holding = defaultdict(list)
+    for word in words:
+        for character in dict.fromkeys(word):
+            holding[character].append(word)
+    for share in (0, 0, 0.1, 0.1, 0.2, 0.2, 0.2, 0.3, 0.3, 0.3, 0.4, 0.4):
+        for text in texts:
+            written = ""
+            for piece in re.findall(f"[{HAN}]+|[^{HAN}]+", text):
+                encoded = tokenizer.encode(piece, add_special_tokens=False).tokens
+                for word in (t.lstrip("▁") for t in encoded) if piece[0] in holding else [piece]:
+                    if len(word) == 2 and word[0] in holding and chance.random() < share:
+                        echoes = holding.get(chance.choice(written[-6:] + written[-1:] * 2 or " "))
+                        word = chance.choice(echoes if echoes and chance.random() < 0.4 else words)
+                    written += word * (word not in (written[-2:], "<unk>"))
+            yield written
+
+
 def numbers(chance):
     def digits(choices, space):
         return space.join(chance.choice(choices) for _ in range(chance.randint(5, 10)))
@@ -105,8 +131,7 @@ if __name__ == "__main__":
         *(sentence for p in paragraphs for sentence in in_sentences(p.text)),
         *(question.text for p in paragraphs for question in p.questions),
         *(row["text"] for row in rows if row["language"] == "en"),
-        # Written Chinese is scarce here, so it comes many times.
-        *[row["text"] for row in rows if row["language"] == "zh"] * 6,
+        *varied([row["text"] for row in rows if row["language"] == "zh"], chance),
         *in_sentences(MEANT) * 15,
         *(line for _ in range(100) for line in numbers(chance)),
     ]

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from earmark.archive.archive import Archive as Archive
     from earmark.archive.ingest import Added as Added
     from earmark.archive.naming import Named as Named
+    from earmark.cleaning.cleaned import Cleaned as Cleaned
+    from earmark.cleaning.cleaned import clean as clean
     from earmark.errors import EarmarkError as EarmarkError
     from earmark.formats.read import read_transcript as read_transcript
     from earmark.formats.write import render as render
@@ -34,6 +36,8 @@ _HOMES = {
     "Archive": "archive.archive",
     "Added": "archive.ingest",
     "Named": "archive.naming",
+    "clean": "cleaning.cleaned",
+    "Cleaned": "cleaning.cleaned",
     "read_names": "names.lists",
     "EarmarkError": "errors",
     "read_transcript": "formats.read",

@@ -9,31 +9,20 @@ from earmark.answers import confidence, reader
 from earmark.answers.candidates import Candidate, Window
 from earmark.answers.passages import Excerpt
 from earmark.answers.sentences import Translate, best_sentences
+from earmark.answers.wording import as_meant
 from earmark.errors import InputError
 from earmark.formats.read import from_text
 from earmark.models.runtime import in_parallel
 from earmark.text.identify import is_english
-from earmark.text.terms import terms
 from earmark.transcript import Answer, Transcript
 
-MOST_QUERY_CHARACTERS = 2000
 # Long texts are read in windows of this many words, which overlap by more than any answer.
 WINDOW, STRIDE = 300, 240
 
 
-def checked(query: str) -> str:
-    """A question or search as the models take it."""
-    if len(query) > MOST_QUERY_CHARACTERS:
-        raise InputError(f"The query is over {MOST_QUERY_CHARACTERS} characters. Shorten it.")
-    query = " ".join(query.encode(errors="replace").decode().split())
-    if not terms(query):
-        raise InputError("The query has no words. Say what to look for.")
-    return query
-
-
 def answer(question: str, source: str | Transcript, *, abstain: bool = True) -> Answer | None:
     """The words of `source` that answer the question, or `None` if none do."""
-    question = checked(question)
+    question = as_meant(question)
     excerpt = Excerpt(from_text(source) if isinstance(source, str) else source)
     if not excerpt.last and not abstain:
         raise InputError("There are no words to answer from. Give some text or a transcript.")

@@ -10,7 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from earmark.answers.reading import best_answers, checked
+from earmark.answers.reading import best_answers
+from earmark.answers.wording import as_meant, checked
 from earmark.archive import database, index, naming, originals, queries, records, translations
 from earmark.archive.naming import Named
 from earmark.archive.ranking import Snapshot
@@ -18,7 +19,6 @@ from earmark.archive.records import Date, Filter, Which
 from earmark.errors import ArchiveError, InputError
 from earmark.formats.files import user_path
 from earmark.names.lists import Name, Names, as_names
-from earmark.names.targets import resolved
 from earmark.text.languages import language_code
 from earmark.transcript import Answer, Hit, Recording, Segment, Transcript
 
@@ -140,7 +140,7 @@ class Archive:
         source: str | None = None,
     ) -> list[Answer]:
         """The best answers, or none if the archive does not seem to hold one."""
-        question = resolved(checked(question), checked(about)) if about else checked(question)
+        question = as_meant(question, about)
         with self._transaction() as connection:
             chosen = self._chosen(within, Filter(since, until, source))
             windows = queries.windows(connection, self._passages(), question, chosen)

@@ -1,6 +1,5 @@
 """From ranked passages to hits, and to the windows that the reader looks at."""
 
-import re
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
@@ -8,6 +7,7 @@ from itertools import islice
 
 from earmark.answers.candidates import Window
 from earmark.answers.passages import LEAST_OVERLAP, LONGEST, Excerpt
+from earmark.answers.wording import PHRASE
 from earmark.archive.ranking import Ranked, Snapshot
 from earmark.archive.shortlist import excerpt_of, reranked
 from earmark.text.features import word_pairs
@@ -15,7 +15,6 @@ from earmark.text.soundalikes import sounds_like
 from earmark.text.terms import find_phrase, terms
 from earmark.transcript import Hit
 
-PHRASE = re.compile(r'["“”„«»「]([^"“”„«»「」]+)["“”«»」]')
 PASSAGES_READ = 6
 LONGEST_HIT = 2 * LONGEST
 # The reader sees up to this many words on each side of a passage, so answers can cross its borders.

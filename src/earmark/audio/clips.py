@@ -1,5 +1,6 @@
 """Cutting a stretch of a recording out into a file of its own."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import av
@@ -36,6 +37,10 @@ def write_clip(source: Path, start: float, end: float, path: Path) -> None:
 
 
 def write_samples(samples: Samples, path: Path, rate: int = SAMPLE_RATE) -> None:
+    write_blocks([samples], path, rate)
+
+
+def write_blocks(blocks: Iterable[Samples], path: Path, rate: int) -> None:
     container, codec, _ = KINDS[path.suffix.lower()]
     with (
         replacing(path) as draft,
@@ -44,5 +49,6 @@ def write_samples(samples: Samples, path: Path, rate: int = SAMPLE_RATE) -> None
     ):
         stream = output.add_stream(codec, rate=rate, layout="mono")
         assert isinstance(stream, av.AudioStream)
-        output.mux(stream.encode(as_frame(samples, rate)))
+        for samples in filter(len, blocks):
+            output.mux(stream.encode(as_frame(samples, rate)))
         output.mux(stream.encode(None))

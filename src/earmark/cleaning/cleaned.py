@@ -57,7 +57,9 @@ def clean_quietly(source: str | Transcript, language: str | None = None) -> tupl
     cuts = list(_cuts(text, words, labels))
     removed, kinds = tuple(span for span, _ in cuts), tuple(kind for _, kind in cuts)
     if isinstance(source, str):
-        return Cleaned(rewritten(text, [word.span for word in words], written), removed, kinds), left
+        return Cleaned(
+            rewritten(text, [word.span for word in words], written), removed, kinds
+        ), left
     copy = _clean_copy(source, {word.start: new for word, new in zip(words, written, strict=True)})
     return Cleaned(copy.text, removed, kinds, copy), left
 

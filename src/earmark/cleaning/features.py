@@ -52,7 +52,7 @@ def _shape(word: str) -> tuple[bool, ...]:
         core[:1].isupper(),
         bool(before),
         bool(set(after) & set(",，")),
-        bool(set(after) & set("、;:；：)）”\"》")),
+        bool(set(after) & set('、;:；：)）”"》')),
         ends_sentence(word),
         bool(set(after) & set("?？")),
         bool(re.search(r"[-–—…]|\.\.", after)),
@@ -68,7 +68,9 @@ def inputs(words: Sequence[str], vocabulary: Mapping[str, int]) -> dict[str, NDA
     around = np.lib.stride_tricks.sliding_window_view(padded, 2 * FAR + 1)
     middle, ahead = around[:, FAR, None], around[:, FAR + 1 : FAR + 1 + NEAR]
     sounds = np.array([anyascii(form)[:3] if form.isascii() else anyascii(form) for form in forms])
-    sounds_ahead = np.lib.stride_tricks.sliding_window_view(np.append(sounds, [""] * NEAR), NEAR + 1)
+    sounds_ahead = np.lib.stride_tricks.sliding_window_view(
+        np.append(sounds, [""] * NEAR), NEAR + 1
+    )
     clues = (
         np.array(list(map(_shape, words))),
         np.delete(around == middle, FAR, axis=1),

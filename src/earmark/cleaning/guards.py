@@ -10,7 +10,9 @@ from earmark.text.numbers import NUMBER_WORDS
 from earmark.text.phonemes import listed
 from earmark.text.words import ends_sentence
 
-HESITATIONS = frozenset("uh um er erm uhm umm uhh ummm err ah oh eh mm hm hmm ugh 嗯 呃 啊 哦".split())
+HESITATIONS = frozenset(
+    "uh um er erm uhm umm uhh ummm err ah oh eh mm hm hmm ugh 嗯 呃 啊 哦".split()
+)
 _NEGATIONS = frozenset(
     """no not never none nobody nothing nowhere neither nor nope without cannot cant dont doesnt
     didnt isnt arent wasnt werent wont wouldnt couldnt shouldnt havent hasnt hadnt aint mustnt uhuh
@@ -125,5 +127,7 @@ def _is_number_replaced(forms: Sequence[str], labels: Sequence[int], repair: lis
     if len(repair) > 1 or forms[repair[0]] not in _ONES:
         return False
     (at,) = repair
-    around = [forms[n] for n in range(max(at - 1, 0), min(at + 4, len(forms))) if labels[n] != FILLER]
+    around = [
+        forms[n] for n in range(max(at - 1, 0), min(at + 4, len(forms))) if labels[n] != FILLER
+    ]
     return sum(map(_is_number, around)) <= 2 and around.count(forms[at]) == 2

@@ -15,6 +15,8 @@ from earmark.sample import DATA
 VARIABLE = "EARMARK_CLEANER"
 # Long speech is labelled so many words at a time, with some more in view on either side.
 WINDOW, MARGIN = 80, 20
+# The share of talk that is cut, and how many words of evidence that figure is worth.
+USUAL_RATE, USUAL_WORDS, WARINESS = 0.08, 20, 2
 
 
 class Labeller:
@@ -39,7 +41,16 @@ class Labeller:
             lead = min(first, MARGIN)
             seen = inputs(words[first - lead : first + WINDOW + MARGIN], self.vocabulary)
             (scores,) = self._session(**{name: value[None] for name, value in seen.items()})
-            yield np.exp(scores[0, lead : lead + WINDOW])
+            yield _for_this_speaker(np.exp(scores[0]))[lead : lead + WINDOW]
+
+
+def _for_this_speaker(chances: Floats) -> Floats:
+    """Where the words around are fluent, as in a script, a doubtful cut is likelier a mistake."""
+    expected = chances[:, FILLER:].sum() + USUAL_RATE * USUAL_WORDS
+    rate = expected / (len(chances) + USUAL_WORDS)
+    chances[:, FILLER:] *= min(rate / USUAL_RATE, 1) ** WARINESS
+    chances /= chances.sum(1, keepdims=True)
+    return chances
 
 
 def labels_of(chances: Floats) -> list[int]:

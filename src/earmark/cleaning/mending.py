@@ -11,7 +11,9 @@ COMMAS = ",，"
 _PAIRS = dict(zip('"“‘«([「『（《', '"”’»)]」』）》', strict=True))
 # No comma belongs after the first of these, or before the second.
 _LEADS_ON = FUNCTION_WORDS | set("i we you but so if because my our your im just like".split())
-_FOLLOWS_ON = frozenset("a an the to of in on at for with from by about that is was are were".split())
+_FOLLOWS_ON = frozenset(
+    "a an the to of in on at for with from by about that is was are were".split()
+)
 _STANDS_ALONE = frozenset("yes yeah no okay ok right now however anyway first then there".split())
 # In Chinese these end a clause, and the comma after them is the clause's.
 _PARTICLES = frozenset("呐呢吧嘛呀啦啊哈嘞话")

@@ -17,7 +17,8 @@ LANGUAGES = ("en", "zh")
 TELLING = 4
 MOSTLY = 0.7
 # A blank line, or a line that starts with a speaker's label or a dash.
-_TURN = re.compile(r"\n\s*\n(?:\s*[^\s:：][^\n:：,.，。]{0,24}(?:: |：))?|(?:^|\n)[^\s:：][^\n:：,.，。]{0,24}(?:: |：)|\n *- ")
+_LABEL = rf"(?:[{HAN}]{{1,4}}[:：]|[A-Z][\w.'-]*(?: [A-Z\d][\w.'-]*){{0,2}}: )"
+_TURN = re.compile(rf"(?:^|\n)(?:\s*\n)?{_LABEL}|\n\s*\n|\n *- ")
 _NOTE = re.compile(r"\[[^\]\n]{0,40}\]")
 
 
@@ -38,7 +39,9 @@ def in_text(text: str) -> list[Placed]:
     """Speakers' labels and notes such as [laughs] are not speech."""
     hidden = _NOTE.sub(lambda note: " " * len(note[0]), text)
     found, reached = [], 0
-    for turn, (start, end) in enumerate([*(m.span() for m in _TURN.finditer(text)), (len(text), 0)]):
+    for turn, (start, end) in enumerate(
+        [*(m.span() for m in _TURN.finditer(text)), (len(text), 0)]
+    ):
         found += [Placed(w[0], reached + w.start(), turn) for w in split(hidden[reached:start])]
         reached = end
     return [word for word in found if parts(word.text).form]

@@ -1,6 +1,8 @@
 """`eval`."""
 
 from argparse import Namespace
+from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 from earmark.cli.terminal import show_json, show_table
@@ -35,6 +37,24 @@ def names(options: Namespace) -> None:
     from earmark.evaluation.spoken_questions import evaluate
 
     _report(list(evaluate(read_squad(options.file), options.questions, options.folder)), options)
+
+
+def cleaner(options: Namespace) -> None:
+    from earmark.evaluation.cleaner import Cutter, earmark_cuts, measure, read_test
+    from earmark.evaluation.labelled import read_lessons
+
+    tests = {str(file): read_test(file) for file in options.files}
+    others: Iterable[tuple[str, Cutter]] = ()
+    if options.ablation:
+        with needs("train"):
+            from earmark.evaluation.cleaner_ablation import cutters
+        others = cutters(read_lessons(options.ablation), options.passes)
+    rows = [
+        {"cleaner": name, "file": file} | measure(entries, cut, options.ignore)
+        for name, cut in chain(others, [("Earmark", earmark_cuts)])
+        for file, entries in tests.items()
+    ]
+    _report(rows, options)
 
 
 def _report(rows: list[dict[str, Any]], options: Namespace) -> None:

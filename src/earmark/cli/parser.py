@@ -42,6 +42,8 @@ def _shared() -> dict[str, _Parser]:
         "language",
         "translate",
         "format",
+        "output",
+        "clean",
         "query",
         "within",
         "names",
@@ -65,7 +67,10 @@ def _shared() -> dict[str, _Parser]:
     groups["translate"].add_argument(
         "--translate", action="store_true", help="put English beside each segment"
     )
-    groups["format"].add_argument(
+    groups["clean"].add_argument(
+        "--clean", action="store_true", help="leave out fillers, repetitions and false starts"
+    )
+    groups["output"].add_argument(
         "-f",
         "--format",
         choices=FORMATS,
@@ -79,7 +84,7 @@ def _shared() -> dict[str, _Parser]:
         const="json",
         help="the same as --format json",
     )
-    groups["format"].add_argument(
+    groups["output"].add_argument(
         "-o", "--output", metavar="PATH", help="a file, or a folder; default: standard output"
     )
     groups["names"].add_argument(
@@ -128,7 +133,7 @@ def build() -> argparse.ArgumentParser:
         "transcribe",
         "write out the words of audio or video",
         "transcripts.transcribe",
-        "format language names translate",
+        "output format language names translate clean",
     )
     transcribe.add_argument("files", nargs="+", type=Path, metavar="FILE")
 
@@ -155,9 +160,21 @@ def build() -> argparse.ArgumentParser:
         "export",
         "write out a recording's transcript",
         "transcripts.export",
-        "archive format translate",
+        "archive output format translate clean",
     )
     export.add_argument("recording", metavar="RECORDING", help="an id or name")
+
+    clean = command(
+        "clean",
+        "remove fillers, repetitions and false starts",
+        "clean.clean",
+        "output language json",
+    )
+    clean.add_argument(
+        "source", nargs="*", help="text, or a transcript or recording; default: standard input"
+    )
+    clean.add_argument("--show", action="store_true", help="mark the cuts instead of making them")
+    clean.add_argument("--audio-out", type=Path, metavar="FILE", help="save the audio, cut too")
 
     querying = "archive filters within query json"
     search = command("search", "find passages by words and meaning", "questions.search", querying)
@@ -250,6 +267,20 @@ def build() -> argparse.ArgumentParser:
     spoken.add_argument("folder", type=Path, metavar="DIR", help="for the synthetic speech")
     spoken.add_argument("--questions", type=_count, default=300, metavar="N", help="default: 300")
 
+    cuts = command("cleaner", "how well the cleaner cuts", "evaluate.cleaner", "json", measures)
+    cuts.add_argument("files", nargs="+", type=Path, metavar="LABELLED", help="or SQuAD files")
+    cuts.add_argument(
+        "--ignore", nargs="+", default=[], metavar="PHRASE", help="do not score these"
+    )
+    cuts.add_argument(
+        "--ablation",
+        nargs="+",
+        type=Path,
+        metavar="TRAIN",
+        help="train the paper's rows on these too",
+    )
+    cuts.add_argument("--passes", type=_count, default=3, metavar="N", help="default: 3")
+
     parts = commands.add_parser("train", help="train Earmark's own parts").add_subparsers(
         metavar="WHAT", required=True
     )
@@ -272,7 +303,12 @@ def build() -> argparse.ArgumentParser:
     cleaner.add_argument("files", nargs="+", type=Path, metavar="LABELLED")
     cleaner.add_argument("folder", type=Path, metavar="DIR", help="for checkpoints and the result")
     cleaner.add_argument(
-        "--fluent", nargs="+", type=Path, default=[], metavar="FILE", help="text with nothing to cut"
+        "--fluent",
+        nargs="+",
+        type=Path,
+        default=[],
+        metavar="FILE",
+        help="text with nothing to cut",
     )
     cleaner.add_argument("--passes", type=_count, default=10, metavar="N", help="default: 10")
     cleaner.add_argument("--fresh", action="store_true", help="do not start from Earmark's cleaner")

@@ -8,15 +8,13 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from earmark.answers.reading import checked
+from earmark.answers.wording import PHRASE, as_meant
 from earmark.archive.archive import Archive
-from earmark.archive.queries import PHRASE
 from earmark.cli.recordings import filters, open_archive
 from earmark.cli.terminal import say, show, show_json
 from earmark.errors import InputError
 from earmark.formats import ENGLISH_MARK
 from earmark.formats.files import spare
-from earmark.names.targets import resolved
 from earmark.sample import SAMPLE
 from earmark.text.times import clock, span
 from earmark.transcript import Answer, Hit
@@ -43,8 +41,7 @@ def ask(options: Namespace) -> None:
     with open_archive(options) as archive:
 
         def answer(question: str, about: str | None) -> None:
-            question = resolved(checked(question), checked(about)) if about else question
-            _ask(archive, question, options, options.top, options.abstain, **scope)
+            _ask(archive, question, options, options.top, options.abstain, about, **scope)
 
         if options.interactive:
             from earmark.cli.dialogue import converse
@@ -72,14 +69,16 @@ def _ask(
     options: Namespace,
     top: int,
     abstain: bool = True,
+    about: str | None = None,
     **scope: Any,
 ) -> None:
-    answers = archive.ask(question, top=top, abstain=abstain, **scope)
+    answers = archive.ask(question, about=about, top=top, abstain=abstain, **scope)
     if not answers and options.json:
         say("No answer found.")
     elif not answers:
         # A question's quotation marks do not ask for an exact phrase.
-        nearest = archive.search(PHRASE.sub(r"\1", question), top=NEAREST, **scope)
+        query = PHRASE.sub(r"\1", as_meant(question, about))
+        nearest = archive.search(query, top=NEAREST, **scope)
         show(
             "No answer found. The nearest passages:" if nearest else "No answer: nothing to search."
         )

@@ -34,12 +34,16 @@ def show(line: str = "") -> None:
 
 
 def show_json(value: object) -> None:
+    print(as_json(value))
+
+
+def as_json(value: object) -> str:
     def plain(value: object) -> object:
         if dataclasses.is_dataclass(value) and not isinstance(value, type):
             return dataclasses.asdict(value)
         return str(value)
 
-    print(json.dumps(value, ensure_ascii=False, indent=2, default=plain))
+    return json.dumps(value, ensure_ascii=False, indent=2, default=plain)
 
 
 def show_table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

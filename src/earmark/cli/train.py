@@ -3,8 +3,8 @@
 from argparse import Namespace
 from pathlib import Path
 
-from earmark.cli.terminal import say
 from earmark.cleaning import labeller
+from earmark.cli.terminal import say
 from earmark.evaluation.labelled import read_lessons, words_of
 from earmark.evaluation.squad import read_squad
 from earmark.extras import needs

@@ -20,7 +20,7 @@ def transcribe(options: Namespace) -> bool:
     from earmark.recognition.pipeline import transcribe_all
 
     files: list[Path] = list(dict.fromkeys(options.files))
-    format, targets = _plan(options, files)
+    format, targets = plan(options, files)
     if len(files) > 1 and not any(targets) and format in ("srt", "vtt"):
         raise InputError(f"Several {format} files cannot share standard output. Add -o FOLDER.")
     failed = False
@@ -36,40 +36,43 @@ def transcribe(options: Namespace) -> bool:
             say(f"No speech in {path}.")
         if len(files) > 1 and not target and format == "txt":
             print(f"==> {harmless(printable(path))} <==")
-        _write(result, format, target, path)
+        _write(result, options, format, target, path)
     return failed
 
 
 def export(options: Namespace) -> None:
     with open_archive(options) as archive:
         recording = archive.recording(options.recording)
-        format, (target,) = _plan(options, [Path(recording.name)])
+        format, (target,) = plan(options, [Path(recording.name)])
         if target:
             archive.protect(target)
         _write(
             archive.transcript(recording, translate=options.translate),
+            options,
             format,
             target,
             Path(recording.name),
         )
 
 
-def _plan(options: Namespace, files: list[Path]) -> tuple[str, list[Path | None]]:
+def plan(
+    options: Namespace, files: list[Path], usual: str = "txt"
+) -> tuple[str, list[Path | None]]:
     """The format, and where each file's transcript goes. Checked before any long work."""
     if options.output in (None, "-"):
-        return options.format or "txt", [None] * len(files)
+        return options.format or usual, [None] * len(files)
     output = user_path(options.output)
     if output.is_dir() or options.output.endswith(("/", os.sep)) or len(files) > 1:
         if not output.is_dir() and (output.exists() or format_of(output)):
             raise InputError(f"{output} is one file, not a folder. Give -o a folder.")
-        format = options.format or "txt"
+        format = options.format or usual
         targets = [output / f"{name}.{format}" for name in _distinct_stems(files)]
         if taken := [str(target) for target in targets if target.exists()]:
             raise InputError(
                 f"{', '.join(taken)} would be overwritten. Move it, or choose another folder."
             )
     else:
-        format, targets = options.format or format_of(output) or "txt", [output]
+        format, targets = options.format or format_of(output) or usual, [output]
         if output.suffix and not format_of(output) and (output.is_file() or not options.format):
             raise InputError(
                 f"{output} is not a transcript's name. End it in {', '.join(FORMATS)}."
@@ -95,8 +98,18 @@ def _distinct_stems(files: list[Path]) -> list[str]:
     return stems
 
 
-def _write(transcript: Transcript, format: str, target: Path | None, source: Path) -> None:
-    text = render(transcript, format, name=printable(source))
+def _write(
+    transcript: Transcript, options: Namespace, format: str, target: Path | None, source: Path
+) -> None:
+    if options.clean:
+        from earmark.cleaning.cleaned import clean
+
+        transcript = clean(transcript).transcript or transcript
+    write_out(render(transcript, format, name=printable(source)), target)
+
+
+def write_out(text: str, target: Path | None) -> None:
+    text += "\n" * bool(text and not text.endswith("\n"))
     if target is None:
         shown = "\n".join(map(harmless, text.split("\n"))) if sys.stdout.isatty() else text
         print(shown, end="", flush=True)

@@ -1,6 +1,7 @@
 """Table 3 of Liu et al. (2018): rules, and networks that learn from the labelled text alone."""
 
 import random
+import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -17,16 +18,16 @@ from earmark.training.cleaner_network import VECTOR, Design, Network
 from earmark.training.disfluencies import Speech, restyled
 
 ROWS = {
-    "CNN": Design(0, attention=False, compare=False, clues=False, convolution=True),
-    "attention only": Design(0, compare=False, clues=False),
-    "+ compare": Design(0, clues=False),
-    "context only": Design(1, attention=False, compare=False, clues=False),
-    "full": Design(1, clues=False),
+    "CNN": Design(0, 0, compare=False, clues=False, convolution=True),
+    "attention only": Design(0, 3, compare=False, clues=False),
+    "+ compare": Design(0, 3, clues=False),
+    "context only": Design(1, 0, compare=False, clues=False),
+    "full": Design(1, 3, clues=False),
 }
 LONGEST_REPEAT = 4
 
 
-def cutters(labelled: Sequence[Speech], passes: int, work: Path) -> Iterator[tuple[str, Cutter]]:
+def cutters(labelled: Sequence[Speech], passes: int) -> Iterator[tuple[str, Cutter]]:
     yield "rules", partial(_cuts, _rules(labelled))
     entries = cleaner.common_entries([[word for word, _ in speech] for speech in labelled])
     chance = random.Random(0)
@@ -34,9 +35,11 @@ def cutters(labelled: Sequence[Speech], passes: int, work: Path) -> Iterator[tup
     for name, design in ROWS.items():
         torch.manual_seed(0)
         network = Network(0.6 * torch.randn(len(entries), VECTOR), design)
-        cleaner.teach(network, entries, lessons, cleaner.RATE, work)
-        cleaner.save(network, entries, "an ablation", work / "ablation.onnx")
-        yield name, partial(_cuts, Labeller(work / "ablation.onnx"))
+        with tempfile.TemporaryDirectory() as scratch:
+            cleaner.teach(network, entries, lessons, cleaner.RATE, Path(scratch))
+            cleaner.save(network, entries, "an ablation", path := Path(scratch, "cleaner.onnx"))
+            labeller = Labeller(path)
+        yield name, partial(_cuts, labeller)
 
 
 def _cuts(label: Callable[[Sequence[str]], list[int]], text: str) -> list[tuple[int, int]]:

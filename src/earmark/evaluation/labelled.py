@@ -1,4 +1,4 @@
-"""Text in which fillers and repairs are labelled: by token, in pairs, or in the paper's notation."""
+"""Text with fillers and repairs labelled: by token, in pairs, or in the paper's notation."""
 
 import json
 import re
@@ -109,7 +109,9 @@ def _from_notation(line: str) -> Labelled:
             open_marks.pop()
         else:
             text += piece
-            labels += [FILLER if last == "{" else REPAIR if "[" in open_marks else KEEP] * len(piece)
+            labels += [FILLER if last == "{" else REPAIR if "[" in open_marks else KEEP] * len(
+                piece
+            )
     if open_marks:
         raise ValueError("a bracket is not closed")
     found = [word for word in split(text) if parts(word[0]).form]

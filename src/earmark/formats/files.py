@@ -19,18 +19,22 @@ def user_path(path: str | os.PathLike[str]) -> Path:
 
 
 def read_text(path: Path) -> str:
-    import chardet
-
     try:
         if path.stat().st_size > MOST_TEXT_BYTES:
             raise InputError(f"{path} is over {MOST_TEXT_BYTES // 10**6} MB of text. Split it.")
-        data = path.read_bytes()
-        found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)
-        text = data.decode(found["encoding"] or "utf-8")
+        return decoded(path.read_bytes(), path)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the name.") from error
+
+
+def decoded(data: bytes, source: Path | str) -> str:
+    import chardet
+
+    try:
+        found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)
+        text = data.decode(found["encoding"] or "utf-8")
     except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not text in a known encoding. Save it as UTF-8.") from error
+        raise InputError(f"{source} is not text in a known encoding. Save it as UTF-8.") from error
     # Text saved from a terminal has colour codes, and fixed-width exports are padded with NULs.
     return re.sub(r"\r\n?", "\n", re.sub(r"\x1b\[[\d;]*m|\x00", "", text))
 

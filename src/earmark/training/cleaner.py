@@ -24,11 +24,12 @@ from earmark.models.weights import Checkpoint
 from earmark.text.words import HAN
 from earmark.training.cleaner_network import VECTOR, Design, Network
 from earmark.training.disfluencies import Speech, Stumbler, is_chinese, restyled
+from earmark.training.encoder import FLOAT
 from earmark.training.loop import fit, in_batches
 
 RATE, RATE_GOING_ON, WORDS_IN_BATCH, LONGEST = 4e-3, 5e-4, 768, 100
 # In each pass, made-up and fluent words for each labelled one. The last passes have few made up.
-MADE_UP, MADE_UP_LATE, LATE, FLUENT = 0.8, 0.15, 0.35, 0.25
+MADE_UP, MADE_UP_LATE, LATE, FLUENT = 0.7, 0.15, 0.4, 0.3
 # So that the network learns what to do with a word that it does not know.
 FORGOTTEN = 0.04
 JOINED = 0.12
@@ -60,7 +61,10 @@ def common_entries(texts: Fluent) -> list[str]:
 def _pretrained(texts: Fluent) -> tuple[Network, list[str]]:
     """Vectors start from the search model's, whose Chinese words join the vocabulary."""
     weights = Checkpoint(store.originals(VECTORS))
-    tokenizer, table = text_encoder.read_tokenizer(weights), weights["embeddings.word_embeddings.weight"]
+    tokenizer, table = (
+        text_encoder.read_tokenizer(weights),
+        weights["embeddings.word_embeddings.weight"],
+    )
     known = {
         parts(piece).form: number
         for piece, number in sorted(tokenizer.get_vocab().items(), key=lambda entry: -entry[1])
@@ -140,7 +144,8 @@ def teach(
         forgotten = torch.rand(ids.shape) < torch.tensor([FORGOTTEN, 0.15, 0.15])
         ids = torch.where(forgotten, torch.tensor([UNKNOWN, 0, 0]), ids)
         labels = torch.tensor([label for speech in batch for _, label in speech])
-        given = network(ids, clues).flatten(0, 1)
+        with torch.autocast("cpu", enabled=torch.bfloat16 == FLOAT):
+            given = network(ids, clues).flatten(0, 1)
         return functional.nll_loss(given, labels, reduction="sum") / WORDS_IN_BATCH
 
     batches = [batch for lessons in passes for batch in _batches(lessons, chance)]

@@ -8,17 +8,17 @@ from torch.nn import functional
 
 from earmark.cleaning.features import CLUES, NEAR
 
-VECTOR, WIDTH, HEADS, BLOCKS, DROPOUT = 64, 160, 4, 3, 0.15
+VECTOR, WIDTH, HEADS, DROPOUT = 64, 192, 4, 0.15
 # The paper's length of a focus, and its r.
 FOCUS, SHARPNESS = 4, 5
 
 
 @dataclass(frozen=True)
 class Design:
-    """`context` is the number of BiLSTM layers. `clues` adds pairs, punctuation and repeats."""
+    """`context` and `attention` count layers. `clues` adds pairs, punctuation and repeats."""
 
     context: int = 2
-    attention: bool = True
+    attention: int = 0
     compare: bool = True
     clues: bool = True
     convolution: bool = False
@@ -70,7 +70,7 @@ class Network(nn.Module):
             nn.LSTM(WIDTH, WIDTH // 2, batch_first=True, bidirectional=True)
             for _ in range(design.context)
         )
-        blocks = range(BLOCKS * design.attention)
+        blocks = range(design.attention)
         self.blocks = nn.ModuleList(RestrictedAttention(behind=False) for _ in blocks)
         self.norms = nn.ModuleList(nn.LayerNorm(WIDTH) for _ in blocks)
         self.compare = RestrictedAttention(behind=True) if design.compare else None
@@ -96,7 +96,7 @@ class Network(nn.Module):
             behind = self.compare(x, context)
             x = torch.cat([x, behind, x * behind], -1)
         scores: Tensor = self.outlet(x)
-        return scores.log_softmax(-1)
+        return scores.float().log_softmax(-1)
 
 
 def _likeness(vectors: Tensor) -> Tensor:

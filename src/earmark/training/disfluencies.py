@@ -4,6 +4,7 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 from earmark.cleaning.features import FILLER, KEEP, REPAIR, parts
 from earmark.text.numbers import NUMBER_WORDS
@@ -61,7 +62,7 @@ class Stumbler:
             said = [parts(word) for word in words]
             if len(words) > 4 and any(said[0].form in family for family in FAMILIES):
                 self._openings[is_chinese(words)].append([word.core for word in said[:4]])
-            for first, second in zip(said, said[1:], strict=False):
+            for first, second in pairwise(said):
                 self._followers[first.form].append(second.core)
                 if second.core.istitle() and len(second.core) > 3:
                     self._names.append(second.core)
@@ -120,7 +121,9 @@ class Stumbler:
 
     def _false_start(self, coming: Sequence[str], opens: bool, chinese: bool) -> Speech:
         chance = self._chance
-        count = chance.choices(range(1, 7), (40, 30, 14, 8, 5, 3) if chinese else (52, 25, 12, 6, 3, 2))
+        count = chance.choices(
+            range(1, 7), (40, 30, 14, 8, 5, 3) if chinese else (52, 25, 12, 6, 3, 2)
+        )
         said = [parts(word).core for word in coming[: count[0]]]
         kind, last = chance.random(), parts(said[-1]).form
         if any(map(ends_sentence, coming[: len(said) - 1])):

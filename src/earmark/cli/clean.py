@@ -1,0 +1,103 @@
+"""`clean`."""
+
+import os
+import re
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from earmark.cleaning import cleaned as cleaning
+from earmark.cleaning.notation import marked
+from earmark.cleaning.times import cut_times
+from earmark.cli.terminal import as_json, harmless, say
+from earmark.cli.transcripts import plan, write_out
+from earmark.errors import InputError
+from earmark.formats.files import decoded, printable, read_text, spare, user_path
+from earmark.formats.read import format_of, from_text, read_transcript
+from earmark.formats.write import render
+from earmark.transcript import Transcript
+
+_PLAIN_TEXT = (".txt", ".text", ".md")
+_LIKE_A_FILE = re.compile(r"[!-~]*[/\\][!-~]*|.*[^\s\d.]\.[A-Za-z][A-Za-z\d]{1,3}|.*\d\.[a-z]\w\w")
+STYLES = {"filler": "yellow", "repair": "red"}
+
+
+def clean(options: Namespace) -> None:
+    path = _file(options.source)
+    own = format_of(path) if path else None
+    is_text = not path or path.suffix.lower() in _PLAIN_TEXT
+    if options.format and (options.show or options.json):
+        raise InputError("--show and --json have their own formats. Leave out --format.")
+    usual = "json" if options.json else "txt" if options.show else own or "txt"
+    format, (target,) = plan(options, [path or Path("clean")], usual)
+    if options.audio_out:
+        if not path or is_text or own:
+            raise InputError("--audio-out cuts a recording. Give an audio or video file.")
+        _check_audio_out(options.audio_out, path)
+    source = _text(path, options.source) if is_text or not path else _heard(path, options.language)
+    result = cleaning.clean(source, language=options.language)
+    verbatim = source if isinstance(source, str) else source.text
+    if options.json:
+        fields = {"text": result.text, "removed": result.removed, "kinds": result.kinds}
+        write_out(as_json(fields | {"verbatim": verbatim}), target)
+    elif options.show:
+        _show(list(marked(verbatim, result)), target)
+    elif result.transcript is None and format == "txt":
+        write_out(result.text, target)
+    else:
+        transcript = result.transcript or from_text(result.text)
+        write_out(render(transcript, format, name=printable(path) if path else None), target)
+    if options.audio_out and path and isinstance(source, Transcript):
+        from earmark.audio.splicing import write_without
+
+        write_without(path, cut_times(source, result), options.audio_out)
+        say(f"Saved {options.audio_out}")
+
+
+def _file(arguments: list[str]) -> Path | None:
+    """The file that the arguments name, unless they are the text itself."""
+    paths = [user_path(a) for a in arguments if _LIKE_A_FILE.fullmatch(a) or len(arguments) == 1]
+    if len(arguments) > 1 and any(map(os.path.exists, paths)):
+        raise InputError("clean takes one file at a time. Run it for each.")
+    is_file = len(arguments) == 1 and (
+        os.path.exists(paths[0]) or _LIKE_A_FILE.fullmatch(arguments[0])
+    )
+    return paths[0] if is_file else None
+
+
+def _text(path: Path | None, arguments: list[str]) -> str:
+    if path:
+        return read_text(path)
+    if arguments not in ([], ["-"]):
+        return printable(" ".join(arguments))
+    if not arguments and sys.stdin.isatty():
+        raise InputError("There is nothing to clean. Give a file or some text.")
+    return decoded(sys.stdin.buffer.read(), "Standard input")
+
+
+def _heard(path: Path, language: str | None) -> Transcript:
+    if format_of(path):
+        return read_transcript(path)
+    from earmark.recognition.pipeline import transcribe
+
+    return transcribe(path, language=language)
+
+
+def _check_audio_out(output: Path, source: Path) -> None:
+    from earmark.audio.clips import check_clip_name
+
+    check_clip_name(output)
+    spare([source], output)
+
+
+def _show(pieces: list[tuple[str, str | None]], target: Path | None) -> None:
+    if target or not sys.stdout.isatty():
+        return write_out("".join(text for text, _ in pieces), target)
+    from rich.console import Console
+    from rich.text import Text
+
+    styled = (
+        ("\n".join(map(harmless, text.split("\n"))), STYLES.get(kind or "", ""))
+        for text, kind in pieces
+    )
+    Console().print(Text.assemble(*styled), soft_wrap=True)
