@@ -18,6 +18,7 @@ from earmark.models import store, text_encoder
 from earmark.models.catalog import VECTORS
 from earmark.models.weights import Checkpoint
 from earmark.text.words import HAN, ends_sentence, join, sentences, split
+from earmark.training.disfluencies import SORTS
 
 HESITATIONS = {"uh", "um", "er", "erm", "oh", "ah", "eh"}
 NEVER_FILLERS = set("so sort kind of kinda sorta just maybe think dunno guess mmhmm".split())
@@ -32,7 +33,8 @@ MEANT = """\
 She had had enough of it. If we had had more time, we would have stayed. They had had no food.
 He had had a long day. I had had the same idea. The town had had two floods by then.
 It was very, very cold. That is really, really good. It took a long, long time.
-Many, many people came. No, no one came. No, no one knew. No, no water got in. No, not yet. No, I did not.
+Many, many people came.
+No, no one came. No, no one knew. No, no water got in. No, not yet. No, I did not.
 I said no and he left. The answer was no. There was no way out. We had no water, no food, no light.
 I know that that is true. He said that that road was shut. What it is is a mess.
 I am sorry that I was late. We are sorry for your loss. Please wait for the bus. We had to wait.
@@ -47,6 +49,8 @@ I gave her her keys. When you came in in the morning, it was gone. They moved on
 他一步一步地往前走。 这样做不对。 你说的不对。 他不是老师，是医生。 你要不要去？ 这个人是不是你？
 我想要那个。 那个人就是我哥哥。 问题就是没有水。 他高高兴兴地回家了。 我们一个一个地数。
 """
+EVENTS = """They came|It was closed|I saw her|The talks began|We have no power|She will be back
+|The water rose|You can go|It rained|We were told|The shops are open""".replace("\n", "").split("|")
 DIGITS = "zero oh one two three four five six seven eight nine".split()
 
 
@@ -83,7 +87,7 @@ def in_sentences(text):
 
 
 def varied(texts, chance):
-    """Written Chinese is scarce, so its words are swapped, often for one that echoes a neighbour."""
+    """Written Chinese is scarce, so its words are swapped, often for an echo of a neighbour."""
     tokenizer = text_encoder.read_tokenizer(Checkpoint(store.originals(VECTORS)))
     words = sorted(word for word in tokenizer.get_vocab() if re.fullmatch(f"[{HAN}]{{2}}", word))
     holding = defaultdict(list)
@@ -101,6 +105,18 @@ def varied(texts, chance):
                         word = chance.choice(echoes if echoes and chance.random() < 0.4 else words)
                     written += word * (word not in (written[-2:], "<unk>"))
             yield written
+
+
+def dated(chance):
+    """Days and months are seldom in the other texts, and are what people most often correct."""
+    when = chance.choice(("on", "by", "until", "last", "since", "in"))
+    day, other = chance.sample(SORTS[when == "in" or chance.random() < 0.2], 2)
+    event = chance.choice(EVENTS)
+    return chance.choice(
+        [f"{event} {when} {day}."] * 3
+        + [f"{event} {when} {day} and {other}.", f"{event} {when} {day}, not {other}."]
+        + [f"{event} {when} {day}, no one knows why.", f"{event} {when} {day}, no later."]
+    )
 
 
 def numbers(chance):
@@ -132,6 +148,7 @@ if __name__ == "__main__":
         *(question.text for p in paragraphs for question in p.questions),
         *(row["text"] for row in rows if row["language"] == "en"),
         *varied([row["text"] for row in rows if row["language"] == "zh"], chance),
+        *(dated(chance) for _ in range(1000)),
         *in_sentences(MEANT) * 15,
         *(line for _ in range(100) for line in numbers(chance)),
     ]

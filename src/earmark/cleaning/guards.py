@@ -19,14 +19,17 @@ _NEGATIONS = frozenset(
     不 没 别 无 未 非 否 勿""".split()
 )
 _CHINESE_NUMBERS = frozenset("零〇一幺二两三四五六七八九十百千万亿")
+# No string of digits holds these.
+_CHINESE_AMOUNTS = frozenset("两十百千万亿")
 # These also mean "a" or "someone", and are stammered like any such word.
 _ONES = ("one", "一")
 # Said twice on purpose.
 _DOUBLES = frozenset("had very many long much far big bye".split())
 _CUE = re.compile(
-    r" (no|nope|sorry|wait|rather|mean|meant|scratch|actually|instead|oops|whoops|correction"
+    r" (nope|sorry|wait|rather|mean|meant|scratch|actually|instead|oops|whoops|correction"
     r"|make that|excuse me|pardon|or (uh|um|er)|不 对|不 是|错|应 该 是|我 是 说) "
 )
+_AFTER_NO = HESITATIONS | set("no not i tell make just or and but wow".split())
 
 
 def runs(labels: Sequence[int]) -> Iterator[range]:
@@ -40,8 +43,8 @@ def runs(labels: Sequence[int]) -> Iterator[range]:
 def guarded(words: Sequence[str], labels: Sequence[int]) -> list[int]:
     forms, safe = [parts(word).form for word in words], list(labels)
     for at, label in enumerate(labels):
-        if label == FILLER and _is_no_filler(words, forms, at):
-            safe[at] = REPAIR
+        if (label == FILLER or forms[at] in HESITATIONS) and _is_no_filler(words, forms, at):
+            safe[at] = KEEP
     for run in runs(labels):
         repair = [at for at in run if safe[at] == REPAIR]
         if repair and not _may_go(words, forms, safe, repair):
@@ -101,7 +104,13 @@ def _may_go(
         return False
     if set(said) == {"no"}:
         return False
-    if _CUE.search(f" {' '.join(forms[first + 1 : last + 3])} "):
+    end = next((at for at in ahead if labels[at] == KEEP), last + 1)
+    # "No" before a noun is no cue: we had no food.
+    is_retracted = any(
+        forms[at] == "no" and (at == last or parts(words[at]).after or forms[at + 1] in _AFTER_NO)
+        for at in repair[1:]
+    )
+    if is_retracted or _CUE.search(f" {' '.join(forms[first + 1 : end])} "):
         return True
     if all(map(_is_number, said)):
         return _is_number_replaced(forms, labels, repair)
@@ -124,6 +133,9 @@ def _may_go(
 
 def _is_number_replaced(forms: Sequence[str], labels: Sequence[int], repair: list[int]) -> bool:
     """Digits that follow one another may be one long number, even with a hesitation between."""
+    said, end = [forms[at] for at in repair], repair[-1] + 1
+    if not _CHINESE_AMOUNTS.isdisjoint(said) and said == forms[end : end + len(said)]:
+        return True
     if len(repair) > 1 or forms[repair[0]] not in _ONES:
         return False
     (at,) = repair

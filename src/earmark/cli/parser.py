@@ -310,7 +310,9 @@ def build() -> argparse.ArgumentParser:
         metavar="FILE",
         help="text with nothing to cut",
     )
-    cleaner.add_argument("--passes", type=_count, default=10, metavar="N", help="default: 10")
+    cleaner.add_argument(
+        "--passes", type=_count, metavar="N", help="default: 10, more for short text"
+    )
     cleaner.add_argument("--fresh", action="store_true", help="do not start from Earmark's cleaner")
     return parser
 

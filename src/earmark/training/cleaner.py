@@ -33,16 +33,24 @@ MADE_UP, MADE_UP_LATE, LATE, FLUENT = 0.7, 0.15, 0.4, 0.3
 # So that the network learns what to do with a word that it does not know.
 FORGOTTEN = 0.04
 JOINED = 0.12
+# A short text is passed over until so many words are seen.
+PASSES, LEAST_WORDS = 10, 30_000
 Fluent = Sequence[Sequence[str]]
 
 
 def train(
-    labelled: Sequence[Speech], fluent: Fluent, passes: int, fresh: bool, work: Path, credit: str
+    labelled: Sequence[Speech],
+    fluent: Fluent,
+    passes: int | None,
+    fresh: bool,
+    work: Path,
+    credit: str,
 ) -> Path:
     """Unless `fresh`, this goes on from the cleaner that is in use."""
     torch.manual_seed(0)
     texts = [*([word for word, _ in speech] for speech in labelled), *fluent]
     network, entries = _pretrained(texts) if fresh else _current(texts)
+    passes = passes or max(PASSES, LEAST_WORDS // sum(map(len, labelled)))
     lessons = list(_lessons(labelled, fluent, passes))
     path = work / "cleaner.onnx"
     teach(network, entries, lessons, RATE if fresh else RATE_GOING_ON, work)

@@ -16,7 +16,18 @@ _HAN = re.compile(f"[{HAN}]")
 HESITATIONS = ["uh"] * 6 + ["um"] * 4 + ["er", "erm", "uhm", "umm", "ah"]
 MARKERS = ["you know"] * 5 + ["I mean"]
 OPENERS = ["well"] * 4 + ["oh", "oh", "I mean", "you know", "you know", "oh well"]
-CUES = ["no", "sorry", "no wait", "I mean", "or rather", "no sorry", "uh no", "sorry I mean"]
+CUES = [
+    "no",
+    "no",
+    "no",
+    "sorry",
+    "no wait",
+    "I mean",
+    "or rather",
+    "no sorry",
+    "uh no",
+    "sorry I mean",
+]
 CHINESE_FILLERS = ["嗯"] * 4 + ["呃"] * 4 + ["额", "啊", "那个", "就是"]
 CHINESE_CUES = ["不对", "哦不对", "啊不是", "不对是", "说错了是", "呃不对"]
 # Words that a speaker starts on and trades for one another.
@@ -79,8 +90,17 @@ class Stumbler:
                 speech += self._said(chance.choice(OPENERS), FILLER)
             if chance.random() < rate * ease * (0.2 if chinese else 0.5):
                 speech += self._filler(chinese)
+            place = len(speech)
             if self._sorts.get(form, self._names) and chance.random() < self._slips(word, opens):
                 speech += self._correction(word, chinese)
+                if (
+                    at
+                    and speech[place - 1] == (words[at - 1].strip(",.?"), KEEP)
+                    and chance.random() < 0.35
+                ):
+                    # The word before is said again: on Monday, no, on Tuesday.
+                    speech[place - 1] = speech[place - 1][0], REPAIR
+                    speech.append((words[at - 1], KEEP))
             elif form in STRESSED and chance.random() < 0.15:
                 speech += self._said(parts(word).core, KEEP)
             else:
@@ -93,9 +113,9 @@ class Stumbler:
             speech += self._said(chance.choice(("uh", "you know")), FILLER)
         return speech
 
-    def _said(self, text: str, label: int) -> Speech:
+    def _said(self, text: str, label: int, often: float = 0.6) -> Speech:
         words = list(text) if _HAN.match(text) else text.split()
-        return self._paused(words, label, 0.6)
+        return self._paused(words, label, often)
 
     def _paused(self, words: list[str], label: int, often: float) -> Speech:
         if self._chance.random() < often:
@@ -109,7 +129,7 @@ class Stumbler:
     def _slips(self, word: str, opens: bool) -> float:
         _, core, _, form = parts(word)
         if form in self._sorts or form.isdecimal():
-            return 0.06
+            return 0.4 if core.istitle() and not opens else 0.1
         return 0.015 * (core.istitle() and len(core) > 3 and not opens)
 
     def _correction(self, word: str, chinese: bool) -> Speech:
@@ -117,7 +137,8 @@ class Stumbler:
         wrong = chance.choice(self._sorts.get(form, self._names))
         wrong = str(chance.randrange(2, 2000)) if form.isdecimal() else wrong
         cue = chance.choice(CHINESE_CUES if chinese else CUES)
-        return self._said(wrong, REPAIR) + self._said(cue, REPAIR)
+        often = chance.choice((0.2, 1, 1))
+        return self._said(wrong, REPAIR, often) + self._said(cue, REPAIR, often)
 
     def _false_start(self, coming: Sequence[str], opens: bool, chinese: bool) -> Speech:
         chance = self._chance

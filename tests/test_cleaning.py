@@ -1,0 +1,217 @@
+"""Cleaning: what goes, what stays, how the gaps are closed, and the commands."""
+
+import io
+import json
+import sys
+
+import numpy as np
+import pytest
+from helpers import RATE, english, read_audio, srt, write, write_audio
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import earmark
+from earmark.answers.wording import as_meant
+from earmark.audio.splicing import FADE_SECONDS, write_without
+from earmark.cleaning import labeller
+from earmark.cleaning.features import FILLER, KEEP, REPAIR
+from earmark.cleaning.guards import guarded
+from earmark.cleaning.mending import mended
+from earmark.evaluation.labelled import forms_of, read_labelled
+from earmark.text.words import join
+
+STUMBLE, MEANT = "Um, we we left on Monday, no, Tuesday.", "We left on Tuesday."
+
+
+@pytest.mark.parametrize(
+    ("said", "meant"),
+    [
+        (STUMBLE, MEANT),
+        ("so uh i i think the the bridge is closed", "so i think the bridge is closed"),
+        ("It was, you know, a long walk.", "It was a long walk."),
+        ("There were forty, sorry, fifty families.", "There were fifty families."),
+        ("I don't, I don't know Mara.", "I don't know Mara."),
+        ("When did, no wait, where did it start?", "Where did it start?"),
+        ("嗯，我我觉得这个桥很危险。", "我觉得这个桥很危险。"),
+        ("呃我们用用Python写的", "我们用Python写的"),
+        ("Ana: Um, hello.\nBo: Hello, uh, Ana.\n\nUm.\n", "Ana: Hello.\nBo: Hello, Ana.\n"),
+        ("It is the\nthe bridge [laughs] um, here.", "It is\nthe bridge [laughs] here."),
+        ("", ""),
+    ],
+)
+def test_stumbles_go(said, meant):
+    assert earmark.clean(said).text == meant
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "She had had enough by the time we came.",
+        "The water was very, very cold.",
+        "No, no one came.",
+        "no no one came",
+        "My number is five five five oh one two two.",
+        "Call 0 7 7 0 0 9 9 1.",
+        "It is 5 mm wide, and she went to the ER.",
+        "They sailed to Um Qasr in twenty twenty.",
+        "谢谢你，我们去看看。",
+        "电话是一三三八八五五零零。",
+        "Ana: the\nBo: the bridge",
+        "Wir treffen uns um acht Uhr. Er kommt um neun.",
+    ],
+)
+def test_what_was_meant_stays(text):
+    assert earmark.clean(text) == earmark.Cleaned(text, (), ())
+
+
+def labelled(text):
+    """`_` before a word makes it a filler, and `~` a repair."""
+    words = text.split()
+    labels = [{"_": FILLER, "~": REPAIR}.get(word[0], KEEP) for word in words]
+    return [word.lstrip("_~") for word in words], labels
+
+
+@pytest.mark.parametrize(
+    ("proposed", "allowed"),
+    [
+        ("I ~did ~not did go", False),
+        ("I ~did ~not did not go", True),
+        ("we _never went", False),
+        ("it cost ~forty a lot", False),
+        ("it cost ~forty _uh five", False),
+        ("it cost ~forty ~no fifty", True),
+        ("we met ~Okafor the mayor", False),
+        ("we met ~okafor the mayor", False),
+        ("we met ~Okafor Okafor", True),
+        ("we met ~Okafor ~sorry Lindgren", True),
+        ("~we ~had ~no ~food we had water", False),
+        ("我 ~不 ~去 去 了", False),
+        ("我 ~不 不 去 了", True),
+    ],
+)
+def test_negations_numbers_and_names_go_only_if_said_again_or_corrected(proposed, allowed):
+    words, labels = labelled(proposed)
+    assert (guarded(words, labels) == labels) == allowed
+
+
+@pytest.mark.parametrize(
+    ("cut", "expected"),
+    [
+        ("_Um, the bridge.", "The bridge."),
+        ("It fell, _you _know. We left.", "It fell. We left."),
+        ("We saw the, _um, bridge.", "We saw the bridge."),
+        ("No, _um, one came.", "No, one came."),
+        ("Rice, _uh, beans and oil.", "Rice, beans and oil."),
+        ('She said _"um, go home."', 'She said "go home."'),
+        ('She said "go home, _um."', 'She said "go home."'),
+        ("We saw ~the. The bridge.", "We saw the bridge."),
+        ("_Um, iPhones sell.", "iPhones sell."),
+        ("~I _um we left.", "We left."),
+        ("很 好 _啊， 走 吧。", "很好，走吧。"),
+    ],
+)
+def test_gaps_are_closed(cut, expected):
+    assert join(mended(*labelled(cut))) == expected
+
+
+WORDS = ["um,", "Uh", "the", "the", "no,", "I", "went.", "\n", '"so', "嗯，", "我", "5", "-", "[x]"]
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=40).map(" ".join))
+def test_cleaning_only_deletes_and_says_what(text):
+    cleaned, left = earmark.clean(text, language="en"), text
+    for start, end in reversed(cleaned.removed):
+        left = f"{left[:start]} {left[end:]}"
+    assert "".join(forms_of(cleaned.text)) == "".join(forms_of(left))
+
+
+def test_a_long_text_is_cleaned_to_its_end():
+    assert earmark.clean(f"{STUMBLE} " * 100).text == f"{MEANT} " * 100
+
+
+def test_other_languages_are_left_with_a_message(cli):
+    status, out, err = cli("clean", "Um, I I left. Wir treffen uns um acht Uhr am Bahnhof.")
+    assert (
+        status == 0 and out.endswith("uns um acht Uhr am Bahnhof.\n") and "other languages" in err
+    )
+    assert cli("clean", "--language", "de", "Um acht.")[1] == "Um acht.\n"
+
+
+def test_text_files_and_standard_input(cli, tmp_path, monkeypatch):
+    assert cli("clean", *STUMBLE.split())[1] == f"{MEANT}\n"
+    notes = write(tmp_path / "a.txt", STUMBLE)
+    assert cli("clean", notes, "--show")[1] == "{Um,} [we + we] left on [Monday, no, + Tuesday].\n"
+    result = json.loads(cli("clean", notes, "--json")[1])
+    assert [STUMBLE[a:b] for a, b in result["removed"]] == ["Um,", "we", "Monday, no,"]
+    assert cli("clean", notes, "-o", notes)[0] == 1 and notes.read_text() == STUMBLE
+    assert "Cannot read" in cli("clean", tmp_path / "gone.txt")[2]
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(STUMBLE.encode("utf-16"))))
+    assert cli("clean")[1] == f"{MEANT}\n"
+
+
+def test_subtitles_keep_their_times_and_the_archive_its_words(cli, tmp_path):
+    cues = (1, 3, "Um, we went to the"), (3, 5, "the bridge."), (5, 6, "Uh."), (6, 8, "It fell.")
+    path = srt(tmp_path / "a.srt", *cues)
+    verbatim = earmark.read_transcript(path)
+    copy = earmark.clean(verbatim).transcript
+    assert copy.text == "We went to the bridge. It fell."
+    assert {(w.start, w.end) for w in copy.words} < {(w.start, w.end) for w in verbatim.words}
+    cli("add", path)
+    assert cli("export", "a", "--clean", "-f", "srt")[1] == cli("clean", path)[1]
+    assert "Um, we went" in cli("export", "a")[1] and "Um" not in cli("clean", path)[1]
+
+
+def test_audio_is_cut_with_no_click(tmp_path):
+    tone = 0.5 * np.sin(np.arange(6 * RATE) * 2 * np.pi * 101 / RATE)
+    write_without(
+        write_audio(tmp_path / "a.wav", tone), [(0, 0.5), (1.9, 2.905)], tmp_path / "b.wav"
+    )
+    cut = read_audio(tmp_path / "b.wav")
+    assert len(cut) == round((6 - 0.5 - 1.005 - FADE_SECONDS) * RATE)
+    assert np.abs(np.diff(cut)).max() < 0.03
+
+
+def test_a_recording_loses_its_correction(cli, tmp_path):
+    said = "The engineer closed the bridge on Monday, sorry, on Tuesday, because it had cracked."
+    path, out = write_audio(tmp_path / "a.wav", english(said)), tmp_path / "b.flac"
+    meant = forms_of(said.replace("on Monday, sorry, ", ""))
+    assert forms_of(cli("clean", path, "--audio-out", out)[1]) == meant
+    assert forms_of(earmark.transcribe(out).text) == meant
+    assert forms_of(cli("transcribe", path, "--clean")[1]) == meant
+    assert cli("clean", path, "--audio-out", path)[0] == 1
+
+
+def test_questions_are_cleaned_before_they_are_answered():
+    text = "The flood started on Monday. It started in the old town."
+    assert "old town" in earmark.answer("when did, no wait, where did it start", text).text
+    assert as_meant("When did he, no, where did he die?", "Tesla") == "Where did Tesla die?"
+    assert as_meant('Who said "um, the the end"?') == 'Who said "um, the the end"?'
+
+
+def test_labelled_text_in_each_form(tmp_path):
+    lines = [
+        "{um} [the + the] bridge",
+        '{"tokens": ["um", "the", "the", "bridge"], "labels": [1, 2, 0, 0]}',
+        '{"disfluent": "um the the bridge", "original": "The bridge."}',
+        '{"disfluent": "the bridge", "original": "A bridge."}',
+        "[上{这个} + 上]百万",
+    ]
+    found = [entry.labels for entry in read_labelled(write(tmp_path / "a.txt", "\n".join(lines)))]
+    assert found == [[1, 2, 0, 0], [1, 2, 0, 0], [2, 2, 0, 0], None, [2, 1, 1, 0, 0, 0]]
+    with pytest.raises(earmark.EarmarkError, match="Line 2"):
+        read_labelled(write(tmp_path / "a.txt", "Fine.\n[the the] bridge"))
+
+
+def test_a_user_teaches_a_pet_word(cli, tmp_path, monkeypatch):
+    things = "bridge road school mill river town market clinic".split()
+    lines = (f"We saw the {a} {{innit}} near the {b}." for a in things for b in things)
+    lessons, said = write(tmp_path / "a.txt", "\n".join(lines)), "They left innit for the farm."
+    assert earmark.clean(said).text == said
+    assert cli("train", "cleaner", lessons, tmp_path)[0] == 0
+    monkeypatch.setenv(labeller.VARIABLE, str(tmp_path / "cleaner.onnx"))
+    assert earmark.clean(f"Um, {said}").text == "They left for the farm."
+    rows = json.loads(cli("eval", "cleaner", lessons, "--ablation", lessons, "--json")[1])
+    assert len(rows) == 7 and rows[0]["f1"] == rows[-1]["f1"] == 100
+    monkeypatch.setenv(labeller.VARIABLE, str(lessons))
+    assert "not a cleaner" in cli("clean", said)[2]
