@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from helpers import RATE, english, read_audio, srt, write, write_audio
+from helpers import RATE, SCRIPT, english, read_audio, srt, write, write_audio
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -49,6 +49,12 @@ def test_stumbles_go(said, meant):
         "She had had enough by the time we came.",
         "The water was very, very cold.",
         "No, no one came.",
+        "Do you know Mara? She lives in Walla Walla.",
+        "Who was the leader who established the colony?",
+        "Is the voting secret or open in most towns?",
+        "他不吃肉，他吃鱼。",
+        "什么对经济产生了影响？",
+        "We left on Tuesday. We left on Tuesday. They left on Monday.",
         "no no one came",
         "My number is five five five oh one two two.",
         "Call 0 7 7 0 0 9 9 1.",
@@ -56,6 +62,7 @@ def test_stumbles_go(said, meant):
         "They sailed to Um Qasr in twenty twenty.",
         "谢谢你，我们去看看。",
         "电话是一三三八八五五零零。",
+        "In welchem Jahr sagte Doctor Who, dass er der letzte Herr der Zeit sei?",
         "Ana: the\nBo: the bridge",
         "Wir treffen uns um acht Uhr. Er kommt um neun.",
     ],
@@ -82,7 +89,9 @@ def labelled(text):
         ("it cost ~forty ~no fifty", True),
         ("we met ~Okafor the mayor", False),
         ("we met ~okafor the mayor", False),
-        ("we met ~Okafor Okafor", True),
+        ("we met ~Okafor, Okafor", True),
+        ("he ~is ~guilty was there", False),
+        ("a fee ~when ~no data is sent", False),
         ("we met ~Okafor ~sorry Lindgren", True),
         ("~we ~had ~no ~food we had water", False),
         ("我 ~不 ~去 去 了", False),
@@ -127,7 +136,10 @@ def test_cleaning_only_deletes_and_says_what(text):
 
 
 def test_a_long_text_is_cleaned_to_its_end():
-    assert earmark.clean(f"{STUMBLE} " * 100).text == f"{MEANT} " * 100
+    fluent = f"{SCRIPT} "
+    assert earmark.clean(f"Um, the the bridge fell. {fluent}" * 50).text == (
+        f"The bridge fell. {fluent}" * 50
+    )
 
 
 def test_other_languages_are_left_with_a_message(cli):

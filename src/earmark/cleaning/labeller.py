@@ -40,7 +40,7 @@ class Labeller:
         for first in range(0, len(words), WINDOW):
             lead = min(first, MARGIN)
             seen = inputs(words[first - lead : first + WINDOW + MARGIN], self.vocabulary)
-            (scores,) = self._session(**{name: value[None] for name, value in seen.items()})
+            (scores,) = self._session(**{name: seen[name][None] for name in self._session.inputs})
             yield _for_this_speaker(np.exp(scores[0]))[lead : lead + WINDOW]
 
 

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from earmark.cleaning.cleaned import Cleaned
 from earmark.cleaning.features import parts
+from earmark.cleaning.guards import LONGER_BY
 from earmark.text.words import ends_sentence, separator, split
 
-# A repair may have so many more words than what it replaces.
-LONGER_BY = 3
 Cut = tuple[int, int, str]
 
 

@@ -6,16 +6,17 @@ from itertools import groupby
 from typing import NamedTuple
 
 from earmark.cleaning.features import parts
-from earmark.cleaning.guards import HESITATIONS
+from earmark.cleaning.vocabulary import HESITATIONS
 from earmark.text.everyday import is_everyday
-from earmark.text.identify import is_english
+from earmark.text.identify import looks_english
 from earmark.text.words import HAN, KANA, LONG_PAUSE, join, sentences, split
 from earmark.transcript import Transcript
 
 LANGUAGES = ("en", "zh")
 # A sentence with fewer words than this is taken to be in its neighbours' language.
 TELLING = 4
-MOSTLY = 0.7
+# With this share of everyday words it is English, which saves loading a model.
+MOSTLY = 0.6
 # A blank line, or a line that starts with a speaker's label or a dash.
 _LABEL = rf"(?:[{HAN}]{{1,4}}[:：]|[A-Z][\w.'-]*(?: [A-Z\d][\w.'-]*){{0,2}}: )"
 _TURN = re.compile(rf"(?:^|\n)(?:\s*\n)?{_LABEL}|\n\s*\n|\n *- ")
@@ -91,4 +92,4 @@ def _is_known(words: Sequence[str]) -> bool:
     if re.search(f"[{HAN}]", text):
         return not re.search(f"[{KANA}]", text)
     plain = sum(parts(w).form in HESITATIONS or is_everyday(parts(w).core) for w in words)
-    return plain >= MOSTLY * len(words) or is_english(text)
+    return plain >= MOSTLY * len(words) or looks_english(text)

@@ -34,7 +34,7 @@ def cutters(labelled: Sequence[Speech], passes: int) -> Iterator[tuple[str, Cutt
     lessons = [[restyled(speech, chance) for speech in labelled] for _ in range(passes)]
     for name, design in ROWS.items():
         torch.manual_seed(0)
-        network = Network(0.6 * torch.randn(len(entries), VECTOR), design)
+        network = Network(cleaner.SPREAD * torch.randn(len(entries), VECTOR), design)
         with tempfile.TemporaryDirectory() as scratch:
             cleaner.teach(network, entries, lessons, cleaner.RATE, Path(scratch))
             cleaner.save(network, entries, "an ablation", path := Path(scratch, "cleaner.onnx"))

@@ -55,6 +55,10 @@ class Session:
             ) from error
 
     @property
+    def inputs(self) -> list[str]:
+        return [value.name for value in self._session.get_inputs()]
+
+    @property
     def notes(self) -> dict[str, str]:
         return dict(self._session.get_modelmeta().custom_metadata_map)
 

@@ -64,6 +64,10 @@ def is_english(text: str) -> bool:
     telling = sum(word in _ENGLISH_WORDS for word in words)
     if telling >= len(words) / 15 and sum(map(str.isascii, words)) > len(words) / 2:
         return True
+    return looks_english(text)
+
+
+def looks_english(text: str) -> bool:
     shares = likelihoods(text, NAMES)
     return shares["en"] >= max(shares.values()) / (4 if text.isascii() else 1)
 

@@ -27,12 +27,14 @@ from earmark.training.disfluencies import Speech, Stumbler, is_chinese, restyled
 from earmark.training.encoder import FLOAT
 from earmark.training.loop import fit, in_batches
 
-RATE, RATE_GOING_ON, WORDS_IN_BATCH, LONGEST = 4e-3, 5e-4, 768, 100
+RATE, RATE_GOING_ON, WORDS_IN_BATCH, LONGEST = 4e-3, 1e-3, 768, 100
 # In each pass, made-up and fluent words for each labelled one. The last passes have few made up.
 MADE_UP, MADE_UP_LATE, LATE, FLUENT = 0.7, 0.15, 0.4, 0.3
 # So that the network learns what to do with a word that it does not know.
 FORGOTTEN = 0.04
 JOINED = 0.12
+# The standard deviation of a new word vector.
+SPREAD = 0.6
 # A short text is passed over until so many words are seen.
 PASSES, LEAST_WORDS = 10, 30_000
 Fluent = Sequence[Sequence[str]]
@@ -88,7 +90,7 @@ def _pretrained(texts: Fluent) -> tuple[Network, list[str]]:
     )
     vectors -= vectors.mean(0)
     reduced = vectors @ np.linalg.svd(vectors, full_matrices=False)[2][:VECTOR].T
-    reduced *= 0.6 * VECTOR**0.5 / np.linalg.norm(reduced, axis=1, keepdims=True)
+    reduced *= SPREAD * VECTOR**0.5 / np.linalg.norm(reduced, axis=1, keepdims=True)
     reduced[: UNKNOWN + 1] = 0
     return Network(torch.tensor(reduced), Design()), entries
 
@@ -100,7 +102,7 @@ def _current(texts: Fluent) -> tuple[Network, list[str]]:
         for tensor in onnx.load(labeller.location()).graph.initializer
     }
     table = state["table"]
-    state["table"] = torch.cat([table, table[UNKNOWN].expand(len(entries) - len(table), -1)])
+    state["table"] = torch.cat([table, SPREAD * torch.randn(len(entries) - len(table), VECTOR)])
     network = Network(state["table"], Design())
     network.load_state_dict(state)
     return network, entries
