@@ -36,6 +36,10 @@ STUMBLE, MEANT = "Um, we we left on Monday, no, Tuesday.", "We left on Tuesday."
         ("呃我们用用Python写的", "我们用Python写的"),
         ("Ana: Um, hello.\nBo: Hello, uh, Ana.\n\nUm.\n", "Ana: Hello.\nBo: Hello, Ana.\n"),
         ("It is the\nthe bridge [laughs] um, here.", "It is\nthe bridge [laughs] here."),
+        ("I had two sons, uh, three daughters.", "I had two sons, three daughters."),
+        ("My mother, uh, my father and I left.", "My mother, my father and I left."),
+        ("Q. Um, did you go?\nA. Uh, I I went.", "Q. Did you go?\nA. I went."),
+        ("We left. [pause] Um.\n\nIt rained.", "We left. [pause]\n\nIt rained."),
         ("", ""),
     ],
 )
@@ -53,6 +57,15 @@ def test_stumbles_go(said, meant):
         "Who was the leader who established the colony?",
         "Is the voting secret or open in most towns?",
         "他不吃肉，他吃鱼。",
+        "I lost my house, I lost my job, I lost everything.",
+        "没有水，没有电，没有吃的。",
+        "这不是钱的问题，是人的问题。",
+        "金额是五百块，名额只有三个。",
+        "记者：你同意吗？\n王：嗯。",
+        "You know my brother. I mean no harm. The well ran dry. Well water was all we had.",
+        "We waited and waited and waited. I told her her mother was dead.",
+        "We left in May, sorry to say, in June he died. I met Mrs. Oh.",
+        "Er war da.",
         "什么对经济产生了影响？",
         "We left on Tuesday. We left on Tuesday. They left on Monday.",
         "no no one came",
@@ -169,6 +182,9 @@ def test_subtitles_keep_their_times_and_the_archive_its_words(cli, tmp_path):
     copy = earmark.clean(verbatim).transcript
     assert copy.text == "We went to the bridge. It fell."
     assert {(w.start, w.end) for w in copy.words} < {(w.start, w.end) for w in verbatim.words}
+    assert cli("clean", path, "--show")[1].startswith("{Um,} we went to [the +\nthe] bridge.\n")
+    cli("add", write(tmp_path / "b.txt", "Rosa Well: Uh, in Leeds [um, laughs] we met."))
+    assert cli("export", "b", "--clean")[1] == "Rosa Well: In Leeds [um, laughs] we met.\n"
     cli("add", path)
     assert cli("export", "a", "--clean", "-f", "srt")[1] == cli("clean", path)[1]
     assert "Um, we went" in cli("export", "a")[1] and "Um" not in cli("clean", path)[1]

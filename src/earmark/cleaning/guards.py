@@ -1,13 +1,12 @@
 """What stays whatever the network says: a repair goes only if the words show that it is one."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from earmark.cleaning import vocabulary as known
 from earmark.cleaning.features import FAR, FILLER, KEEP, REPAIR, parts
-from earmark.text.everyday import is_everyday
+from earmark.cleaning.fillers import is_capitalised, is_meant
 from earmark.text.phonemes import listed
 from earmark.text.words import ends_sentence
 
@@ -16,8 +15,9 @@ LONGER_BY = 2
 
 
 class _Said(NamedTuple):
-    """The forms of the words that would go, those between them and the rest, and the rest."""
+    """The word that runs into a repair, its words, the fillers after it, and what stays next."""
 
+    before: str
     places: list[int]
     cut: list[str]
     between: list[str]
@@ -35,59 +35,49 @@ def runs(labels: Sequence[int]) -> Iterator[range]:
 
 def guarded(words: Sequence[str], labels: Sequence[int]) -> list[int]:
     forms, safe = [parts(word).form for word in words], list(labels)
+    is_punctuated = any(parts(word).after.strip("-") for word in words)
     for at, label in enumerate(labels):
-        if (label == FILLER or forms[at] in known.HESITATIONS) and _is_no_filler(words, forms, at):
-            safe[at] = KEEP
+        if label == FILLER or (label == REPAIR and forms[at] in known.HESITATIONS):
+            is_half = at and safe[at - 1] == KEEP and forms[at - 1] + forms[at] in known.PET_PHRASES
+            safe[at] = KEEP if is_half or is_meant(words, forms, at, is_punctuated) else label
         elif label == KEEP and forms[at] in known.NEVER_DOUBLED and words[at].isalpha():
             safe[at] = REPAIR if "".join(words[at + 1 : at + 2]) == words[at].lower() else KEEP
     # From the end, so that each repair is compared with what really stays.
     for run in reversed(list(runs(safe))):
-        places = [at for at in run if safe[at] == REPAIR]
-        ahead = [at for at in range(run.stop, min(run.stop + FAR, len(words))) if safe[at] == KEEP]
-        stop = next((at for at in ahead if parts(words[at]).after), len(words))
-        following = [at for at in ahead if at <= stop][: len(places) + LONGER_BY]
-        if places:
-            cut, then = [forms[at] for at in places], [forms[at] for at in following]
-            said = _Said(places, cut, forms[places[-1] + 1 : run.stop], following, then)
-            if not (then and (_is_corrected(words, said) or _is_said_again(words, forms, said))):
+        if places := [at for at in run if safe[at] == REPAIR]:
+            ahead = [n for n in range(run.stop, min(run.stop + FAR, len(words))) if safe[n] == KEEP]
+            stop = next((at for at in ahead if parts(words[at]).after), len(words))
+            following = [at for at in ahead if at <= stop][: len(places) + LONGER_BY]
+            first = places[0]
+            said = _Said(
+                forms[first - 1] if first and not parts(words[first - 1]).after else "",
+                places,
+                [forms[at] for at in places],
+                forms[places[-1] + 1 : run.stop],
+                following,
+                [forms[at] for at in following],
+            )
+            if not (following and _is_repair(words, said)):
                 for at in places:
                     safe[at] = FILLER if forms[at] in known.HESITATIONS else KEEP
     return safe
 
 
-def _is_capitalised(words: Sequence[str], at: int) -> bool:
-    """Where no rule of writing asks for it."""
-    core, opens = parts(words[at]).core, not at or ends_sentence(words[at - 1])
-    if core.isupper() and len(core) > 1:
-        return not all(word.isupper() for word in words[max(at - 1, 0) : at + 2])
-    return core[:1].isupper() and not opens and not re.match(r"I\b", core)
-
-
-def _is_no_filler(words: Sequence[str], forms: Sequence[str], at: int) -> bool:
-    form, after = forms[at], "".join(forms[at + 1 : at + 2])
-    before = forms[at - 1] if at and not parts(words[at - 1]).after else ""
-    if form in ("oh", "mm"):
-        # Five oh five, and five mm.
-        return known.is_number(before) and (form == "mm" or known.is_number(after) or after == "oh")
-    if form in ("you", "know"):
-        asks = at - 1 - (form == "know")
-        return asks >= 0 and forms[asks] in known.BEFORE_KNOWING and not parts(words[asks]).after
-    if form in known.NEVER_ALONE and before + form not in known.PET_PHRASES:
-        return form + after not in known.PET_PHRASES
-    starts_a_name = after and words[at + 1].istitle() and not is_everyday(after)
-    if _is_capitalised(words, at) and (
-        words[at].isupper() or (starts_a_name and words[at].isalpha())
-    ):
-        return True
-    return form in known.NEGATIONS | known.ASKING or (known.is_number(form) and form != "一")
-
-
-def _is_name(words: Sequence[str], at: int) -> bool:
-    _, core, _, form = parts(words[at])
-    if not form.isascii() or form in known.HESITATIONS or words[at].endswith("-"):
+def _is_repair(words: Sequence[str], said: _Said) -> bool:
+    before, first = said.before, said.cut[0]
+    is_mid_word = (before + first) in known.PET_PHRASES or (
+        known.is_number(before) and known.is_number(first)
+    )
+    if (is_mid_word or before in known.NEGATIONS) and first != said.then[0]:
         return False
-    is_rare = not (is_everyday(form) or is_everyday(core) or form in known.LIGHT)
-    return _is_capitalised(words, at) or (is_rare and not _is_scrap(form))
+    return _is_corrected(words, said) or _is_asked_anew(said) or _is_said_again(words, said)
+
+
+def _is_asked_anew(said: _Said) -> bool:
+    """A question that is dropped after a few words, and a hesitation, for another."""
+    begun = [form for form in said.cut if form not in known.CUE_WORDS]
+    is_unfinished = len(begun) < len(said.cut + said.between) and 0 < len(begun) <= 3
+    return is_unfinished and begun[0] in known.ASKING and not known.ASKING.isdisjoint(said.then[:2])
 
 
 def _is_scrap(form: str) -> bool:
@@ -98,9 +88,12 @@ def _is_scrap(form: str) -> bool:
 
 def _is_corrected(words: Sequence[str], said: _Said) -> bool:
     """Whether it ends in a cue. One that is also an ordinary word needs another sign."""
-    ending = f" {' '.join(said.cut[1:] + said.between)} "
-    if known.CUE.search(ending):
-        return True
+    if cues := list(known.CUE.finditer(f" {' '.join(said.cut + said.between)} ", 1)):
+        rest = cues[-1].string[cues[-1].end() :].split()
+        is_apology = known.APOLOGY.search(" ".join(said.cut + said.then[:1]))
+        is_set_off = bool(parts(words[said.places[-1]]).after)
+        if known.AFTER_A_CUE.issuperset(rest) and (not is_apology or (is_set_off and not rest)):
+            return True
     count = next((n for n, form in enumerate(reversed(said.cut)) if form not in known.CUE_WORDS), 0)
     if not count or known.WEAK_CUES.isdisjoint(said.cut[-count:]):
         return False
@@ -111,52 +104,54 @@ def _is_corrected(words: Sequence[str], said: _Said) -> bool:
         or said.then[0] in wrong
         or (said.then[0] in known.ASKING and not known.ASKING.isdisjoint(wrong))
         or (known.is_number(wrong[-1]) and known.is_number(said.then[0]))
-        or (_is_capitalised(words, last) and _is_capitalised(words, right))
+        or (is_capitalised(words, last) and is_capitalised(words, right))
     )
 
 
-def _is_said_again(words: Sequence[str], forms: Sequence[str], said: _Said) -> bool:
-    places, cut, between, _, then = said
-    before = forms[places[0] - 1] if places[0] else ""
-    if before in known.NEGATIONS and not parts(words[places[0] - 1]).after and cut[0] != then[0]:
-        return False
+def _is_said_again(words: Sequence[str], said: _Said) -> bool:
+    """With no cue, nothing of substance may be lost: I lost my house, I lost my job."""
+    before, places, cut, between, _, then = said
     if len(cut) > 2 and any(ends_sentence(words[at].replace("...", "")) for at in places):
         return False
     if all(map(known.is_number, cut)):
         return _is_number_stammered(before, cut, then)
-    is_double = set(cut) == {then[0]}
-    is_doubled_name = _is_capitalised(words, places[0]) and words[places[0]].isalpha()
-    if is_double and (cut[0] in known.DOUBLES or (is_doubled_name and cut[0] not in known.LIGHT)):
-        return False
-    lost = [at for at in places if not _comes_again(words[at], then)]
-    if any(_weighs(words, at, then) for at in lost):
+    lost = [at for at, form in zip(places, cut, strict=True) if not _comes_again(form, then)]
+    if not all(_is_slight(words, at) for at in lost) or _is_figure_of_speech(words, said):
         return False
     # A hesitation or a broken word marks the place where the speaker stopped.
     if between or words[places[-1]].endswith("-") or known.HESITATIONS.intersection(cut):
         return True
-    if len(cut) == 1 and not lost and then[0] in known.JOINING - {cut[0]}:
-        return False
-    if not all(forms[at] in known.LIGHT or _is_scrap(forms[at]) for at in lost):
-        # Going back to the same words to end them differently: in the inner schools, in the city.
-        return cut[:2] == then[:2] and len(lost) <= 2
-    return len(lost) < len(places) or then[0] in known.LIGHT or cut[-1] not in known.LIGHT
+    if then[0].startswith(cut[0]) or then[0] in cut:
+        return True
+    if known.LIGHT.issuperset(cut):
+        return then[0] in known.LIGHT or (len(lost) < len(cut) and not cut[0].isascii())
+    return not parts(words[places[-1]]).after
 
 
-def _comes_again(word: str, then: Sequence[str]) -> bool:
-    form = parts(word).form
-    if form in known.NEGATIONS or known.is_number(form):
-        return form in then
-    return any(later.startswith(form) for later in then)
-
-
-def _weighs(words: Sequence[str], at: int, then: Sequence[str]) -> bool:
-    """A negation, number or name that nothing of its kind replaces."""
-    form = parts(words[at]).form
+def _comes_again(form: str, then: Sequence[str]) -> bool:
     if form in known.NEGATIONS:
-        return known.NEGATIONS.isdisjoint(then)
-    if known.is_number(form):
-        return form != "一" and not any(map(known.is_number, then))
-    return _is_name(words, at) and not any(later[:3] == form[:3] for later in then)
+        return not known.NEGATIONS.isdisjoint(then)
+    return form in then if known.is_number(form) else any(t.startswith(form) for t in then)
+
+
+def _is_slight(words: Sequence[str], at: int) -> bool:
+    form = parts(words[at]).form
+    if form in known.NEGATIONS or (known.is_number(form) and form != "一"):
+        return False
+    is_broken = words[at].endswith("-") or (_is_scrap(form) and not is_capitalised(words, at))
+    return is_broken or form in known.LIGHT or form in known.HESITATIONS
+
+
+def _is_figure_of_speech(words: Sequence[str], said: _Said) -> bool:
+    """Very, very; Walla Walla; door to door; worse and worse and worse."""
+    first, forms = said.places[0], [said.before, *said.cut, *said.then[:2]]
+    if set(said.cut) == {said.then[0]}:
+        is_name = is_capitalised(words, first) and words[first].isalpha()
+        return said.cut[0] in known.DOUBLES or (is_name and said.cut[0] not in known.LIGHT)
+    return any(
+        one == other and middle in known.JOINING and one not in known.LIGHT
+        for one, middle, other in zip(forms, forms[1:], forms[2:], strict=False)
+    )
 
 
 def _is_number_stammered(before: str, cut: list[str], then: list[str]) -> bool:

@@ -14,6 +14,7 @@ _LEADS_ON = FUNCTION_WORDS | set("i we you but so if because my our your im just
 _FOLLOWS_ON = frozenset(
     "a an the to of in on at for with from by about that is was are were".split()
 )
+_DETERMINERS = frozenset("a an the my our his her their".split())
 _STANDS_ALONE = frozenset("yes yeah no okay ok right now however anyway first then there".split())
 # In Chinese these end a clause, and the comma after them is the clause's.
 _PARTICLES = frozenset("呐呢吧嘛呀啦啊哈嘞话")
@@ -30,7 +31,11 @@ def mended(words: Sequence[str], labels: Sequence[int]) -> list[str]:
         opening, closing = _unpaired(cut)
         if before:
             is_filler = labels[run.stop - 1] == FILLER
-            written[run.start - 1] = _ended(before, cut[-1], after, is_filler) + closing
+            is_listed = run.start > 1 and parts(words[run.start - 2]).form in _DETERMINERS
+            coming = parts(after).form
+            is_listed &= coming in _DETERMINERS and before[-1] in COMMAS
+            ended = before if is_listed else _ended(before, cut[-1], after, is_filler)
+            written[run.start - 1] = ended + closing
         if after:
             if parts(cut[0]).core[:1].isupper() and (opens or before.endswith(":")):
                 after = _capitalised(after)
@@ -60,7 +65,7 @@ def _ended(before: str, last: str, after: str, is_filler: bool) -> str:
     if ends_sentence(before):
         return before
     if stop and (is_filler or not after):
-        return bare.rstrip(";:、") + stop[0]
+        return bare.rstrip(";:、") + ("." if parts(last).form == "know" else stop[0])
     comma = next((mark for mark in marks if mark in COMMAS), None)
     if not after or not comma:
         return before if after else bare
@@ -94,11 +99,12 @@ def _closed(gaps: list[str], before: str, after: str) -> str:
     """One gap in place of those around words that were cut."""
     if len(gaps) == 1:
         return gaps[0]
+    widest = max(gaps, key=lambda gap: (gap.count("\n"), len(gap.strip())))
     if others := [gap for gap in gaps if re.search(r"[^\s,，、.…。—–-]|\n\s*-", gap)]:
-        return re.sub(" +", " ", "".join(others))
+        joined = re.sub(" +", " ", "".join(others))
+        return joined.rstrip(" ") + widest if "\n" in widest and widest not in others else joined
     if not before:
         return gaps[0] if after else ""
     if not after:
         return gaps[-1]
-    widest = max(gaps, key=lambda gap: (gap.count("\n"), len(gap.strip())))
-    return widest if widest.strip(" ") else separator(before, after)
+    return widest if widest.strip(" ") or all(gaps) else separator(before, after)

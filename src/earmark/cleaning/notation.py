@@ -1,11 +1,14 @@
 """Showing cuts as Liu et al. (2018) do: {um}, and [on Monday + on Tuesday]."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from dataclasses import replace
 
 from earmark.cleaning.cleaned import Cleaned
 from earmark.cleaning.features import parts
 from earmark.cleaning.guards import LONGER_BY
 from earmark.text.words import ends_sentence, separator, split
+from earmark.transcript import Transcript
 
 Cut = tuple[int, int, str]
 
@@ -34,6 +37,25 @@ def marked(text: str, cleaned: Cleaned) -> Iterator[tuple[str, str | None]]:
             yield "]", "repair"
             reached += end
     yield text[reached:], None
+
+
+def in_lines(source: Transcript, cleaned: Cleaned) -> tuple[str, Cleaned]:
+    """A segment on each line, after its speaker, and the cuts as ranges of that text."""
+    text, starts, shifts, reached = "", [], [], 0
+    for segment in source.segments:
+        reached = source.text.index(segment.text, reached)
+        text += f"{segment.speaker}: " if segment.speaker else ""
+        starts.append(reached)
+        shifts.append(len(text) - reached)
+        text, reached = f"{text}{segment.text}\n", reached + len(segment.text)
+    removed = tuple(
+        (
+            start + shifts[bisect_right(starts, start) - 1],
+            end + shifts[bisect_left(starts, end) - 1],
+        )
+        for start, end in cleaned.removed
+    )
+    return text, replace(cleaned, removed=removed)
 
 
 def _groups(text: str, cleaned: Cleaned) -> list[list[Cut]]:

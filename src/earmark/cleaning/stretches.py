@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from earmark.cleaning.features import parts
-from earmark.cleaning.vocabulary import HESITATIONS
+from earmark.cleaning.vocabulary import HESITATIONS, LIGHT
 from earmark.text.everyday import is_everyday
 from earmark.text.identify import looks_english
 from earmark.text.words import HAN, KANA, LONG_PAUSE, join, sentences, split
@@ -18,7 +18,7 @@ TELLING = 4
 # With this share of everyday words it is English, which saves loading a model.
 MOSTLY = 0.6
 # A blank line, or a line that starts with a speaker's label or a dash.
-_LABEL = rf"(?:[{HAN}]{{1,4}}[:：]|[A-Z][\w.'-]*(?: [A-Z\d][\w.'-]*){{0,2}}: )"
+_LABEL = rf"(?:[{HAN}]{{1,4}}[:：]|[QA]\. |\**[A-Z][\w.'-]*(?: [A-Z\d][\w.'-]*){{0,2}}\**:\** )"
 _TURN = re.compile(rf"(?:^|\n)(?:\s*\n)?{_LABEL}|\n\s*\n|\n *- ")
 _NOTE = re.compile(r"\[[^\]\n]{0,40}\]")
 
@@ -49,12 +49,18 @@ def in_text(text: str) -> list[Placed]:
 
 
 def in_transcript(transcript: Transcript) -> list[Placed]:
-    found, turn, speaker, reached = [], 0, None, None
+    found, turn, reached, last = [], 0, None, None
+    unspoken = {at for note in _NOTE.finditer(transcript.text) for at in range(*note.span())}
     for start, _, word, segment in transcript.located_words():
+        if segment is not last:
+            label = _TURN.match(segment.text)
+            unspoken.update(range(start, start + label.end()) if label else ())
+            # Untimed text is cut into segments at sentences and at paragraphs.
+            turn += bool(label) or word.start is None or not last or segment.speaker != last.speaker
         silence = word.start - reached if word.start and reached else 0
-        turn += segment.speaker != speaker or silence > LONG_PAUSE or word.text == "-"
-        speaker, reached = segment.speaker, word.end
-        if parts(word.text).form:
+        turn += silence > LONG_PAUSE or word.text == "-"
+        last, reached = segment, word.end
+        if parts(word.text).form and start not in unspoken:
             found.append(Placed(word.text, start, turn, segment.language))
     return found
 
@@ -91,5 +97,6 @@ def _is_known(words: Sequence[str]) -> bool:
     text = join(words)
     if re.search(f"[{HAN}]", text):
         return not re.search(f"[{KANA}]", text)
-    plain = sum(parts(w).form in HESITATIONS or is_everyday(parts(w).core) for w in words)
-    return plain >= MOSTLY * len(words) or looks_english(text)
+    said = [parts(word) for word in words if parts(word).form not in HESITATIONS]
+    plain = sum(word.form in LIGHT or is_everyday(word.core) for word in said)
+    return plain >= MOSTLY * len(said) or looks_english(text)

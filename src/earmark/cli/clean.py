@@ -7,7 +7,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from earmark.cleaning import cleaned as cleaning
-from earmark.cleaning.notation import marked
+from earmark.cleaning.notation import in_lines, marked
 from earmark.cleaning.times import cut_times
 from earmark.cli.terminal import as_json, harmless, say
 from earmark.cli.transcripts import plan, write_out
@@ -18,7 +18,9 @@ from earmark.formats.write import render
 from earmark.transcript import Transcript
 
 _PLAIN_TEXT = (".txt", ".text", ".md")
-_LIKE_A_FILE = re.compile(r"[!-~]*[/\\][!-~]*|.*[^\s\d.]\.[A-Za-z][A-Za-z\d]{1,3}|.*\d\.[a-z]\w\w")
+_LIKE_A_FILE = re.compile(
+    r"[!-~]*[/\\][!-~]*|[^,]*[^\s\d.]\.[A-Za-z][A-Za-z\d]{1,3}|.*\d\.[a-z]\w\w"
+)
 STYLES = {"filler": "yellow", "repair": "red"}
 
 
@@ -30,6 +32,8 @@ def clean(options: Namespace) -> None:
         raise InputError("--show and --json have their own formats. Leave out --format.")
     usual = "json" if options.json else "txt" if options.show else own or "txt"
     format, (target,) = plan(options, [path or Path("clean")], usual)
+    if (options.show or options.json) and format != usual:
+        raise InputError(f"This output is not {format}. End its name in .{usual}.")
     if options.audio_out:
         if not path or is_text or own:
             raise InputError("--audio-out cuts a recording. Give an audio or video file.")
@@ -41,7 +45,8 @@ def clean(options: Namespace) -> None:
         fields = {"text": result.text, "removed": result.removed, "kinds": result.kinds}
         write_out(as_json(fields | {"verbatim": verbatim}), target)
     elif options.show:
-        _show(list(marked(verbatim, result)), target)
+        text, cuts = (source, result) if isinstance(source, str) else in_lines(source, result)
+        _show(list(marked(text, cuts)), target)
     elif result.transcript is None and format == "txt":
         write_out(result.text, target)
     else:
@@ -56,6 +61,8 @@ def clean(options: Namespace) -> None:
 
 def _file(arguments: list[str]) -> Path | None:
     """The file that the arguments name, unless they are the text itself."""
+    if not "".join(arguments):
+        return None
     paths = [user_path(a) for a in arguments if _LIKE_A_FILE.fullmatch(a) or len(arguments) == 1]
     if len(arguments) > 1 and any(map(os.path.exists, paths)):
         raise InputError("clean takes one file at a time. Run it for each.")
@@ -72,7 +79,10 @@ def _text(path: Path | None, arguments: list[str]) -> str:
         return printable(" ".join(arguments))
     if not arguments and sys.stdin.isatty():
         raise InputError("There is nothing to clean. Give a file or some text.")
-    return decoded(sys.stdin.buffer.read(), "Standard input")
+    text = decoded(sys.stdin.buffer.read(), "Standard input")
+    if re.search(r'\d --> \d|^\s*\{\s*"', text):
+        raise InputError("Standard input is read as plain text. Give this file by its name.")
+    return text
 
 
 def _heard(path: Path, language: str | None) -> Transcript:
