@@ -17,7 +17,7 @@ from earmark.archive.naming import Named
 from earmark.archive.ranking import Snapshot
 from earmark.archive.records import Date, Filter, Which
 from earmark.errors import ArchiveError, InputError
-from earmark.formats.files import user_path
+from earmark.formats.files import is_among, user_path
 from earmark.names.lists import Name, Names, as_names
 from earmark.text.languages import language_code
 from earmark.transcript import Answer, Hit, Recording, Segment, Transcript
@@ -202,7 +202,7 @@ class Archive:
     def protect(self, path: Path) -> None:
         """Refuse to write over one of the archive's recordings, or over the archive itself."""
         own = [self.folder / database.FILE_NAME, *(r.audio for r in self.recordings() if r.audio)]
-        if path.exists() and any(file.exists() and file.samefile(path) for file in own):
+        if is_among(path, own):
             raise InputError(
                 f"{path} belongs to the archive and would be lost. Choose another name."
             )

@@ -20,9 +20,9 @@ def is_capitalised(words: Sequence[str], at: int) -> bool:
 
 def is_meant(words: Sequence[str], forms: Sequence[str], at: int, is_punctuated: bool) -> bool:
     form, own = forms[at], parts(words[at])
-    before = _before(words, forms, at)
+    before = form_before(words, forms, at)
     after = "" if own.after else "".join(forms[at + 1 : at + 2])
-    if form in known.NEGATIONS | known.ASKING or (known.is_number(form) and form != "一"):
+    if form in known.ASKING or known.negates_or_counts(form):
         return True
     if (
         form in ("嗯", "mm")
@@ -46,7 +46,8 @@ def is_meant(words: Sequence[str], forms: Sequence[str], at: int, is_punctuated:
     return bool(is_foreign) or (is_capitalised(words, at) and "," not in own.after)
 
 
-def _before(words: Sequence[str], forms: Sequence[str], at: int) -> str:
+def form_before(words: Sequence[str], forms: Sequence[str], at: int) -> str:
+    """The word that runs into this one, with no punctuation between."""
     return forms[at - 1] if at and not parts(words[at - 1]).after else ""
 
 
@@ -54,7 +55,7 @@ def _is_literal(
     words: Sequence[str], forms: Sequence[str], first: int, last: int, is_punctuated: bool
 ) -> bool:
     """Punctuation sets a marker off, unless a clause plainly starts after it."""
-    if _before(words, forms, first) in known.BEFORE_LITERAL.get(forms[last], ()):
+    if form_before(words, forms, first) in known.BEFORE_LITERAL.get(forms[last], ()):
         return True
     is_set_off = bool(parts(words[last]).after) or last + 1 == len(words)
     return is_punctuated and not is_set_off and forms[last + 1] not in known.STARTS_A_CLAUSE

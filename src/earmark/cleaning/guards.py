@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from earmark.cleaning import vocabulary as known
 from earmark.cleaning.features import FAR, FILLER, KEEP, REPAIR, parts
-from earmark.cleaning.fillers import is_capitalised, is_meant
+from earmark.cleaning.fillers import form_before, is_capitalised, is_meant
 from earmark.text.phonemes import listed
 from earmark.text.words import ends_sentence
 
@@ -48,9 +48,8 @@ def guarded(words: Sequence[str], labels: Sequence[int]) -> list[int]:
             ahead = [n for n in range(run.stop, min(run.stop + FAR, len(words))) if safe[n] == KEEP]
             stop = next((at for at in ahead if parts(words[at]).after), len(words))
             following = [at for at in ahead if at <= stop][: len(places) + LONGER_BY]
-            first = places[0]
             said = _Said(
-                forms[first - 1] if first and not parts(words[first - 1]).after else "",
+                form_before(words, forms, places[0]),
                 places,
                 [forms[at] for at in places],
                 forms[places[-1] + 1 : run.stop],
@@ -136,7 +135,7 @@ def _comes_again(form: str, then: Sequence[str]) -> bool:
 
 def _is_slight(words: Sequence[str], at: int) -> bool:
     form = parts(words[at]).form
-    if form in known.NEGATIONS or (known.is_number(form) and form != "一"):
+    if known.negates_or_counts(form):
         return False
     is_broken = words[at].endswith("-") or (_is_scrap(form) and not is_capitalised(words, at))
     return is_broken or form in known.LIGHT or form in known.HESITATIONS

@@ -30,11 +30,11 @@ class Labeller:
             ) from error
         self.vocabulary = {entry: number for number, entry in enumerate(entries)}
 
-    def chances(self, words: Sequence[str]) -> Floats:
-        return np.concatenate(list(self._windows(words)))
-
     def __call__(self, words: Sequence[str]) -> list[int]:
-        return labels_of(self.chances(words))
+        chances = np.concatenate(list(self._windows(words)))
+        kinds = FILLER + chances[:, FILLER:].argmax(1)
+        labels: list[int] = np.where(chances[:, KEEP] < 0.5, kinds, KEEP).tolist()
+        return labels
 
     def _windows(self, words: Sequence[str]) -> Iterator[Floats]:
         for first in range(0, len(words), WINDOW):
@@ -51,12 +51,6 @@ def _for_this_speaker(chances: Floats) -> Floats:
     chances[:, FILLER:] *= min(rate / USUAL_RATE, 1) ** WARINESS
     chances /= chances.sum(1, keepdims=True)
     return chances
-
-
-def labels_of(chances: Floats) -> list[int]:
-    kinds = FILLER + chances[:, FILLER:].argmax(1)
-    labels: list[int] = np.where(chances[:, KEEP] < 0.5, kinds, KEEP).tolist()
-    return labels
 
 
 def location() -> Path:

@@ -17,8 +17,8 @@ LANGUAGES = ("en", "zh")
 TELLING = 4
 # With this share of everyday words it is English, which saves loading a model.
 MOSTLY = 0.6
-# A blank line, or a line that starts with a speaker's label or a dash.
 _LABEL = rf"(?:[{HAN}]{{1,4}}[:：]|[QA]\. |\**[A-Z][\w.'-]*(?: [A-Z\d][\w.'-]*){{0,2}}\**:\** )"
+# A blank line, or a line that starts with a speaker's label or a dash.
 _TURN = re.compile(rf"(?:^|\n)(?:\s*\n)?{_LABEL}|\n\s*\n|\n *- ")
 _NOTE = re.compile(r"\[[^\]\n]{0,40}\]")
 

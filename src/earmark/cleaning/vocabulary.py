@@ -56,3 +56,8 @@ _CHINESE_NUMBERS = CHINESE_AMOUNTS.union("零〇一幺二三四五六七八九")
 
 def is_number(form: str) -> bool:
     return form in NUMBER_WORDS or form in _CHINESE_NUMBERS or form[:1].isdigit()
+
+
+def negates_or_counts(form: str) -> bool:
+    """一 is left out, as it is also "a"."""
+    return form in NEGATIONS or (is_number(form) and form != "一")

@@ -114,11 +114,8 @@ def _from_notation(line: str) -> Labelled:
             )
     if open_marks:
         raise ValueError("a bracket is not closed")
-    found = [word for word in split(text) if parts(word[0]).form]
-    return Labelled(
-        [word[0] for word in found],
-        [labels[word.start() + len(parts(word[0]).before)] for word in found],
-    )
+    found = _marked_words(text, labels)
+    return Labelled([word for word, _ in found], [label for _, label in found])
 
 
 def read_lessons(paths: Sequence[Path]) -> list[list[tuple[str, int]]]:
@@ -133,8 +130,13 @@ def _by_word(entry: Labelled) -> list[tuple[str, int]]:
     marks = [KEEP] * len(entry.text)
     for start, token, label in zip(entry.starts(), entry.tokens, entry.labels or (), strict=False):
         marks[start : start + len(token)] = [label] * len(token)
+    return _marked_words(entry.text, marks)
+
+
+def _marked_words(text: str, marks: Sequence[int]) -> list[tuple[str, int]]:
+    """Each word, with the label that its first letter has in `marks`."""
     return [
         (word[0], marks[word.start() + len(parts(word[0]).before)])
-        for word in split(entry.text)
+        for word in split(text)
         if parts(word[0]).form
     ]

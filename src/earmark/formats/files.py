@@ -64,10 +64,14 @@ def write_text(path: Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8")
 
 
+def is_among(path: Path, files: Iterable[Path]) -> bool:
+    """Whether it is one of these files, under any name."""
+    return path.exists() and any(file.exists() and file.samefile(path) for file in files)
+
+
 def spare(inputs: Iterable[str | Path | None], output: Path) -> None:
     """Refuse to write over a file that the same command reads."""
-    sources = (user_path(path) for path in inputs if path)
-    if output.exists() and any(path.exists() and path.samefile(output) for path in sources):
+    if is_among(output, (user_path(path) for path in inputs if path)):
         raise InputError(f"{output} is also this command's input. Choose another name.")
 
 
