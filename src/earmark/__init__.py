@@ -18,17 +18,19 @@ if TYPE_CHECKING:
     from earmark.errors import EarmarkError as EarmarkError
     from earmark.formats.read import read_transcript as read_transcript
     from earmark.formats.write import render as render
+    from earmark.incidents.frames import find_incidents as find_incidents
     from earmark.names.lists import read_names as read_names
     from earmark.recognition.pipeline import transcribe as transcribe
     from earmark.sample import SAMPLE as SAMPLE
     from earmark.transcript import Answer as Answer
+    from earmark.transcript import Frame as Frame
     from earmark.transcript import Hit as Hit
     from earmark.transcript import Recording as Recording
     from earmark.transcript import Segment as Segment
     from earmark.transcript import Transcript as Transcript
     from earmark.transcript import Word as Word
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Each name is imported on first use, so that `earmark --help` does not wait for the runtime.
 _HOMES = {
@@ -38,13 +40,14 @@ _HOMES = {
     "Named": "archive.naming",
     "clean": "cleaning.cleaned",
     "Cleaned": "cleaning.cleaned",
+    "find_incidents": "incidents.frames",
     "read_names": "names.lists",
     "EarmarkError": "errors",
     "read_transcript": "formats.read",
     "render": "formats.write",
     "transcribe": "recognition.pipeline",
     "SAMPLE": "sample",
-    **dict.fromkeys(("Answer", "Hit", "Recording", "Segment", "Transcript", "Word"), "transcript"),
+    **dict.fromkeys("Answer Frame Hit Recording Segment Transcript Word".split(), "transcript"),
 }
 __all__ = list(_HOMES)
 

@@ -137,3 +137,23 @@ class Answer(Hit):
 
     context: str
     english: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """An incident of one type at one place, and the words that say so.
+
+    `place` is as it was mentioned. `coordinates` are the latitude and longitude of what it was
+    taken for, which is `located_as`.
+    """
+
+    type: str
+    place: str | None
+    coordinates: tuple[float, float] | None
+    confidence: float
+    evidence: str
+    recording: Recording | None
+    start: float | None
+    end: float | None
+    located_as: str | None = None
+    speaker: str | None = None

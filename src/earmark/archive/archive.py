@@ -18,13 +18,16 @@ from earmark.archive.ranking import Snapshot
 from earmark.archive.records import Date, Filter, Which
 from earmark.errors import ArchiveError, InputError
 from earmark.formats.files import is_among, user_path
+from earmark.incidents.taxonomy import LEAST_CONFIDENCE
 from earmark.names.lists import Name, Names, as_names
 from earmark.text.languages import language_code
-from earmark.transcript import Answer, Hit, Recording, Segment, Transcript
+from earmark.transcript import Answer, Frame, Hit, Recording, Segment, Transcript
 
 if TYPE_CHECKING:
     from earmark.archive.hearing import Listener
     from earmark.archive.ingest import Added
+    from earmark.incidents.gazetteer import Regions
+    from earmark.incidents.villages import Villages
 
 PathLike = str | os.PathLike[str]
 Within = Which | Iterable[Which] | None
@@ -60,17 +63,20 @@ class Archive:
         language: str | None = None,
         names: Names = (),
         translate: bool = False,
+        region: "Regions" = None,
     ) -> "Added":
         """Add audio, video, transcripts and folders. A bad file is reported, and stops no other."""
         from earmark.archive.ingest import Ingest
+        from earmark.incidents.gazetteer import as_regions
 
         if language:
             language_code(language)
         day, new = records.as_date(date) if date else None, as_names(names)
+        regions = as_regions(region)
         with self._writing() as connection:
             index.check_model(connection)
             expected = naming.remember(connection, new)
-        ingest = Ingest(self._writing, source, day, language, translate, expected)
+        ingest = Ingest(self._writing, source, day, language, translate, expected, regions)
         listed = [paths] if isinstance(paths, str | os.PathLike) else paths
         return ingest.run(map(user_path, listed))
 
@@ -172,6 +178,34 @@ class Archive:
         naming.tag(self._writing, chosen)
         with self._transaction() as connection:
             return naming.counted(connection, chosen)
+
+    def incidents(
+        self,
+        *,
+        min_confidence: float = LEAST_CONFIDENCE,
+        region: "Regions" = None,
+        places: "Villages" = None,
+        translate: bool = False,
+        within: Within = None,
+        since: Date | None = None,
+        until: Date | None = None,
+        source: str | None = None,
+    ) -> list[Frame]:
+        """The surest first. `region` takes the place of the one that a recording was added with."""
+        from earmark.archive.incidents import frames
+        from earmark.incidents.frames import check_confidence
+        from earmark.incidents.gazetteer import as_regions
+        from earmark.incidents.villages import as_villages
+
+        check_confidence(min_confidence)
+        settings = float(min_confidence), as_regions(region), as_villages(places)
+        with self._transaction() as connection:
+            chosen = self._chosen(within, Filter(since, until, source))
+            wanted = [r for r in records.recordings(connection) if chosen is None or r.id in chosen]
+        for recording in wanted if translate else ():
+            self._english([(recording, s) for s in self.transcript(recording).segments])
+        found = frames(self._transaction, self._writing, wanted, *settings)
+        return sorted(found, key=lambda frame: -frame.confidence)
 
     def name_list(self) -> list[Name]:
         """The names that `add` was given, and listens for."""

@@ -70,6 +70,28 @@ MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
             count INTEGER NOT NULL)""",
         "CREATE INDEX mentions_by_recording ON mentions (recording)",
     ],
+    [
+        """CREATE TABLE regions (
+            recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+            name TEXT NOT NULL)""",
+        "CREATE INDEX regions_by_recording ON regions (recording)",
+        """CREATE TABLE surveyed (
+            recording INTEGER PRIMARY KEY REFERENCES recordings ON DELETE CASCADE,
+            settings TEXT NOT NULL)""",
+        """CREATE TABLE frames (
+            recording INTEGER NOT NULL REFERENCES surveyed ON DELETE CASCADE,
+            type TEXT NOT NULL,
+            place TEXT,
+            latitude REAL,
+            longitude REAL,
+            confidence REAL NOT NULL,
+            evidence TEXT NOT NULL,
+            start REAL,
+            end REAL,
+            located_as TEXT,
+            speaker TEXT)""",
+        "CREATE INDEX frames_by_recording ON frames (recording)",
+    ],
 ]
 
 

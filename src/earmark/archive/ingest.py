@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from earmark import progress
-from earmark.archive import index, originals, records
+from earmark.archive import incidents, index, originals, records
 from earmark.archive.database import Writing
 from earmark.archive.dates import recording_date
 from earmark.archive.discovery import Found, discover
@@ -59,6 +59,7 @@ class Ingest:
     language: str | None
     translate: bool
     names: list[Name]
+    regions: list[str]
     report: Added = field(default_factory=Added)
 
     def run(self, paths: Iterable[Path]) -> Added:
@@ -88,7 +89,10 @@ class Ingest:
         if not waiting:
             return
         results = transcribe_all(
-            [media.file.path for media, _ in waiting], language=self.language, names=self.names
+            [media.file.path for media, _ in waiting],
+            language=self.language,
+            names=self.names,
+            region=self.regions,
         )
         for heard, (media, text) in zip(results, waiting, strict=True):
             if isinstance(heard, InputError):
@@ -191,6 +195,7 @@ class Ingest:
                 originals.remember(database, id, file, is_audio=bool(media and file is media.file))
             records.insert_segments(database, id, transcript)
             index.insert(database, id, entries)
+            incidents.set_regions(database, id, self.regions)
             recording = records.by_id(database, id)
         self.report.recordings.append(recording)
         progress.log.info("Added %s as recording %d.", name, id)

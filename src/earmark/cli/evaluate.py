@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any
 
 from earmark.cli.terminal import show_json, show_table
+from earmark.errors import InputError
 from earmark.evaluation.squad import read_squad
 from earmark.extras import needs
 
@@ -57,7 +58,29 @@ def cleaner(options: Namespace) -> None:
     _report(rows, options)
 
 
+def incidents(options: Namespace) -> None:
+    from earmark.evaluation.incident_sets import read_sets
+    from earmark.evaluation.incidents import evaluate, type_measures
+
+    texts = read_sets([options.file])
+    if options.ablation and not all(text.is_complete for text in texts):
+        raise InputError(f"--ablation compares types, which {options.file} does not give.")
+    if not (rows := evaluate(texts)):
+        raise InputError(f'{options.file} has nothing to score. Give each text its "types".')
+    if options.ablation:
+        with needs("train"):
+            from earmark.evaluation.incident_ablation import classifiers
+        rows = [{"classifier": "Earmark"} | rows[0]] + [
+            {"classifier": name} | type_measures(texts, score([text.text for text in texts]))
+            for name, score in classifiers(read_sets(options.ablation))
+        ]
+    _report(rows, options)
+
+
 def _report(rows: list[dict[str, Any]], options: Namespace) -> None:
     if options.json:
         return show_json(rows)
-    show_table([name.replace("_", " ") for name in rows[0]], ([*row.values()] for row in rows))
+    show_table(
+        [name.replace("_", " ") for name in rows[0]],
+        ([row.get(n) for n in rows[0]] for row in rows),
+    )

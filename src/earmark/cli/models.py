@@ -5,7 +5,8 @@ from typing import Any
 
 from earmark.cli.terminal import show, show_json, show_table
 from earmark.errors import InputError
-from earmark.models.catalog import MODELS, Model
+from earmark.incidents import atlas
+from earmark.models.catalog import INCIDENTS, MODELS, Model
 from earmark.models.store import home, location, prepare
 
 
@@ -16,6 +17,8 @@ def listing(options: Namespace) -> None:
             raise InputError(f"No model has the job {unknown[0]!r}. Choose {', '.join(by_job)}.")
         for job in options.download or by_job:
             prepare(by_job[job])
+            if by_job[job] is INCIDENTS:
+                atlas.load()
     rows = [_describe(model) for model in MODELS]
     if options.json:
         return show_json(rows)

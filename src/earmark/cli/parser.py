@@ -6,6 +6,7 @@ from typing import NoReturn
 
 from earmark import __version__
 from earmark.formats import FORMATS
+from earmark.incidents.taxonomy import LEAST_CONFIDENCE, SHORT_NAMES
 
 MODELS_HELP = """List the models, or download and build them ahead of their first use.
 For a machine with no network, run `earmark models --download` on one that has it, then copy the
@@ -47,6 +48,7 @@ def _shared() -> dict[str, _Parser]:
         "query",
         "within",
         "names",
+        "region",
     )
     groups = {name: _Parser(add_help=False) for name in names}
     groups["archive"].add_argument(
@@ -95,6 +97,12 @@ def _shared() -> dict[str, _Parser]:
         help="names to listen for: one a line, or a column of a CSV file",
     )
     groups["names"].add_argument("--names-column", metavar="HEADING", help="or its number")
+    groups["region"].add_argument(
+        "--region",
+        action="append",
+        default=[],
+        help="a country or province whose places are expected",
+    )
     groups["within"].add_argument(
         "--within", action="append", metavar="RECORDING", help="only this one, by id or name"
     )
@@ -133,7 +141,7 @@ def build() -> argparse.ArgumentParser:
         "transcribe",
         "write out the words of audio or video",
         "transcripts.transcribe",
-        "output format language names translate clean",
+        "output format language names region translate clean",
     )
     transcribe.add_argument("files", nargs="+", type=Path, metavar="FILE")
 
@@ -141,7 +149,7 @@ def build() -> argparse.ArgumentParser:
         "add",
         "add recordings to an archive",
         "recordings.add",
-        "archive language names translate json",
+        "archive language names region translate json",
     )
     add.add_argument(
         "paths", nargs="+", metavar="PATH", help="audio, video, transcripts or folders"
@@ -209,6 +217,45 @@ def build() -> argparse.ArgumentParser:
     names.add_argument("--top", type=_count, metavar="N", help="default: all")
     names.add_argument("--list", action="store_true", help="show the names that add listens for")
     names.add_argument("--forget", nargs="+", metavar="NAME", help="take these off that list")
+
+    incidents = command(
+        "incidents",
+        "report needs and incidents by type and place",
+        "incidents.incidents",
+        "archive filters within format language names region translate",
+    )
+    incidents.add_argument(
+        "files", nargs="*", type=Path, metavar="PATH", help="default: the archive's recordings"
+    )
+    incidents.add_argument(
+        "--type", action="append", default=[], help=f"only this one: {', '.join(SHORT_NAMES)}"
+    )
+    incidents.add_argument("--place", help="only at or inside this place")
+    incidents.add_argument(
+        "--min-confidence",
+        type=float,
+        default=LEAST_CONFIDENCE,
+        metavar="P",
+        help=f"default: {LEAST_CONFIDENCE}",
+    )
+    incidents.add_argument(
+        "--places",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="your own: a CSV file with name, latitude and longitude",
+    )
+    incidents.add_argument(
+        "--both-recognisers", action="store_true", help="hear it with Whisper too, and combine"
+    )
+    incidents.add_argument(
+        "-f",
+        "--format",
+        choices=("txt", "json", "csv", "geojson", "lorelei"),
+        type=str.lower,
+        help="default: by the output's name, or txt",
+    )
+    incidents.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
 
     models = command("models", "list the models, or prepare them", "models.listing", "json")
     models.description = MODELS_HELP
@@ -281,6 +328,16 @@ def build() -> argparse.ArgumentParser:
     )
     cuts.add_argument("--passes", type=_count, default=3, metavar="N", help="default: 3")
 
+    frames = command("incidents", "precision of incidents", "evaluate.incidents", "json", measures)
+    frames.add_argument("file", type=Path, metavar="LABELLED")
+    frames.add_argument(
+        "--ablation",
+        nargs="+",
+        type=Path,
+        metavar="TRAIN",
+        help="train the paper's classifiers on these, and score them too",
+    )
+
     parts = commands.add_parser("train", help="train Earmark's own parts").add_subparsers(
         metavar="WHAT", required=True
     )
@@ -314,6 +371,10 @@ def build() -> argparse.ArgumentParser:
         "--passes", type=_count, metavar="N", help="default: 10, more for short text"
     )
     cleaner.add_argument("--fresh", action="store_true", help="do not start from Earmark's cleaner")
+    typed = command("incidents", "teach types and places from text", "train.incidents", "", parts)
+    typed.add_argument("files", nargs="+", type=Path, metavar="LABELLED")
+    typed.add_argument("folder", type=Path, metavar="DIR", help="for checkpoints and the result")
+    typed.add_argument("--passes", type=_count, default=3, metavar="N", help="default: 3")
     return parser
 
 

@@ -36,6 +36,7 @@ def add(options: Namespace) -> bool:
             date=options.date,
             language=options.language,
             names=names,
+            region=options.region,
             translate=options.translate,
         )
     if options.json:

@@ -47,13 +47,18 @@ def as_json(value: object) -> str:
 
 
 def show_table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    for line in table(heading, rows):
+        show(line)
+
+
+def table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
     lines = [heading, *(["-" if cell is None else str(cell) for cell in row] for row in rows)]
     widths = [max(map(columns, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         cells = (
             cell + " " * (room - columns(cell)) for cell, room in zip(line, widths, strict=True)
         )
-        show("  ".join(cells).rstrip())
+        yield "  ".join(cells).rstrip()
 
 
 class _Messages(logging.Handler):

@@ -5,16 +5,18 @@ from pathlib import Path
 
 from earmark.cleaning import labeller
 from earmark.cli.terminal import say
+from earmark.evaluation.incident_sets import read_sets
 from earmark.evaluation.labelled import read_lessons, words_of
 from earmark.evaluation.squad import read_squad
 from earmark.extras import needs
 from earmark.formats.files import printable, read_text
-from earmark.models.catalog import READER, RERANKER, TAGGER, TAGGER_TEACHER, Model
+from earmark.models.catalog import INCIDENTS, READER, RERANKER, TAGGER, TAGGER_TEACHER, Model
 from earmark.names import question_model
 from earmark.recognition import parakeet
 
 with needs("train"):
     import earmark.training.cleaner
+    import earmark.training.incidents
     import earmark.training.reader
     import earmark.training.reranker
     import earmark.training.tagger
@@ -59,6 +61,14 @@ def cleaner(options: Namespace) -> None:
         labelled, fluent, options.passes, options.fresh, options.folder, credit
     )
     _saved(labeller.VARIABLE, path)
+
+
+def incidents(options: Namespace) -> None:
+    texts = earmark.training.incidents.with_places(read_sets(options.files))
+    path, files = _adapter(INCIDENTS, options), (printable(file.name) for file in options.files)
+    credit = f"{', '.join(files)}; further places labelled by {TAGGER_TEACHER.source}"
+    earmark.training.incidents.train(texts, options.passes, options.folder, path, credit)
+    _saved(INCIDENTS.adapter_variable, path)
 
 
 def questions(options: Namespace) -> None:

@@ -25,7 +25,11 @@ def transcribe(options: Namespace) -> bool:
         raise InputError(f"Several {format} files cannot share standard output. Add -o FOLDER.")
     failed = False
     results = transcribe_all(
-        files, language=options.language, names=name_list(options), translate=options.translate
+        files,
+        language=options.language,
+        names=name_list(options),
+        region=options.region,
+        translate=options.translate,
     )
     for result, path, target in zip(results, files, targets, strict=True):
         if isinstance(result, InputError):
@@ -78,10 +82,14 @@ def plan(
                 f"{output} is not a transcript's name. End it in {', '.join(FORMATS)}."
             )
         spare([*files, *getattr(options, "names", ())], output)
-    existing = next(path for path in targets[0].absolute().parents if path.exists())
-    if not targets[0].exists() and not (existing.is_dir() and os.access(existing, os.W_OK)):
-        raise InputError(f"Cannot write in {existing}. Choose another place.")
+    check_writable(targets[0])
     return format, list(targets)
+
+
+def check_writable(target: Path) -> None:
+    existing = next(path for path in target.absolute().parents if path.exists())
+    if not target.exists() and not (existing.is_dir() and os.access(existing, os.W_OK)):
+        raise InputError(f"Cannot write in {existing}. Choose another place.")
 
 
 def _distinct_stems(files: list[Path]) -> list[str]:

@@ -91,4 +91,14 @@ TAGGER = Model("tagger", "finds names in text", _TAGGER, VECTORS.default, "Apach
 TAGGER_TEACHER = Model(
     "teacher", "labels names for training", _TAGGER, "dslim/bert-base-NER", "MIT"
 )
-MODELS = (PARAKEET, WHISPER, TRANSLATOR, IDENTIFIER, READER, VECTORS, RERANKER, RANKER, TAGGER)
+INCIDENTS = Model(
+    "incidents",
+    "finds incidents and their places",
+    Family("incidents", 1, _TEXT_ENCODERS, _TOKENIZER),
+    VECTORS.default,
+    "Apache-2.0",
+)
+MODELS = (
+    *(PARAKEET, WHISPER, TRANSLATOR, IDENTIFIER),
+    *(READER, VECTORS, RERANKER, RANKER, TAGGER, INCIDENTS),
+)

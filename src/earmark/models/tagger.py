@@ -1,6 +1,7 @@
 """A token classifier as a graph: for each token, the scores of its tags."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 
 from earmark.models import text_encoder
@@ -20,6 +21,16 @@ def build(weights: Checkpoint, folder: Path, int8: bool) -> None:
 
     labels = {} if is_adapted else weights.config["id2label"]
     tags = [labels[str(number)] for number in range(len(labels))] or TAGS
+    write(weights, folder, int8, describe, tags)
+
+
+def write(
+    weights: Checkpoint,
+    folder: Path,
+    int8: bool,
+    describe: Callable[[Graph], list[str]],
+    tags: list[str],
+) -> None:
     (folder / "tags.json").write_text(json.dumps(tags))
     tokenizer = text_encoder.save_tokenizer(weights, folder)
     texts = tokenizer.encode_batch([text for _, text in text_encoder.EXAMPLES])

@@ -1,7 +1,5 @@
 """Name lists, as people type them or save them from a spreadsheet."""
 
-import csv
-import io
 import os
 import re
 import unicodedata
@@ -11,13 +9,13 @@ from typing import NamedTuple
 
 from earmark.errors import InputError
 from earmark.formats.files import read_text, user_path
+from earmark.formats.tables import DOCUMENTS, cell, table_rows
 from earmark.text.terms import terms
 
 MOST_NAMES, LONGEST_NAME = 200_000, 200
 _BULLET = re.compile(r"^(?:[-*•·–]|\d+[.)])\s+")
 _BETWEEN_NAMES = re.compile(r"[,;，；、]")
-_NAME_HEADINGS = {"name", "names", "full name", "nombre", "nom", "имя", "姓 名", "名 字", "名 称"}
-_DOCUMENTS = ".doc .docx .json .numbers .ods .odt .pages .pdf .rtf .xls .xlsx".split()
+NAME_HEADINGS = {"name", "names", "full name", "nombre", "nom", "имя", "姓 名", "名 字", "名 称"}
 _SOUND_HEADINGS = {"sound", "sounds", "sounds like", "pronunciation", "pronounced"}
 
 
@@ -55,7 +53,7 @@ def _entry(line: str) -> Name:
 def read_names(path: str | os.PathLike[str], column: str | int | None = None) -> list[Name]:
     """A name a line, or a column of a table, by its heading or its number from 1."""
     file = user_path(path)
-    if file.suffix.lower() in _DOCUMENTS:
+    if file.suffix.lower() in DOCUMENTS:
         raise InputError(f"Cannot read names from a {file.suffix} file. Save it as text or CSV.")
     if not file.exists():
         raise InputError(f"There is no file {file}. Give a file with one name on each line.")
@@ -78,28 +76,21 @@ def _on_line(line: str) -> list[str]:
 
 
 def _from_table(text: str, file: Path, column: str | None) -> list[str]:
-    def parsed(delimiter: str) -> list[list[str]]:
-        try:
-            rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-            return [row for row in rows if any(map(str.strip, row)) and row[0][:4] != "sep="]
-        except csv.Error as error:
-            raise InputError(f"{file} is not a table: {error}. Save it as CSV.") from error
-
-    rows = max(map(parsed, "\t;,"), key=lambda rows: sum(len(row) > 1 for row in rows))
-    wanted = {" ".join(terms(column))} if column else _NAME_HEADINGS
-    filled = sorted({at for row in rows for at, cell in enumerate(row) if cell.strip()})
+    rows = table_rows(text, file)
+    wanted = {" ".join(terms(column))} if column else NAME_HEADINGS
+    filled = sorted({at for row in rows for at, own in enumerate(row) if own.strip()})
     by_number = int(column) - 1 if column and column.isdecimal() else None
     for number, row in enumerate(rows[:5]):
-        headings = [" ".join(terms(cell)) for cell in row]
+        headings = [" ".join(terms(own)) for own in row]
         at = next((n for n, h in enumerate(headings) if h in wanted), None)
         if by_number is not None:
-            is_heading = _NAME_HEADINGS.intersection([*headings, *" ".join(headings).split()])
+            is_heading = NAME_HEADINGS.intersection([*headings, *" ".join(headings).split()])
             at = by_number if is_heading else None
         if at is not None:
             sound = next((n for n, h in enumerate(headings) if h in _SOUND_HEADINGS), None)
-            return [f"{_cell(row, at)}={_cell(row, sound)}" for row in rows[number + 1 :]]
+            return [f"{cell(row, at)}={cell(row, sound)}" for row in rows[number + 1 :]]
     if by_number in filled or (len(filled) <= 1 and not column):
-        return [_cell(row, by_number if column else filled[0]) for row in rows]
+        return [cell(row, by_number if column else filled[0]) for row in rows]
     first = next((row for row in rows if len(row) > 1), rows[0] if rows else [])
     if column:
         raise InputError(f"{file} has no column {column!r}. Choose from {', '.join(first)}.")
@@ -107,7 +98,3 @@ def _from_table(text: str, file: Path, column: str | None) -> list[str]:
         f"Cannot tell which column of {file} has the names: {', '.join(first)}. "
         'Head it "name", or give its heading or number with --names-column.'
     )
-
-
-def _cell(row: list[str], at: int | None) -> str:
-    return row[at] if at is not None and at < len(row) else ""

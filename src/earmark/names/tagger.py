@@ -3,13 +3,14 @@
 import json
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from earmark.models.catalog import TAGGER, Model
-from earmark.models.runtime import Session, once
+from earmark.models.runtime import Floats, Session, once
 from earmark.models.store import prepare
 from earmark.text.words import FUNCTION_WORDS, UNSPACED
 
@@ -36,16 +37,24 @@ class Tagger:
         self._tokenizer.enable_truncation(MOST_TOKENS)
 
     def __call__(self, text: str) -> list[Mention]:
-        """A unit is of the kind that its characters' tokens favour. Its first says if it begins."""
+        return self.read(text)[0]
+
+    def read(self, text: str) -> tuple[list[Mention], list[list[Floats]]]:
+        """The mentions, and the graph's further outputs for each part of a long text."""
         whole, chances = self._tokenizer.encode(text), np.zeros((len(text), len(self._tags)))
-        beginnings = set()
+        beginnings, outputs = set(), []
         for part in [whole, *whole.overflowing]:
-            (scores,) = self._session(ids=np.array(part.ids), types=np.array(part.type_ids))
+            scores, *others = self._session(ids=np.array(part.ids), types=np.array(part.type_ids))
+            outputs.append(others)
             shares = np.exp(scores - np.logaddexp.reduce(scores, 1, keepdims=True))
             for (start, end), share in zip(part.offsets, shares, strict=True):
                 chances[start:end] = share
                 if self._tags[share.argmax()].startswith("B"):
                     beginnings.add(start + text.startswith(" ", start))
+        return self._mentions(text, chances, beginnings), outputs
+
+    def _mentions(self, text: str, chances: NDArray[Any], beginnings: set[int]) -> list[Mention]:
+        """A unit is of the kind that its characters' tokens favour. Its first says if it begins."""
         found: list[Mention] = []
         is_open = False
         for unit in UNIT.finditer(text):

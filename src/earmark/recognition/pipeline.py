@@ -43,10 +43,11 @@ def transcribe(
     language: str | None = None,
     names: Names = (),
     translate: bool = False,
+    region: str | Iterable[str] | None = None,
 ) -> Transcript:
     """The words of an audio or video file, with their times, and in English too if asked."""
     (result,) = transcribe_all(
-        [user_path(path)], language=language, names=names, translate=translate
+        [user_path(path)], language=language, names=names, translate=translate, region=region
     )
     if isinstance(result, InputError):
         raise result
@@ -66,19 +67,26 @@ def transcribe_all(
     language: str | None = None,
     names: Names = (),
     translate: bool = False,
+    region: str | Iterable[str] | None = None,
+    whisper_only: bool = False,
     guide: Guide = UNGUIDED,
 ) -> Iterator[Transcript | InputError]:
     """A result for each file, in order, as soon as it is ready."""
     speller = None
-    if listed := as_names(names):
+    listed = as_names(names)
+    if region:
+        from earmark.incidents.regional import regional_names
+
+        listed += regional_names(region)
+    if listed:
         guide, speller = guide.with_source(partial(Boost, listed)), Speller(listed)
     code = language_code(language) if language else None
     if not code:
         in_background(identify.load)
     files = map(_File, paths)
-    heard = _across_files((file, _first_jobs(file, code, guide)) for file in files)
+    heard = _across_files((file, _first_jobs(file, code, guide, whisper_only)) for file in files)
     finished = _across_files(
-        (file, _second_jobs(stretches, code, guide)) for file, stretches in heard
+        (file, _second_jobs(stretches, code, guide, whisper_only)) for file, stretches in heard
     )
     with progress.task("Transcribing", sum(map(_expected_seconds, paths))) as advance:
         for file, said in finished:
@@ -100,12 +108,14 @@ def _across_files(
         yield file, chain.from_iterable(results)
 
 
-def _first_jobs(file: _File, code: str | None, guide: Guide) -> Iterator[Job[Stretch]]:
+def _first_jobs(
+    file: _File, code: str | None, guide: Guide, whisper_only: bool
+) -> Iterator[Job[Stretch]]:
     try:
         with Audio(file.path) as audio:
             pieces = cut(audio.blocks())
-            for stretch in map(Stretch, pieces) if code else routing.sample(pieces):
-                if code and code not in parakeet.LANGUAGES:
+            for stretch in map(Stretch, pieces) if code or whisper_only else routing.sample(pieces):
+                if whisper_only or (code and code not in parakeet.LANGUAGES):
                     yield partial(list, [stretch])
                     continue
                 prepare(PARAKEET)
@@ -120,9 +130,9 @@ def _first_jobs(file: _File, code: str | None, guide: Guide) -> Iterator[Job[Str
 
 
 def _second_jobs(
-    stretches: Iterable[Stretch], code: str | None, guide: Guide
+    stretches: Iterable[Stretch], code: str | None, guide: Guide, whisper_only: bool
 ) -> Iterator[Job[Said]]:
-    fixed = EUROPEAN if code in parakeet.LANGUAGES else code
+    fixed = routing.UNSURE if whisper_only else EUROPEAN if code in parakeet.LANGUAGES else code
     routed = ((fixed, stretch) for stretch in stretches) if fixed else routing.route(stretches)
     for route, run in groupby(routed, itemgetter(0)):
         if route == EUROPEAN:

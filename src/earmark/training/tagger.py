@@ -68,7 +68,7 @@ def _projected(original: Labelled, text: str) -> Iterator[Labelled]:
         yield Labelled(text, mentions)
 
 
-def _recased(text: str, chance: random.Random) -> str:
+def recased(text: str, chance: random.Random) -> str:
     """The same number of characters, so that the labels still fit."""
     style = chance.random()
     if style < LOWER_CASE:
@@ -84,12 +84,12 @@ def _recased(text: str, chance: random.Random) -> str:
     return changed if len(changed) == len(text) else text
 
 
-def _targets(tokens: Encoding, mentions: Sequence[Mention]) -> list[int]:
+def tag_numbers(tokens: Encoding, mentions: Sequence[Mention], tags: list[str] = TAGS) -> list[int]:
     labels, targets = {kind: label for label, kind in KINDS.items()}, [0] * len(tokens)
     for start, end, kind in mentions:
         inside = [n for n, (a, b) in enumerate(tokens.offsets) if a < end and start < b]
         for n in inside:
-            targets[n] = TAGS.index(f"{'B' if n == inside[0] else 'I'}-{labels[kind]}")
+            targets[n] = tags.index(f"{'B' if n == inside[0] else 'I'}-{labels[kind]}")
     return targets
 
 
@@ -104,10 +104,12 @@ def train(labelled: Sequence[Labelled], work: Path, path: Path, credit: str) -> 
     def loss_of(batch: Sequence[Labelled]) -> Tensor:
         tokens = [tokenizer.encode(text) for text, _ in batch]
         states = encoder([encoder.embed(np.array(t.ids), np.array(t.type_ids)) for t in tokens])
-        targets = [n for t, (_, own) in zip(tokens, batch, strict=True) for n in _targets(t, own)]
+        targets = [
+            n for t, (_, own) in zip(tokens, batch, strict=True) for n in tag_numbers(t, own)
+        ]
         return functional.cross_entropy(head(states), torch.tensor(targets))
 
-    lessons = [Labelled(_recased(text, chance), mentions) for text, mentions in labelled]
+    lessons = [Labelled(recased(text, chance), mentions) for text, mentions in labelled]
     chance.shuffle(lessons)
     base = store.identity(TAGGER)
     fit(nn.ModuleList([encoder, head]), in_batches(lessons, BATCH), loss_of, RATE, work, base)

@@ -1,0 +1,89 @@
+"""Frames in an archive: found when they are first asked for, and kept."""
+
+import hashlib
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+
+from earmark import progress
+from earmark.archive import records
+from earmark.archive.database import Writing
+from earmark.errors import ArchiveError
+from earmark.incidents import atlas
+from earmark.incidents.frames import RECIPE, Finder
+from earmark.incidents.gazetteer import Gazetteer
+from earmark.incidents.villages import Village
+from earmark.models.catalog import INCIDENTS
+from earmark.models.store import location
+from earmark.transcript import Frame, Recording
+
+
+def set_regions(database: sqlite3.Connection, recording: int, regions: Sequence[str]) -> None:
+    database.executemany("INSERT INTO regions VALUES (?, ?)", ((recording, r) for r in regions))
+
+
+def _regions(database: sqlite3.Connection, recording: Recording) -> list[str]:
+    rows = database.execute("SELECT name FROM regions WHERE recording = ?", [recording.id])
+    return [name for (name,) in rows]
+
+
+def frames(
+    reading: Writing,
+    writing: Writing,
+    recordings: Sequence[Recording],
+    least: float,
+    regions: Sequence[str],
+    villages: Sequence[Village],
+) -> Iterator[Frame]:
+    """They are found again when the model, the settings or the recording's English change."""
+    common = hashlib.sha256(ascii((RECIPE, location(INCIDENTS).name, least, villages)).encode())
+    common.update(atlas.path().name.encode())
+    finder = cache(lambda own: Finder(Gazetteer(own, villages)))
+    for recording in progress.each("Reading recordings", recordings):
+        with reading() as database:
+            own = tuple(regions or _regions(database, recording))
+            (translated,) = database.execute(
+                "SELECT count(translation) FROM segments WHERE recording = ?", [recording.id]
+            ).fetchone()
+            settings = f"{common.hexdigest()[:16]} {translated} {own}"
+            if (found := _stored(database, recording, settings)) is None:
+                transcript = records.excerpt(database, recording).transcript
+        if found is None:
+            found = finder(own)(transcript, None, least, recording)
+            # An archive that cannot be written can still be read.
+            with suppress(ArchiveError), writing() as database:
+                _store(database, recording, settings, found)
+        yield from found
+
+
+def _stored(
+    database: sqlite3.Connection, recording: Recording, settings: str
+) -> list[Frame] | None:
+    query = "SELECT 1 FROM surveyed WHERE (recording, settings) = (?, ?)"
+    if not database.execute(query, (recording.id, settings)).fetchone():
+        return None
+    rows = database.execute(
+        "SELECT * FROM frames WHERE recording = ? ORDER BY rowid", [recording.id]
+    )
+    return [
+        Frame(type, place, None if north is None else (north, east), sure, said, recording, *rest)
+        for _, type, place, north, east, sure, said, *rest in rows
+    ]
+
+
+def _store(
+    database: sqlite3.Connection, recording: Recording, settings: str, found: list[Frame]
+) -> None:
+    database.execute("DELETE FROM surveyed WHERE recording = ?", [recording.id])
+    # Another process may have removed it in the meantime.
+    query = "INSERT INTO surveyed SELECT id, ? FROM recordings WHERE id = ?"
+    if database.execute(query, (settings, recording.id)).rowcount:
+        rows = (
+            (
+                *(recording.id, f.type, f.place, *(f.coordinates or (None, None)), f.confidence),
+                *(f.evidence, f.start, f.end, f.located_as, f.speaker),
+            )
+            for f in found
+        )
+        database.executemany(f"INSERT INTO frames VALUES (?{', ?' * 10})", rows)

@@ -1,0 +1,176 @@
+"""`incidents`."""
+
+from argparse import Namespace
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from earmark.archive.dates import recording_date
+from earmark.archive.discovery import Found, discover
+from earmark.cli.recordings import filters, name_list, open_archive
+from earmark.cli.terminal import as_json, harmless, say, table
+from earmark.cli.transcripts import check_writable, write_out
+from earmark.errors import InputError
+from earmark.formats.files import printable, spare, user_path
+from earmark.formats.read import read_transcript
+from earmark.incidents import reports
+from earmark.incidents.atlas import key_of
+from earmark.incidents.frames import Finder, check_confidence, combined
+from earmark.incidents.gazetteer import Gazetteer
+from earmark.incidents.taxonomy import type_named
+from earmark.incidents.villages import Village, as_villages
+from earmark.names.lists import Name
+from earmark.text.languages import language_code
+from earmark.text.times import span
+from earmark.transcript import Frame, Recording, Transcript
+
+
+def incidents(options: Namespace) -> bool:
+    check_confidence(options.min_confidence)
+    types = {type_named(name) for name in options.type}
+    villages = [village for file in options.places for village in as_villages(file)]
+    target = user_path(options.output) if options.output not in (None, "-") else None
+    write = _WRITERS[options.format or _format_of(target)]
+    if target:
+        spare([*options.places, *options.names], target)
+        check_writable(target)
+    failures: list[str] = []
+    if options.files:
+        frames = list(_from_files(options, villages, target, failures))
+    else:
+        frames = _from_archive(options, villages, target)
+    frames = [frame for frame in frames if not types or frame.type in types]
+    if options.place:
+        frames = _at(options.place, frames, Gazetteer(options.region, villages))
+    for failure in failures:
+        say(f"earmark: {failure}")
+    if not frames and not failures:
+        say("No incidents found. A lower --min-confidence shows doubtful ones.")
+    write_out(write(frames), target)
+    return bool(failures)
+
+
+def _format_of(target: Path | None) -> str:
+    ending = target.suffix.lower() if target else ""
+    if ending not in ("", ".txt", ".csv", ".geojson", ".json"):
+        raise InputError(f"{target} is not a report's name. End it in txt, csv, geojson or json.")
+    return ending[1:] or "txt"
+
+
+def _from_archive(options: Namespace, villages: list[Village], target: Path | None) -> list[Frame]:
+    if options.language or options.names or options.both_recognisers:
+        raise InputError("--language, --names and --both-recognisers are for files. Name some.")
+    with open_archive(options) as archive:
+        if target:
+            archive.protect(target)
+        return archive.incidents(
+            min_confidence=options.min_confidence,
+            region=options.region,
+            places=villages,
+            translate=options.translate,
+            within=options.within,
+            **filters(options),
+        )
+
+
+def _from_files(
+    options: Namespace, villages: list[Village], target: Path | None, failures: list[str]
+) -> Iterator[Frame]:
+    if options.archive or options.within or any(filters(options).values()):
+        raise InputError("Those options choose among an archive's recordings. Leave out the files.")
+    found, problems = discover(options.files, options.language and language_code(options.language))
+    failures += [reason for _, reason in problems]
+    if target:
+        spare([path for f in found for path in (f.audio, *f.transcripts)], target)
+    finder = Finder(Gazetteer(options.region, villages))
+    names = name_list(options) + [Name(village.name) for village in villages]
+    hearings = _hearings(found, names, options)
+    for number, (files, heard) in enumerate(zip(found, hearings, strict=True), 1):
+        if isinstance(heard, InputError):
+            failures.append(str(heard))
+            continue
+        path, first = files.audio or files.transcripts[0], heard[0]
+        name, source = printable(path.name), printable(path.parent.name)
+        recording = Recording(number, name, source, recording_date(name, {}), first.duration)
+        recording = replace(recording, language=first.language, audio=files.audio)
+        least = options.min_confidence
+        yield from combined([finder(own, options.language, least, recording) for own in heard])
+
+
+def _hearings(
+    found: list[Found], names: list[Name], options: Namespace
+) -> Iterator[Sequence[Transcript] | InputError]:
+    """A transcript beside the audio is used in its place."""
+    from earmark.recognition.pipeline import transcribe_all
+
+    unheard = [files.audio for files in found if files.audio and not files.transcripts]
+    results = zip(
+        *(
+            transcribe_all(
+                unheard,
+                language=options.language,
+                names=names,
+                region=options.region,
+                translate=options.translate,
+                whisper_only=whisper_only,
+            )
+            for whisper_only in [False, True][: 1 + options.both_recognisers]
+        ),
+        strict=True,
+    )
+    for files in found:
+        try:
+            heard = [read_transcript(files.transcripts[0])] if files.transcripts else next(results)
+        except InputError as error:
+            heard = [error]  # type: ignore[list-item]
+        good = [own for own in heard if isinstance(own, Transcript)]
+        yield good or next(own for own in heard if isinstance(own, InputError))
+
+
+def _at(name: str, frames: list[Frame], gazetteer: Gazetteer) -> list[Frame]:
+    """Those that mention the place, or lie inside it."""
+    wanted, place = f" {key_of(name)} ", gazetteer.locate({name: None})[name]
+    return [
+        frame
+        for frame in frames
+        if any(wanted in f" {key_of(own or '')} " for own in (frame.place, frame.located_as))
+        or (place and frame.coordinates and gazetteer.is_inside(frame.coordinates, place))
+    ]
+
+
+def _grouped(frames: Sequence[Frame]) -> str:
+    """The most mentioned place first, and under it the types."""
+    places: dict[object, list[Frame]] = defaultdict(list)
+    for frame in sorted(frames, key=lambda frame: (frame.type, -frame.confidence)):
+        places[frame.coordinates or key_of(frame.place or "")].append(frame)
+    rows: list[Sequence[object]] = []
+    for own in sorted(places.values(), key=lambda own: (not own[0].place, -len(own))):
+        first = own[0]
+        label = first.located_as or first.place or "(no place)"
+        label += " ({:.2f}, {:.2f})".format(*first.coordinates) if first.coordinates else ""
+        for number, frame in enumerate(own):
+            is_new = not number or frame.type != own[number - 1].type
+            evidence = f"{frame.speaker}: " * bool(frame.speaker) + frame.evidence
+            rows.append(
+                (
+                    "" if number else label,
+                    frame.type * is_new,
+                    f"{frame.confidence:.2f}",
+                    frame.recording and frame.recording.name,
+                    frame.recording and frame.recording.date,
+                    span(frame.start, frame.end) or None,
+                    evidence,
+                )
+            )
+    heading = "place", "type", "sure", "recording", "date", "time", "evidence"
+    return "\n".join(map(harmless, table(heading, rows))) if rows else ""
+
+
+_WRITERS: dict[str, Callable[[Sequence[Frame]], str]] = {
+    "txt": _grouped,
+    "json": as_json,
+    "csv": reports.as_table,
+    "geojson": reports.as_geojson,
+    "lorelei": reports.as_lorelei,
+}

@@ -1,0 +1,1 @@
+"""From a transcript to Situation Frames: what is happening, and where."""

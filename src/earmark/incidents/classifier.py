@@ -1,0 +1,39 @@
+"""What one text says: how likely each type is, and which places it names."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from earmark.models.catalog import INCIDENTS
+from earmark.models.runtime import Floats
+from earmark.names import tagger
+from earmark.names.tagger import Mention
+
+# The model's scores: that an emergency is spoken of, that any type applies, and then each type.
+EMERGENCY, RELEVANT, GIVEN_RELEVANT = 0, 1, slice(2, None)
+
+
+class Reading(NamedTuple):
+    """Probabilities. An earthquake is an `emergency` even where no need is stated."""
+
+    emergency: float
+    relevance: float
+    types: Floats
+    places: list[Mention]
+
+
+def as_reading(scores: Floats, places: list[Mention]) -> Reading:
+    """From the log-odds of each part of a text. The product is the paper's equation 1."""
+    chances = 1 / (1 + np.exp(-scores))
+    emergency, relevance = chances[:, [EMERGENCY, RELEVANT]].max(0).tolist()
+    types = (chances[:, [RELEVANT]] * chances[:, GIVEN_RELEVANT]).max(0)
+    return Reading(emergency, relevance, types, places)
+
+
+class Classifier:
+    def __init__(self) -> None:
+        self._tagger = tagger.load(INCIDENTS)
+
+    def __call__(self, text: str) -> Reading:
+        places, parts = self._tagger.read(text)
+        return as_reading(np.array([scores for (scores,) in parts]), places)
