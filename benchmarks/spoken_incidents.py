@@ -3,13 +3,14 @@
 python benchmarks/spoken_incidents.py situations-dev.jsonl WORK_FOLDER
 """
 
-import json
 import random
 import sys
 from pathlib import Path
 
-from earmark import render
+from earmark import find_incidents, read_transcript, render
 from earmark.audio.clips import write_samples
+from earmark.evaluation.incident_sets import read_sets
+from earmark.evaluation.incidents import type_measures, type_scores
 from earmark.evaluation.voices import VOICES, Voice, with_noise
 from earmark.models.runtime import in_parallel
 from earmark.recognition.pipeline import transcribe_all
@@ -18,7 +19,7 @@ TEXTS, SNR = 500, 10
 
 file, work = map(Path, sys.argv[1:])
 work.mkdir(parents=True, exist_ok=True)
-texts = [json.loads(line)["text"] for line in file.read_text("utf-8").splitlines()]
+texts = read_sets([file])
 chosen = random.Random(0).sample(range(len(texts)), TEXTS)
 voices = [Voice(name) for name in VOICES]
 
@@ -27,7 +28,7 @@ def speak(number):
     path = work / f"{number}.wav"
     if not path.exists():
         # The source writes a hyphen as @-@.
-        speech = voices[number % len(voices)].speak(texts[number].replace("@", ""))
+        speech = voices[number % len(voices)].speak(texts[number].text.replace("@", ""))
         write_samples(with_noise(speech.samples, SNR, number), path)
     return path
 
@@ -36,3 +37,11 @@ clips = list(in_parallel(speak, chosen))
 unheard = [clip for clip in clips if not clip.with_suffix(".json").exists()]
 for clip, transcript in zip(unheard, transcribe_all(unheard), strict=True):
     clip.with_suffix(".json").write_text(render(transcript, "json"), "utf-8")
+truth = [texts[number] for number in chosen]
+for name, sources in {
+    "written": [text.text for text in truth],
+    "spoken": [read_transcript(clip.with_suffix(".json")) for clip in clips],
+}.items():
+    found = [find_incidents(source, min_confidence=0) for source in sources]
+    scores = type_measures(truth, type_scores(found))
+    print(f"{name}: relevance {scores['relevance']}, type {scores['type']}")

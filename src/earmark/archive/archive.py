@@ -216,8 +216,8 @@ class Archive:
         with self._writing() as connection:
             naming.forget(connection, as_names([names] if isinstance(names, str) else names))
 
-    def clip(self, found: Hit, path: PathLike, *, margin: float = CLIP_MARGIN) -> None:
-        """Write the audio of a hit or answer, with `margin` seconds on each side."""
+    def clip(self, found: Hit | Frame, path: PathLike, *, margin: float = CLIP_MARGIN) -> None:
+        """Write the audio of a result, with `margin` seconds on each side."""
         from earmark.audio.clips import write_clip
 
         target = user_path(path)

@@ -47,7 +47,7 @@ class CnnGru(nn.Module):
         words = self.drop(self._words[[id for own in tokens for id in own.ids]])
         states = self.convolve(words.T).T.relu().split([len(own) for own in tokens])
         sizes = [len(sentences) for sentences in documents]
-        sentences = torch.stack([own.amax(0) for own in states]).split(sizes)
+        sentences = torch.split(torch.stack([own.amax(0) for own in states]), sizes)
         composed = self.compose(pad_sequence(list(sentences), batch_first=True))[0]
         scores: Tensor = self.head(composed[range(len(texts)), [size - 1 for size in sizes]])
         return scores

@@ -77,7 +77,7 @@ def _true_frames(text: Text) -> list[tuple[set[str], str]]:
 def _paired(text: Text, frames: Iterable[Frame]) -> Iterator[tuple[float, float]]:
     """The confidence of each frame with a place, and its credit. A true frame counts only once."""
     true = _true_frames(text)
-    earned = [0.0] * len(true)
+    earned = 0.0
     placed = sorted((f for f in frames if f.place), key=lambda frame: -frame.confidence)
     ratios = np.array(
         [
@@ -90,25 +90,32 @@ def _paired(text: Text, frames: Iterable[Frame]) -> Iterator[tuple[float, float]
     ).reshape(len(placed), len(true))
     # Frames are paired afresh at each threshold, and each is credited with what it adds.
     for count, frame in enumerate(placed, 1):
-        open, earned_now = ratios[:count].copy(), []
-        while open.size and open.max() > 0:
-            row, column = np.unravel_index(open.argmax(), open.shape)
-            earned_now.append(open[row, column])
-            open[row], open[:, column] = 0, 0
-        yield frame.confidence, sum(earned_now) - sum(earned)
-        earned = earned_now
+        free, total = ratios[:count].copy(), 0.0
+        while free.size and free.max() > 0:
+            row, column = np.unravel_index(free.argmax(), free.shape)
+            total += free[row, column]
+            free[row], free[:, column] = 0, 0
+        yield frame.confidence, total - earned
+        earned = total
 
 
 def type_and_place(texts: Sequence[Text], found: Frames) -> float:
-    pairs = [pair for both in zip(texts, found, strict=True) for pair in _paired(*both)]
-    total = sum(len(_true_frames(text)) for text in texts)
+    true = [types for text in texts for types, _ in _true_frames(text)]
+    # Labels that never give a type cannot say that a frame of it is wrong.
+    scored = set(TYPES) if all(text.is_complete for text in texts) else set().union(*true)
+    pairs = [
+        pair
+        for text, frames in zip(texts, found, strict=True)
+        for pair in _paired(text, (frame for frame in frames if frame.type in scored))
+    ]
+    total = len(true)
     return average_precision([c for c, _ in pairs], [credit for _, credit in pairs], total)
 
 
 def _by_language(texts: Sequence[Text], found: Frames) -> Iterator[Row]:
     points: dict[str | None, dict[str | None, set[object]]] = defaultdict(dict)
     for text, frames in zip(texts, found, strict=True):
-        points[text.language][text.id] = {frame.coordinates for frame in frames} - {None}
+        points[text.language][text.id] = {f.coordinates for f in frames if f.coordinates}
     politics = type_scores(found)[:, TYPES.index(BY_LETTER["P"])]
     for language, own in points.items():
         chosen = [at for at, text in enumerate(texts) if text.language == language]
@@ -129,7 +136,8 @@ def evaluate(texts: Sequence[Text]) -> list[Row]:
     def frames(written: Sequence[str]) -> Frames:
         return [finder(from_text(text), least=0) for text in progress.each("Scoring", written)]
 
-    found, row = frames([text.text for text in texts]), {}
+    found = frames([text.text for text in texts])
+    row: Row = {}
     if all(text.id and text.language for text in texts) and "en" in {t.language for t in texts}:
         return list(_by_language(texts, found))
     if all(text.is_complete for text in texts):

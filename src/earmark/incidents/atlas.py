@@ -10,7 +10,7 @@ from contextlib import closing
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from anyascii import anyascii
 from rapidfuzz.distance import Levenshtein
@@ -65,6 +65,11 @@ class Place(NamedTuple):
         point = latitude, longitude
         return cls(name, kind, country, *point, *point, *point, size)
 
+    @property
+    def label(self) -> str:
+        is_plain = self.kind == "country" or not self.country
+        return self.name if is_plain else f"{self.name}, {self.country}"
+
     def holds(self, other: "Place") -> bool:
         if self.country and other.country and self.country != other.country:
             return False
@@ -96,7 +101,7 @@ class Atlas:
         self._address = f"{path.as_uri()}?immutable=1"
         self.spellings = cache(self._spellings)
 
-    def _rows(self, query: str, *values: object) -> list[tuple]:  # type: ignore[type-arg]
+    def _rows(self, query: str, *values: object) -> list[Any]:
         with closing(sqlite3.connect(self._address, uri=True)) as database:
             return database.execute(query, values).fetchall()
 

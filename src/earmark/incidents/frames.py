@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from earmark import progress
 from earmark.answers.passages import Excerpt
@@ -27,6 +28,7 @@ from earmark.transcript import Frame, Recording, Transcript
 RECIPE = 1
 # "An earthquake has struck Van. Dozens are trapped." The place holds for the next sentences.
 CARRIED_OVER, LONGEST_DATELINE = 2, 7
+PRIOR_SENTENCES, LEAST_ODDS = 4, 0.08
 
 
 def find_incidents(
@@ -128,7 +130,7 @@ class Finder:
     def _frames(
         self, said: list[Sentence], readings: list[Reading], least: float
     ) -> Iterator[Frame]:
-        types = np.array([reading.types for reading in readings])
+        types = _in_context(readings)
         if types.max() < least:
             return
         linked = self._linked(said, readings)
@@ -172,6 +174,23 @@ class Finder:
         return list(linked.values())
 
 
+def _in_context(readings: list[Reading]) -> NDArray[np.float64]:
+    """ "We need power" is seldom an incident amid everyday talk, unless it names a place.
+
+    The model expects half of all sentences to be of emergencies. The rest of the story says how
+    many are here, and the odds follow.
+    """
+    emergency = np.array([reading.emergency for reading in readings])
+    share = (emergency.sum() - emergency + PRIOR_SENTENCES / 2) / (
+        len(readings) - 1 + PRIOR_SENTENCES
+    )
+    is_placed = [bool(reading.places) for reading in readings]
+    odds = np.where(is_placed, 1, (share / (1 - share)).clip(LEAST_ODDS, 1))[:, None]
+    types = np.array([reading.types for reading in readings])
+    adjusted: NDArray[np.float64] = odds * types / (odds * types + 1 - types)
+    return adjusted
+
+
 def _frame(
     type: str, mention: str | None, place: Place | None, confidence: float, said: list[Sentence]
 ) -> Frame:
@@ -184,6 +203,6 @@ def _frame(
         None,
         said[0].start,
         said[-1].end,
-        place and ", ".join(filter(None, (place.name, place.kind != "country" and place.country))),
+        place and place.label,
         said[-1].speaker,
     )

@@ -111,7 +111,7 @@ class Gazetteer:
             if other != place and other.kind in ("country", "province") and other.holds(place):
                 yield IN_NAMED_COUNTRY if other.kind == "country" else IN_NAMED_PROVINCE
             elif place.kind in ("country", "province") and place.holds(other):
-                yield IN_NAMED_COUNTRY
+                yield IN_NAMED_COUNTRY if place.kind == "country" else IN_NAMED_PROVINCE
             elif other != place and _kilometres(place, other) < BESIDE_KILOMETRES:
                 yield BESIDE
             elif place.country == other.country != "":

@@ -112,7 +112,7 @@ def misheard(key: str, spellings: Sequence[str]) -> dict[str, float]:
         apart = min(distance, Levenshtein.distance(respelled(name), respelled(latin)))
         if sounds([name]) == sounds([latin]) and apart <= len(latin) / 5:
             found[name] = SAME_SOUND
-        elif apart <= len(latin) / 6:
+        elif apart <= max(len(latin), len(name)) / 6:
             found[name] = NEAR
     return found
 

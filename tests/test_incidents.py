@@ -1,0 +1,237 @@
+import csv
+import io
+import json
+import shutil
+from functools import partial
+
+import pytest
+from helpers import english, srt, write, write_audio
+
+import earmark
+from earmark import EarmarkError, Segment, Transcript, find_incidents
+from earmark.evaluation.incident_sets import Text
+from earmark.evaluation.incidents import average_precision, type_and_place
+from earmark.incidents import frames as finding
+from earmark.incidents.gazetteer import Gazetteer, region_named
+from earmark.incidents.regional import regional_names
+from earmark.incidents.taxonomy import TYPES
+from earmark.incidents.villages import Village, as_villages
+from earmark.models.catalog import INCIDENTS
+from earmark.models.store import location
+
+WATER, MEDICAL, RESCUE = "Water Supply", "Medical Assistance", "Urgent Rescue"
+NEWS = (
+    "Thousands of families in Beira have had no drinking water for a week. "
+    "In Harare, police fired tear gas at protesters."
+)
+
+
+def pairs(frames):
+    return {(frame.type, frame.place) for frame in frames}
+
+
+def country(name, *others, language="en", **settings):
+    place = Gazetteer(**settings).locate(dict.fromkeys([name, *others], language))[name]
+    return place and place.country
+
+
+def test_each_type_goes_with_its_own_place():
+    frames = find_incidents(NEWS)
+    assert pairs(frames) == {(WATER, "Beira"), (TYPES[0], "Harare")}
+    water = next(frame for frame in frames if frame.type == WATER)
+    assert water.coordinates == pytest.approx((-19.84, 34.84), abs=0.05)
+    assert water.evidence == "Thousands of families in Beira have had no drinking water for a week."
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["There is no shortage of water", "a flood of emails", "We had lunch in Paris.", "", "..."],
+)
+def test_no_incident(text):
+    assert find_incidents(text) == []
+    assert {frame.type for frame in find_incidents(text, min_confidence=0)} == set(TYPES)
+
+
+def test_everyday_talk_around_a_sentence_lowers_it_but_hides_no_emergency():
+    talk = "The buttons should be round. I like the blue one. Shall we look at the budget? " * 4
+    assert find_incidents(f"{talk} I'm getting hungry. {talk}") == []
+    frames = find_incidents(f"{talk} Three children are trapped under the rubble. {talk}")
+    assert RESCUE in {frame.type for frame in frames}
+
+
+def test_with_no_threshold_every_place_is_in_a_frame():
+    places = {
+        frame.place for frame in find_incidents("We flew from Oslo to Lima.", min_confidence=0)
+    }
+    assert places >= {"Oslo", "Lima"}
+
+
+def test_a_place_holds_for_the_next_sentence():
+    frames = find_incidents("An earthquake has struck Izmir. Dozens are trapped under the rubble.")
+    assert (RESCUE, "Izmir") in pairs(frames)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "喀布尔的居民严重缺乏饮用水。",
+        "Жителям Кабула не хватает питьевой воды.",
+        "Kabil'de içme suyu yok.",
+    ],
+)
+def test_other_languages_reach_the_same_coordinates(text):
+    (frame,) = (frame for frame in find_incidents(text) if frame.type == WATER)
+    assert frame.coordinates == pytest.approx((34.53, 69.17), abs=0.05)
+
+
+def test_namesakes_need_a_region_or_a_neighbour():
+    assert country("Hyderabad") is None
+    assert country("Hyderabad", "Sindh") == "PK"
+    assert country("Hyderabad", regions=["India"]) == "IN"
+    assert country("Georgia", "Atlanta") == "US"
+    assert country("Georgia", "Tbilisi") == "GE"
+    assert country("London", regions=["Kenya"]) == "GB"
+
+
+def test_misheard_names_are_matched_and_unknown_ones_are_not():
+    assert country("Mogadishoo") == "SO"
+    assert country("Kelimane", regions=["MZ"]) == "MZ"
+    assert country("Zorvaneth") is None
+    assert country("Butte County") is None
+
+
+def test_regions():
+    assert region_named("ht") == region_named("Haïti")
+    assert region_named("Punjab, India").country == "IN"
+    with pytest.raises(EarmarkError, match="Several provinces"):
+        region_named("Punjab")
+    with pytest.raises(EarmarkError, match="Did you mean Mozambique"):
+        region_named("Mozambiq")
+    assert {"Chengdu", "成都"} <= {name.written for name in regional_names("Sichuan")}
+
+
+def test_a_region_is_listened_for(tmp_path):
+    path = write_audio(tmp_path / "a.wav", english("The clinic in Ouahigouya has no medicine."))
+    assert "Ouahigouya" not in earmark.transcribe(path).text
+    assert "Ouahigouya" in earmark.transcribe(path, region="Burkina Faso").text
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "name,latitude,longitude\nNdedja,-19.25,34.5\n",
+        "\ufeffSites 2024;;;\r\n\r\nVillage code;Village name;Long;Lat\r\n7;Ndedja;34,5;-19,25\r\n",
+        "Lat\tLon\tPlace\n19°15'S\t34.5 E\t Ndedja \n",
+    ],
+)
+def test_tables_of_villages(tmp_path, table):
+    assert as_villages(write(tmp_path / "v.csv", table)) == [Village("Ndedja", (-19.25, 34.5))]
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [("Ndedja,-19.25,34.5", "Head them"), ("name,lat,lon\nNdedja,134.5,-19", "no latitude")],
+)
+def test_a_doubtful_table_is_refused(tmp_path, table, cause):
+    with pytest.raises(EarmarkError, match=cause):
+        as_villages(write(tmp_path / "v.csv", table))
+
+
+@pytest.mark.parametrize("name", ["Ndedja", "ndedja", "Ndeja", "Paris"])
+def test_own_villages_come_first(name):
+    places = [("Ndedja", -19.25, 34.5), ("Paris", -19.25, 34.5)]
+    frames = find_incidents(f"People in {name} have no drinking water.", places=places)
+    assert [(frame.place, frame.coordinates) for frame in frames] == [(name, (-19.25, 34.5))]
+
+
+def test_long_recordings_are_cut_into_stories():
+    said = "There is no drinking water in Beira."
+    transcript = Transcript(tuple(Segment.spread(said, at, at + 5) for at in range(0, 600, 6)))
+    starts = sorted(frame.start for frame in find_incidents(transcript))
+    assert starts == [0, 120, 240, 360, 480]
+
+
+def test_two_hearings_are_combined():
+    one, other = "There is no drinking water in Beira.", "Doctors are treating cholera patients."
+    frames = find_incidents([one, f"{other}\n\n{one}"])
+    assert sorted(frame.type for frame in frames) == [MEDICAL, WATER]
+
+
+def test_the_translation_is_read_too():
+    said = Segment.spread("Abantu tebalina mazzi.", 0, 2)
+    fields = said.text, 0, 2, "sw", None, said.words
+    surest = [
+        max(
+            f.confidence
+            for f in find_incidents(Transcript((s,)), min_confidence=0)
+            if f.type == WATER
+        )
+        for s in (Segment(*fields), Segment(*fields, "People have no drinking water."))
+    ]
+    assert surest[1] > surest[0] + 0.3
+
+
+def test_an_archive_keeps_its_frames_until_the_recording_goes(archive, tmp_path, monkeypatch):
+    path = srt(tmp_path / "2024-03-05.srt", (1, 4, "Hyderabad has no drinking water."))
+    archive.add(path, region="Pakistan")
+    (frame,) = archive.incidents()
+    assert (frame.located_as, frame.start, frame.end) == ("Hyderabad, PK", 1, 4)
+    assert str(frame.recording.date) == "2024-03-05"
+    with monkeypatch.context() as patch:
+        patch.delattr(finding.Finder, "__call__")
+        assert archive.incidents() == [frame]
+    assert archive.incidents(region="India")[0].located_as == "Hyderabad, IN"
+    assert archive.incidents(since="2025") == []
+    archive.remove(frame.recording)
+    assert b"yderabad" not in (archive.folder / "earmark.sqlite").read_bytes()
+
+
+def test_reports(cli, tmp_path):
+    path = write(tmp_path / "=news.txt", NEWS)
+    assert "Beira, MZ (-19.84, 34.84)" in cli("incidents", path)[1]
+    (row,) = csv.DictReader(io.StringIO(cli("incidents", path, "-f", "csv", "--type", "water")[1]))
+    assert (row["recording"], row["place"]) == ("'=news.txt", "Beira")
+    assert cli("incidents", path, "--place", "Zimbabwe", "-o", tmp_path / "a.geojson")[0] == 0
+    (feature,) = json.loads((tmp_path / "a.geojson").read_bytes())["features"]
+    assert feature["geometry"]["coordinates"] == pytest.approx([31.05, -17.83], abs=0.05)
+    entry = json.loads(cli("incidents", path, "-f", "lorelei", "--type", "water")[1])[0]
+    assert entry.pop("TypeConfidence") > 0.5
+    assert entry == {"DocumentID": "=news", "Type": WATER, "PlaceMention": "Beira"}
+    assert cli("incidents", path, "-o", path)[0] == 1
+    assert path.read_text() == NEWS
+
+
+def test_from_audio_with_both_recognisers(cli, tmp_path):
+    path = write_audio(tmp_path / "a.wav", english("There is no drinking water in Nairobi."))
+    (frame,) = json.loads(cli("incidents", path, "--both-recognisers", "--json")[1])
+    assert (frame["type"], frame["located_as"]) == (WATER, "Nairobi, KE")
+    assert 0 <= frame["start"] < 1 < frame["end"] < 4
+
+
+def test_the_measures():
+    assert average_precision([0.9, 0.8, 0.7], [1, 0, 1]) == 0.833
+    assert average_precision([0.5] * 4, [1, 0, 0, 0]) == 0.25
+    truth = Text("Beira", {name: float(name == WATER) for name in TYPES}, [(0, 5)])
+
+    def score(*places):
+        frames = [
+            earmark.Frame(WATER, place, None, 1 - at / 10, "", None, None, None)
+            for at, place in enumerate(places)
+        ]
+        return type_and_place([truth], [frames])
+
+    assert [score("Beira"), score("Beira", "Beira"), score("Beura")] == [1, 1, 0.64]
+
+
+def test_training_and_scoring_on_your_own_text(cli, tmp_path, monkeypatch, request):
+    rows = [
+        {"text": "No water in Beira.", "types": ["water"], "places": [[12, 17]]},
+        {"text": "Lunch was good.", "types": [], "places": []},
+    ]
+    file = write(tmp_path / "own.jsonl", "\n".join(map(json.dumps, rows * 12)))
+    assert cli("train", "incidents", file, tmp_path, "--passes", 25)[0] == 0
+    monkeypatch.setenv("EARMARK_INCIDENTS_ADAPTER", str(tmp_path / "incidents.safetensors"))
+    request.addfinalizer(partial(shutil.rmtree, location(INCIDENTS), ignore_errors=True))
+    own, *others = json.loads(cli("eval", "incidents", file, "--json", "--ablation", file)[1])
+    assert (own["type"], own["place_f1"], own["type_and_place"]) == (1, 1, 1)
+    assert [row["classifier"] for row in others] == ["CNN-GRU", "MLP-LSA", "both"]
