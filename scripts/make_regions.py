@@ -27,8 +27,28 @@ ALSO = {
     "AE": "UAE|ОАЭ",
     "NL": "Holland|Голландия",
     "MM": "Burma|Бирма",
+    "BA": "Bosnia|Босния|Bosna",
+    "CF": "Centrafrique",
     "NZ": "NZ",
 }
+# Often in the news, and in neither source. The rough boxes are model-written.
+AREAS = [
+    ("SD", 9, 22, 20, 28, "Darfur|Darfour|Дарфур|دارفور|达尔富尔"),
+    ("SD", 9.5, 27, 16.5, 32.5, "Kordofan|Кордофан|كردفان"),
+    ("CD", 0.6, 27.5, 3.7, 31.3, "Ituri|Итури"),
+    ("UA", 46.9, 36.5, 50.1, 40.2, "Donbas|Donbass|Донбасс|Донбас|顿巴斯"),
+    ("AZ", 39.4, 46.3, 40.4, 47.2, "Nagorno-Karabakh|Karabakh|Нагорный Карабах|Карабах|Karabağ"),
+    ("LB", 33.4, 35.6, 34.5, 36.6, "Bekaa|Beqaa|Bekaa Valley|Beqaa Valley|البقاع"),
+    ("", 32.3, 73.4, 36, 78, "Kashmir|Кашмир|Keşmir|克什米尔|كشمير|کشمیر|कश्मीर"),
+    ("", -12, 29, 15, 51, "East Africa|Eastern Africa|Восточная Африка|东非|Doğu Afrika"),
+    ("", 4, -18, 22, 15, "West Africa|Western Africa|Западная Африка|西非|Batı Afrika"),
+    ("", 20, -17, 37, 36, "North Africa|Northern Africa|Северная Африка|北非|Kuzey Afrika"),
+    ("", -35, 11, -10, 41, "Southern Africa"),
+    ("", 12, 26, 42, 63, "Middle East|Ближний Восток|中东|Orta Doğu|الشرق الأوسط"),
+    ("", 35, 46, 55, 87, "Central Asia|Центральная Азия|中亚|Orta Asya"),
+    ("", 5, 60, 38, 97, "South Asia|Южная Азия|南亚|Güney Asya"),
+    ("", -11, 92, 28, 141, "Southeast Asia|South East Asia|Юго-Восточная Азия|东南亚"),
+]
 NOT_NAMES = {"name_len", "name_sort", "name_abb"}
 LOCALES = [Locale.parse(code) for code in [*NAMES, "ug", "ti", "om"] if localedata.exists(code)]
 
@@ -47,12 +67,12 @@ def names(row):
     return [name.strip() for key in keys for name in (row.get(key) or "").split("|")]
 
 
-def entry(kind, country, centre, points, spellings, size=0):
+def entry(kind, country, centre, points, spellings, size=0, code=""):
     longitudes, latitudes = zip(*points, strict=True)
     box = min(latitudes), min(longitudes), max(latitudes), max(longitudes)
     spellings = list(filter(None, dict.fromkeys(spellings)))
     rounded = [round(degrees, 2) for degrees in (*centre, *box)]
-    return [kind, country if country.isalpha() else "", *rounded, int(size), spellings]
+    return [kind, country if country.isalpha() else "", *rounded, int(size), code, spellings]
 
 
 def middle(points):
@@ -73,8 +93,8 @@ def entries():
         yield entry(kind, code, centre, points, spellings, row["pop_est"])
     groups = defaultdict(list)
     for row, points in read("cultural/ne_10m_admin_1_states_provinces_lakes"):
-        centre = row["latitude"], row["longitude"]
-        yield entry("province", row["iso_a2"], centre, points, names(row))
+        centre, code = (row["latitude"], row["longitude"]), row["gn_a1_code"][3:]
+        yield entry("province", row["iso_a2"], centre, points, names(row), 0, code)
         if row["geonunit"] not in (row["admin"], ""):
             groups[row["iso_a2"], row["geonunit"]] += points
         # In these countries the source's provinces are one level below those that people name.
@@ -91,7 +111,15 @@ def entries():
             centre = latitude, (longitude + 180) % 360 - 180
             shown = row["name"].title() if row["name"].isupper() else row["name"]
             size = 10 ** (7.5 - row["scalerank"] / 2.5)
-            yield entry("area", "", centre, points, [shown, *names(row)], size)
+            spellings = [shown, *names(row)]
+            if name == "lakes":
+                # Without the word for lake, Van and Turkana are the town and the county.
+                spellings = [own for own in spellings if " " in own or own[-1:] in ("湖", "호")]
+            if spellings:
+                yield entry("area", "", centre, points, spellings, size)
+    for country, south, west, north, east, spellings in AREAS:
+        corners = [(west, south), (east, north)]
+        yield entry("area", country, middle(corners), corners, spellings.split("|"), 2e7)
 
 
 REGIONS.write_bytes(gzip.compress(json.dumps([*entries()], ensure_ascii=False).encode(), mtime=0))

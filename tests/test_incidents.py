@@ -18,6 +18,7 @@ from earmark.incidents.taxonomy import TYPES
 from earmark.incidents.villages import Village, as_villages
 from earmark.models.catalog import INCIDENTS
 from earmark.models.store import location
+from earmark.names.tagger import Mention
 
 WATER, MEDICAL, RESCUE = "Water Supply", "Medical Assistance", "Urgent Rescue"
 NEWS = (
@@ -31,7 +32,9 @@ def pairs(frames):
 
 
 def country(name, *others, language="en", **settings):
-    place = Gazetteer(**settings).locate(dict.fromkeys([name, *others], language))[name]
+    text = " and ".join([name, *others])
+    mentions = [Mention(text.index(n), text.index(n) + len(n), "place") for n in (name, *others)]
+    place = Gazetteer(**settings).locate(text, mentions, language)[0]
     return place and place.country
 
 
@@ -100,6 +103,55 @@ def test_misheard_names_are_matched_and_unknown_ones_are_not():
     assert country("Butte County") is None
 
 
+@pytest.mark.parametrize(
+    ("text", "located"),
+    [
+        ("Gunmen killed dozens in Palma, Mozambique.", {"Mozambique"}),
+        ("Families in Tripoli, Lebanon, have no drinking water.", {"Tripoli, LB", "Lebanon"}),
+        (
+            "Wildfire forced the evacuation of Springfield, Illinois.",
+            {"Springfield, US", "Illinois, US"},
+        ),
+        ("Gunmen killed 40 villagers in Niger state.", {"Niger, NG"}),
+        ("Gunmen killed forty in Niger. In Nigeria, voters go to the polls.", {"Niger", "Nigeria"}),
+        ("People in Bosnia and Herzegovina need shelter.", {"Bosnia and Herzegovina"}),
+        ("People in Darfur urgently need food.", {"Darfur, SD"}),
+        ("Malatya'da su yok.", {"Malatya, TR"}),
+        ("В Купянске нет питьевой воды.", {"Kupyansk, UA"}),
+    ],
+)
+def test_what_mentions_are_taken_for(text, located):
+    assert {frame.located_as for frame in find_incidents(text)} - {None} == located
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "No water in Beira\nCholera is spreading in Juba",
+        "There is no water in Beira. In other news, cholera is spreading in Juba.",
+        "Here is the news from London. There is no water in Beira. Cholera is spreading in Juba.",
+    ],
+)
+def test_items_keep_their_own_places(text):
+    assert pairs(find_incidents(text)) == {(WATER, "Beira"), (MEDICAL, "Juba")}
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        ("Here is the news from London. A bomb has killed forty people.", None),
+        ("In football, Barcelona won. A bomb has killed forty people.", None),
+        ("Cholera has broken out in Beira. A bomb has killed forty people.", None),
+        (
+            "Hello, I am calling you this morning from Beira. A bomb has killed forty people.",
+            "Beira",
+        ),
+    ],
+)
+def test_when_a_place_is_carried_over(text, place):
+    assert {f.place for f in find_incidents(text) if f.type.startswith("Terror")} == {place}
+
+
 def test_regions():
     assert region_named("ht") == region_named("Haïti")
     assert region_named("Punjab, India").country == "IN"
@@ -111,15 +163,16 @@ def test_regions():
 
 
 def test_a_region_is_listened_for(tmp_path):
-    path = write_audio(tmp_path / "a.wav", english("The clinic in Ouahigouya has no medicine."))
-    assert "Ouahigouya" not in earmark.transcribe(path).text
-    assert "Ouahigouya" in earmark.transcribe(path, region="Burkina Faso").text
+    path = write_audio(tmp_path / "a.wav", english("The clinic in Marsabit has no medicine."))
+    assert "Marsabit" not in earmark.transcribe(path).text
+    assert "Marsabit" in earmark.transcribe(path, region="Kenya").text
 
 
 @pytest.mark.parametrize(
     "table",
     [
-        "name,latitude,longitude\nNdedja,-19.25,34.5\n",
+        "Name,Town,Long term need,Lat (S),Long DD,Other needs\nNdedja,Beira,3,19.25,34.5,food\n",
+        "District name,Community name,Y,X\n#adm,#loc,#lat,#lon\nBuzi,Ndedja,-19.25,34.5\n",
         "\ufeffSites 2024;;;\r\n\r\nVillage code;Village name;Long;Lat\r\n7;Ndedja;34,5;-19,25\r\n",
         "Lat\tLon\tPlace\n19°15'S\t34.5 E\t Ndedja \n",
     ],
@@ -130,7 +183,12 @@ def test_tables_of_villages(tmp_path, table):
 
 @pytest.mark.parametrize(
     ("table", "cause"),
-    [("Ndedja,-19.25,34.5", "Head them"), ("name,lat,lon\nNdedja,134.5,-19", "no latitude")],
+    [
+        ("name,lat,lon\nNdedja,-19,25,34,5", "more cells"),
+        ("name,lat,lon\nA,34E,19S", "no latitude"),
+        ("Ndedja,-19.25,34.5", "Head them"),
+        ("name,lat,lon\nNdedja,134.5,-19", "no latitude"),
+    ],
 )
 def test_a_doubtful_table_is_refused(tmp_path, table, cause):
     with pytest.raises(EarmarkError, match=cause):

@@ -13,7 +13,7 @@ import earmark
 from earmark import Archive, EarmarkError
 from earmark.names import tagger
 from earmark.names.targets import nearest, resolved, unspelled
-from earmark.recognition.ngrams import ORDER, START, Ngrams
+from earmark.recognition.ngrams import ORDER, Ngrams, start_token
 
 RECORDINGS = {
     "founder.txt": "Ignatius Quenneville was born in Montreal in 1902. Ignatius Quenneville "
@@ -90,10 +90,14 @@ def test_asking_about_a_name(people, about, year):
 
 
 def test_ngram_probabilities_sum_to_one_and_follow_the_text():
-    model, opening = Ngrams.of([[1, 2, 3], [1, 2, 4], [5, 3]]), (START,) * (ORDER - 1)
-    for history in (opening, (START, 1, 2), (9, 9, 9)):
-        assert sum(model.probability(history, n) for n in range(START)) == pytest.approx(1)
-    assert model.probability((START, 1, 2), 4) > 10 * model.probability((START, START, 5), 4)
+    model, opening = Ngrams.of([[1, 2, 3], [1, 2, 4], [5, 3]]), (start_token(ORDER),) * (ORDER - 1)
+    for history in (opening, (start_token(ORDER), 1, 2), (9, 9, 9)):
+        assert sum(
+            model.probability(history, n) for n in range(start_token(ORDER))
+        ) == pytest.approx(1)
+    assert model.probability((start_token(ORDER), 1, 2), 4) > 10 * model.probability(
+        (start_token(ORDER), start_token(ORDER), 5), 4
+    )
 
 
 def test_a_spoken_question_gets_the_archives_spellings(people, spoken):

@@ -117,6 +117,15 @@ class Archive:
             connection.execute("DELETE FROM recordings WHERE id = ?", [recording.id])
             return recording
 
+    def redo(self, within: Within = None, *, language: str | None = None) -> list[Recording]:
+        """Hear again what was not understood. Gives the recordings that gained words."""
+        from earmark.archive.redoing import redo
+
+        code = language_code(language) if language else None
+        with self._writing() as connection:
+            index.check_model(connection)
+        return list(redo(self._writing, self._among(within, Filter()), code))
+
     def search(
         self,
         query: str,
@@ -171,10 +180,7 @@ class Archive:
         source: str | None = None,
     ) -> list[Named]:
         """The people, organisations and places that are mentioned, the commonest first."""
-        with self._transaction() as connection:
-            chosen = self._chosen(within, Filter(since, until, source))
-            if chosen is None:
-                chosen = {recording.id for recording in records.recordings(connection)}
+        chosen = {recording.id for recording in self._among(within, Filter(since, until, source))}
         naming.tag(self._writing, chosen)
         with self._transaction() as connection:
             return naming.counted(connection, chosen)
@@ -185,6 +191,7 @@ class Archive:
         min_confidence: float = LEAST_CONFIDENCE,
         region: "Regions" = None,
         places: "Villages" = None,
+        relevance: PathLike | None = None,
         translate: bool = False,
         within: Within = None,
         since: Date | None = None,
@@ -199,12 +206,11 @@ class Archive:
 
         check_confidence(min_confidence)
         settings = float(min_confidence), as_regions(region), as_villages(places)
-        with self._transaction() as connection:
-            chosen = self._chosen(within, Filter(since, until, source))
-            wanted = [r for r in records.recordings(connection) if chosen is None or r.id in chosen]
+        sound = user_path(relevance) if relevance else None
+        wanted = self._among(within, Filter(since, until, source))
         for recording in wanted if translate else ():
             self._english([(recording, s) for s in self.transcript(recording).segments])
-        found = frames(self._transaction, self._writing, wanted, *settings)
+        found = frames(self._transaction, self._writing, wanted, *settings, sound)
         return sorted(found, key=lambda frame: -frame.confidence)
 
     def name_list(self) -> list[Name]:
@@ -261,11 +267,18 @@ class Archive:
         return translations.english(self._has_audio, self._writing, wanted)
 
     def _passages(self) -> Snapshot:
-        # Ids are never used twice, so these two change whenever the set of recordings does.
-        state = self._database.execute("SELECT count(*), max(id) FROM recordings").fetchone()
+        # Ids are never used twice, so these change whenever any recording's passages do.
+        state = self._database.execute(
+            "SELECT count(*), max(id), (SELECT group_concat(value) FROM settings) FROM recordings"
+        ).fetchone()
         if self._snapshot is None or self._snapshot[0] != state:
             self._snapshot = state, Snapshot(self._database)
         return self._snapshot[1]
+
+    def _among(self, within: Within, wanted: Filter) -> list[Recording]:
+        with self._transaction() as connection:
+            chosen = self._chosen(within, wanted)
+            return [r for r in records.recordings(connection) if chosen is None or r.id in chosen]
 
     def _chosen(self, within: Within, wanted: Filter) -> set[int] | None:
         chosen = None

@@ -5,17 +5,20 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
 from earmark import progress
-from earmark.archive import records
+from earmark.archive import originals, records
 from earmark.archive.database import Writing
 from earmark.errors import ArchiveError
 from earmark.incidents import atlas
 from earmark.incidents.frames import RECIPE, Finder
 from earmark.incidents.gazetteer import Gazetteer
+from earmark.incidents.sound import SoundRelevance
 from earmark.incidents.villages import Village
 from earmark.models.catalog import INCIDENTS
 from earmark.models.store import location
+from earmark.text.languages import taught_codes, taught_path
 from earmark.transcript import Frame, Recording
 
 
@@ -23,7 +26,7 @@ def set_regions(database: sqlite3.Connection, recording: int, regions: Sequence[
     database.executemany("INSERT INTO regions VALUES (?, ?)", ((recording, r) for r in regions))
 
 
-def _regions(database: sqlite3.Connection, recording: Recording) -> list[str]:
+def regions_of(database: sqlite3.Connection, recording: Recording) -> list[str]:
     rows = database.execute("SELECT name FROM regions WHERE recording = ?", [recording.id])
     return [name for (name,) in rows]
 
@@ -35,22 +38,28 @@ def frames(
     least: float,
     regions: Sequence[str],
     villages: Sequence[Village],
+    relevance: Path | None,
 ) -> Iterator[Frame]:
     """They are found again when the model, the settings or the recording's English change."""
+    sound = SoundRelevance(relevance) if relevance else None
     common = hashlib.sha256(ascii((RECIPE, location(INCIDENTS).name, least, villages)).encode())
-    common.update(atlas.path().name.encode())
-    finder = cache(lambda own: Finder(Gazetteer(own, villages)))
+    files = [*map(taught_path, taught_codes()), *filter(None, [relevance])]
+    common.update(ascii([atlas.path().name, *(file.stat().st_mtime_ns for file in files)]).encode())
+    finder = cache(lambda own: Finder(Gazetteer(own, villages), sound))
     for recording in progress.each("Reading recordings", recordings):
         with reading() as database:
-            own = tuple(regions or _regions(database, recording))
+            own = tuple(regions or regions_of(database, recording))
             (translated,) = database.execute(
                 "SELECT count(translation) FROM segments WHERE recording = ?", [recording.id]
             ).fetchone()
             settings = f"{common.hexdigest()[:16]} {translated} {own}"
             if (found := _stored(database, recording, settings)) is None:
                 transcript = records.excerpt(database, recording).transcript
+                has_audio = bool(sound) and originals.has_audio(database, recording)
         if found is None:
-            found = finder(own)(transcript, None, least, recording)
+            found = finder(own)(
+                transcript, None, least, recording, recording.audio if has_audio else None
+            )
             # An archive that cannot be written can still be read.
             with suppress(ArchiveError), writing() as database:
                 _store(database, recording, settings, found)

@@ -87,6 +87,7 @@ def delete(database: sqlite3.Connection, recording: int) -> None:
     )
     # Until the index is merged, it still spells out what was deleted.
     database.execute("INSERT INTO passage_words (passage_words) VALUES ('optimize')")
+    database.execute("DELETE FROM passages WHERE recording = ?", [recording])
 
 
 def _rows(first: int, texts: list[str]) -> Iterator[tuple[int, str]]:

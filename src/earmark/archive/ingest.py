@@ -173,7 +173,6 @@ class Ingest:
         date = self.date or recording_date(name, media.tags if media else {})
         ends = [segment.end for segment in transcript.segments if segment.end is not None]
         duration = transcript.duration or (media and media.seconds) or max(ends, default=None)
-        missed = sum((s.end or 0) - (s.start or 0) for s in transcript.segments if not s.understood)
         with self.writing() as database:
             # Another process may have added it in the meantime.
             if owner := next(
@@ -188,7 +187,7 @@ class Ingest:
                     date and date.isoformat(),
                     duration,
                     transcript.language,
-                    round(missed, 3),
+                    records.missed_seconds(transcript),
                 ),
             ).fetchone()
             for file in files:

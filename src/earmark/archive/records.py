@@ -140,6 +140,22 @@ def insert_segments(database: sqlite3.Connection, recording: int, transcript: Tr
         first_word += len(s.words)
 
 
+def replace_transcript(database: sqlite3.Connection, recording: int, new: Transcript) -> None:
+    """What was found in the old one goes with it."""
+    for table in ("segments", "tagged", "surveyed"):
+        database.execute(f"DELETE FROM {table} WHERE recording = ?", [recording])
+    insert_segments(database, recording, new)
+    database.execute(
+        "UPDATE recordings SET language = ?, not_understood = ? WHERE id = ?",
+        (new.language, missed_seconds(new), recording),
+    )
+
+
+def missed_seconds(transcript: Transcript) -> float:
+    gaps = (s for s in transcript.segments if not s.understood)
+    return round(sum((s.end or 0) - (s.start or 0) for s in gaps), 3)
+
+
 def excerpt(
     database: sqlite3.Connection, recording: Recording, first: int = 0, last: int = 2**62
 ) -> Excerpt:

@@ -1,6 +1,6 @@
 """Cutting a stream of audio into pieces of speech, at pauses where it can."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -124,6 +124,15 @@ def cut(blocks: Iterable[Samples]) -> Iterator[Piece]:
         if piece.speech.max() > SURELY:
             yield piece
         waiting = [ahead[end - overlap :]]
+
+
+def within(pieces: Iterable[Piece], spans: Sequence[tuple[float, float]]) -> Iterator[Piece]:
+    for piece in pieces:
+        times = piece.places * FRAME_SECONDS
+        for start, end in spans:
+            part = piece[(times >= start - 0.1) & (times <= end + 0.1)]
+            if part.spoken_seconds:
+                yield part
 
 
 def _without_silence(blocks: Iterable[Samples]) -> Iterator[Piece]:

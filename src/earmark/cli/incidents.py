@@ -18,6 +18,7 @@ from earmark.incidents import reports
 from earmark.incidents.atlas import key_of
 from earmark.incidents.frames import Finder, check_confidence, combined
 from earmark.incidents.gazetteer import Gazetteer
+from earmark.incidents.sound import SoundRelevance
 from earmark.incidents.taxonomy import type_named
 from earmark.incidents.villages import Village, as_villages
 from earmark.names.lists import Name
@@ -68,6 +69,7 @@ def _from_archive(options: Namespace, villages: list[Village], target: Path | No
             min_confidence=options.min_confidence,
             region=options.region,
             places=villages,
+            relevance=options.relevance,
             translate=options.translate,
             within=options.within,
             **filters(options),
@@ -78,12 +80,15 @@ def _from_files(
     options: Namespace, villages: list[Village], target: Path | None, failures: list[str]
 ) -> Iterator[Frame]:
     if options.archive or options.within or any(filters(options).values()):
-        raise InputError("Those options choose among an archive's recordings. Leave out the files.")
+        raise InputError(
+            "--archive, --within, --since, --until and --source are for an archive, not for files."
+        )
     found, problems = discover(options.files, options.language and language_code(options.language))
     failures += [reason for _, reason in problems]
     if target:
         spare([path for f in found for path in (f.audio, *f.transcripts)], target)
-    finder = Finder(Gazetteer(options.region, villages))
+    sound = options.relevance and SoundRelevance(options.relevance)
+    finder = Finder(Gazetteer(options.region, villages), sound)
     names = name_list(options) + [Name(village.name) for village in villages]
     hearings = _hearings(found, names, options)
     for number, (files, heard) in enumerate(zip(found, hearings, strict=True), 1):
@@ -95,7 +100,9 @@ def _from_files(
         recording = Recording(number, name, source, recording_date(name, {}), first.duration)
         recording = replace(recording, language=first.language, audio=files.audio)
         least = options.min_confidence
-        yield from combined([finder(own, options.language, least, recording) for own in heard])
+        yield from combined(
+            [finder(own, options.language, least, recording, files.audio) for own in heard]
+        )
 
 
 def _hearings(
@@ -130,12 +137,14 @@ def _hearings(
 
 def _at(name: str, frames: list[Frame], gazetteer: Gazetteer) -> list[Frame]:
     """Those that mention the place, or lie inside it."""
-    wanted, place = f" {key_of(name)} ", gazetteer.locate({name: None})[name]
+    wanted, areas = f" {key_of(name)} ", gazetteer.areas_named(name)
+    if not areas:
+        say(f"No one place is known as {name!r}, so only frames that say that name are shown.")
     return [
         frame
         for frame in frames
         if any(wanted in f" {key_of(own or '')} " for own in (frame.place, frame.located_as))
-        or (place and frame.coordinates and gazetteer.is_inside(frame.coordinates, place))
+        or (frame.coordinates and any(gazetteer.is_inside(frame.coordinates, a) for a in areas))
     ]
 
 

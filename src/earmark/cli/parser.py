@@ -164,6 +164,11 @@ def build() -> argparse.ArgumentParser:
     )
     remove.add_argument("recordings", nargs="+", metavar="RECORDING", help="an id or name")
 
+    redo = command(
+        "redo", "hear again what was not understood", "recordings.redo", "archive language json"
+    )
+    redo.add_argument("recordings", nargs="*", metavar="RECORDING", help="default: all")
+
     export = command(
         "export",
         "write out a recording's transcript",
@@ -249,6 +254,9 @@ def build() -> argparse.ArgumentParser:
         "--both-recognisers", action="store_true", help="hear it with Whisper too, and combine"
     )
     incidents.add_argument(
+        "--relevance", type=Path, metavar="FILE", help="from `earmark train relevance`"
+    )
+    incidents.add_argument(
         "-f",
         "--format",
         choices=("txt", "json", "csv", "geojson", "lorelei"),
@@ -256,6 +264,27 @@ def build() -> argparse.ArgumentParser:
         help="default: by the output's name, or txt",
     )
     incidents.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
+
+    teach = command("teach", "teach a language, or list those taught", "teach.teach", "names json")
+    teach.add_argument("code", nargs="?", metavar="CODE", help="such as lg")
+    teach.add_argument(
+        "data", nargs="?", type=Path, metavar="DATA", help="speech with its text, or a taught file"
+    )
+    for option, what, meaning in (
+        ("--text", "FILE", "any prose in the language"),
+        ("--glossary", "FILE", "words or sentences beside their English"),
+        ("--related", "DATA", "speech in a related language"),
+    ):
+        teach.add_argument(
+            option, action="append", default=[], type=Path, metavar=what, help=meaning
+        )
+    teach.add_argument("--prompts", type=Path, metavar="TEXT", help="pick sentences to be read")
+    teach.add_argument(
+        "--minutes", type=_count, default=30, metavar="N", help="of reading; default: 30"
+    )
+    teach.add_argument("-o", "--output", type=Path, metavar="DIR", help="save each prompt there")
+    teach.add_argument("--undo", action="store_true", help="go back to the last one")
+    teach.add_argument("--remove", action="store_true", help="stop using it")
 
     models = command("models", "list the models, or prepare them", "models.listing", "json")
     models.description = MODELS_HELP
@@ -375,6 +404,10 @@ def build() -> argparse.ArgumentParser:
     typed.add_argument("files", nargs="+", type=Path, metavar="LABELLED")
     typed.add_argument("folder", type=Path, metavar="DIR", help="for checkpoints and the result")
     typed.add_argument("--passes", type=_count, default=3, metavar="N", help="default: 3")
+    sound = command("relevance", "teach relevance from sound alone", "train.relevance", "", parts)
+    sound.add_argument("relevant", type=Path, metavar="RELEVANT", help="a folder of such clips")
+    sound.add_argument("other", type=Path, metavar="OTHER", help="a folder of clips that are not")
+    sound.add_argument("folder", type=Path, metavar="DIR", help="for the result")
     return parser
 
 

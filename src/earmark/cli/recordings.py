@@ -1,4 +1,4 @@
-"""`add`, `list` and `remove`."""
+"""`add`, `list`, `redo` and `remove`."""
 
 import os
 from argparse import Namespace
@@ -70,6 +70,15 @@ def listing(options: Namespace) -> None:
                 for r in recordings
             ),
         )
+
+
+def redo(options: Namespace) -> None:
+    with open_archive(options) as archive:
+        changed = archive.redo(options.recordings or None, language=options.language)
+        left = sum(recording.not_understood for recording in archive.recordings())
+    if options.json:
+        return show_json(changed)
+    show(f"{len(changed)} recordings gained words. {clock(left)} is still not understood.")
 
 
 def remove(options: Namespace) -> None:

@@ -3,8 +3,11 @@
 from argparse import Namespace
 from pathlib import Path
 
+import numpy as np
+
 from earmark.cleaning import labeller
 from earmark.cli.terminal import say
+from earmark.errors import InputError
 from earmark.evaluation.incident_sets import read_sets
 from earmark.evaluation.labelled import read_lessons, words_of
 from earmark.evaluation.squad import read_squad
@@ -69,6 +72,23 @@ def incidents(options: Namespace) -> None:
     credit = f"{', '.join(files)}; further places labelled by {TAGGER_TEACHER.source}"
     earmark.training.incidents.train(texts, options.passes, options.folder, path, credit)
     _saved(INCIDENTS.adapter_variable, path)
+
+
+def relevance(options: Namespace) -> None:
+    with needs("train"):
+        from earmark.training.relevance import clips_in, pooled_features, train
+    marked, others = clips_in(options.relevant), clips_in(options.other)
+    if both := set(marked) & set(others):
+        raise InputError(f"{min(both)} is in both folders. Keep the two apart.")
+    path, truth = (
+        options.folder / "relevance.safetensors",
+        np.repeat([True, False], [len(marked), len(others)]),
+    )
+    precision = train(pooled_features(marked + others), truth, path)
+    say(
+        f"Average precision on held-out clips: {precision:.2f}, where chance is {truth.mean():.2f}."
+    )
+    say(f"Saved {path}. Give that file to `earmark incidents --relevance` to use it.")
 
 
 def questions(options: Namespace) -> None:

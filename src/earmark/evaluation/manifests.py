@@ -16,7 +16,9 @@ from earmark.sample import SAMPLE_RATE
 class Clip:
     audio: Path
     text: str
-    language: str | None
+    language: str | None = None
+    speaker: str | None = None
+    span: tuple[float, float] | None = None  # if it is a part of its file
 
 
 def as_clip(audio: Path, written: str) -> Clip:
@@ -33,7 +35,8 @@ def read_manifest(path: Path) -> list[Clip]:
             continue
         try:
             entry = json.loads(line)
-            clip = Clip(path.parent / entry["audio"], entry["text"].strip(), entry.get("language"))
+            audio, speaker = path.parent / entry["audio"], entry.get("speaker")
+            clip = Clip(audio, entry["text"].strip(), entry.get("language"), str(speaker or ""))
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(
                 f'Line {number} of {path} is wrong. Write {{"audio": "a.wav", "text": "..."}}.'

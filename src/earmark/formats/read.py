@@ -54,15 +54,23 @@ def read_transcript(path: str | os.PathLike[str]) -> Transcript:
 
 
 def from_text(text: str) -> Transcript:
-    """Plain text, one segment to a sentence. Only a blank line is a break, as lines get wrapped."""
+    """Plain text, one segment to a sentence. Lines get wrapped, so only a list's are breaks."""
     segments = []
-    for paragraph in "\n".join(map(str.strip, text.splitlines())).split("\n\n"):
+    paragraphs = "\n".join(map(str.strip, text.splitlines())).split("\n\n")
+    for paragraph in (part for whole in paragraphs for part in _items(whole)):
         found = wording.split(paragraph)
         for sentence in wording.sentences([word[0] for word in found]):
             words = found[sentence]
             said = paragraph[words[0].start() : words[-1].end()]
             segments.append(_segment(wording.join(said.splitlines())))
     return Transcript(tuple(segments))
+
+
+def _items(paragraph: str) -> list[str]:
+    lines = paragraph.strip().splitlines()
+    begin_afresh = all(line[:1].isupper() or line[:1] in "-*•–" for line in lines)
+    is_list = begin_afresh and (len(lines) > 2 or not wording.ends_sentence(paragraph.strip()))
+    return lines if is_list else [paragraph]
 
 
 def _segment(

@@ -57,6 +57,7 @@ class Place(NamedTuple):
     north: float
     east: float
     size: float
+    province: str = ""  # GeoNames' code
 
     @classmethod
     def at(
@@ -75,6 +76,8 @@ class Place(NamedTuple):
             return False
         if self.kind == "country" and other.country:
             return True
+        if self.kind == "province" and self.province and other.province:
+            return self.province == other.province
         along = (other.longitude - self.west) % 360 <= self.east - self.west
         return along and self.south <= other.latitude <= self.north
 
@@ -123,10 +126,12 @@ class Atlas:
         query = "SELECT local FROM local_names WHERE (name, latitude) = (?, ?)"
         return [local for (local,) in self._rows(query, place.name, place.latitude)]
 
-    def country_at(self, latitude: float, longitude: float) -> str:
-        """That of the listed place with exactly these coordinates."""
-        query = "SELECT country FROM places WHERE (latitude, longitude) = (?, ?)"
-        return next((str(code) for (code,) in self._rows(query, latitude, longitude)), "")
+    def at(self, latitude: float, longitude: float) -> Place:
+        """The listed place with exactly these coordinates, or else a nameless one."""
+        rows = self._rows(
+            "SELECT * FROM places WHERE (latitude, longitude) = (?, ?)", latitude, longitude
+        )
+        return Place(*rows[0]) if rows else Place.at("", "town", "", latitude, longitude, 0)
 
     def places_in(self, region: Place) -> list[Place]:
         """The largest first."""
@@ -144,13 +149,19 @@ def _places() -> Iterator[tuple[Place, Sequence[str], Sequence[str]]]:
         name, country = t["name"], t["countrycode"]
         size = t["population"] * (3 if (country, name) in capitals else 1)
         town = Place.at(name, "town", country, t["latitude"], t["longitude"], size)
+        town = town._replace(province=t["admin1code"])
         towns[country].append(town)
         # Those in capitals are airports' codes.
         yield town, [name], [other for other in t["alternatenames"] if not other.isupper()]
     for kind, country, *figures, names in json.loads(gzip.decompress(REGIONS.read_bytes())):
         region = Place(names[0], kind, country, *figures)
         if kind == "province":
-            region = region._replace(size=sum(t.size for t in towns[country] if region.holds(t)))
+            boxed = [t for t in towns[country] if region._replace(province="").holds(t)]
+            coded = [t for t in towns[country] if t.province == region.province]
+            # Where provinces have been redrawn, the two sources' codes no longer agree.
+            is_coded = 2 * sum(t.province == region.province for t in boxed) > len(coded)
+            size = sum(t.size for t in (coded if is_coded else boxed))
+            region = region._replace(size=size, province=region.province if is_coded else "")
         # Chinese leaves out "province" as readily as English does.
         short = [name[:-1] for name in names if len(name) > 2 and name[-1] in "省州市县縣県府邦岛"]
         yield region, names + short, ()
@@ -176,7 +187,7 @@ def _build(path: Path) -> None:
         )
         for place, main, others in _places():
             place = place._replace(size=max(place.size, LEAST_SIZES[place.kind]))
-            id = database.execute(f"INSERT INTO places VALUES (?{', ?' * 9})", place).lastrowid
+            id = database.execute(f"INSERT INTO places VALUES (?{', ?' * 10})", place).lastrowid
             keys = dict.fromkeys(map(key_of, others), 0) | dict.fromkeys(map(key_of, main), 1)
             rows = [(key, latin_of(key), is_main, id) for key, is_main in keys.items() if key]
             database.executemany("INSERT INTO names VALUES (?, ?, ?, ?)", rows)

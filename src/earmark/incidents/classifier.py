@@ -1,6 +1,7 @@
 """What one text says: how likely each type is, and which places it names."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,11 @@ from earmark.names.tagger import Mention
 
 # The model's scores: that an emergency is spoken of, that any type applies, and then each type.
 EMERGENCY, RELEVANT, GIVEN_RELEVANT = 0, 1, slice(2, None)
+# Those that the encoder was trained on, and those of Earmark's own training that measure well.
+READ_LANGUAGES = frozenset(
+    """am ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn
+    mr ms my nl no pl pt ro ru sk sl sq sr sv th tr ug uk ur uz vi yue zh""".split()
+)
 
 
 class Reading(NamedTuple):
@@ -20,6 +26,10 @@ class Reading(NamedTuple):
     relevance: float
     types: Floats
     places: list[Mention]
+
+    def merged(self, other: "Reading", merge: Callable[[Any, Any], Any]) -> "Reading":
+        emergency, relevance, types = map(merge, self[:3], other[:3])
+        return Reading(emergency, relevance, types, self.places)
 
 
 def as_reading(scores: Floats, places: list[Mention]) -> Reading:

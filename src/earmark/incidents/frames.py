@@ -1,34 +1,41 @@
 """Situation Frames: linking the types of each story to its places."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from earmark import progress
 from earmark.answers.passages import Excerpt
+from earmark.audio.decode import Audio
 from earmark.errors import InputError
 from earmark.formats.read import from_text
-from earmark.incidents import stories
+from earmark.incidents import linking, stories
 from earmark.incidents.atlas import Place, key_of
-from earmark.incidents.classifier import Classifier, Reading
+from earmark.incidents.classifier import READ_LANGUAGES, Classifier, Reading
 from earmark.incidents.gazetteer import Gazetteer, Regions, as_regions
+from earmark.incidents.sound import SoundRelevance
 from earmark.incidents.stories import Sentence
 from earmark.incidents.taxonomy import LEAST_CONFIDENCE, TYPES
 from earmark.incidents.villages import Villages, as_villages
 from earmark.models.runtime import in_parallel
+from earmark.names.tagger import Mention
+from earmark.taught.english import glosses
+from earmark.taught.glossary import Gloss
 from earmark.text.identify import identify, is_english
 from earmark.text.languages import NAMES, language_code
-from earmark.text.words import LONG_PAUSE, join
+from earmark.text.words import join
 from earmark.transcript import Frame, Recording, Transcript
 
 # Raise this when the same model gives other frames, so that stored ones are found again.
 RECIPE = 1
-# "An earthquake has struck Van. Dozens are trapped." The place holds for the next sentences.
-CARRIED_OVER, LONGEST_DATELINE = 2, 7
 PRIOR_SENTENCES, LEAST_ODDS = 4, 0.08
+IDENTIFIED_CHARACTERS = 2000
 
 
 def find_incidents(
@@ -86,8 +93,8 @@ def _overlap(one: Frame, other: Frame) -> bool:
 
 
 class Finder:
-    def __init__(self, gazetteer: Gazetteer) -> None:
-        self._gazetteer, self._classify = gazetteer, Classifier()
+    def __init__(self, gazetteer: Gazetteer, sound: SoundRelevance | None = None) -> None:
+        self._gazetteer, self._sound, self._classify = gazetteer, sound, Classifier()
 
     def __call__(
         self,
@@ -95,93 +102,94 @@ class Finder:
         language: str | None = None,
         least: float = LEAST_CONFIDENCE,
         recording: Recording | None = None,
+        audio: Path | None = None,
     ) -> list[Frame]:
         """In the order of the stories."""
         code, excerpt = language and language_code(language), Excerpt(transcript)
-        said = [s._replace(language=s.language or code) for s in stories.sentences(excerpt)]
+        said = list(stories.sentences(excerpt))
+        if not code and not all(sentence.language for sentence in said):
+            text = transcript.text[:IDENTIFIED_CHARACTERS]
+            code = "en" if is_english(text) else identify([text], NAMES)[0]
+        said = [sentence._replace(language=sentence.language or code) for sentence in said]
         if not said:
             return [
                 Frame(t, None, None, 0.0, "", recording, None, None) for t in TYPES if not least
             ]
         read = in_parallel(lambda sentence: self._read(sentence, excerpt), said)
         readings = list(progress.each("Finding incidents", read, len(said)))
+        told = [slice(story.start, story.stop) for story in stories.stories(said, readings)]
         return [
             replace(frame, recording=recording)
-            for story in stories.stories(said, readings)
-            for frame in self._frames(
-                said[story.start : story.stop], readings[story.start : story.stop], least
+            for story, heard in zip(
+                told, self._by_sound([said[s] for s in told], audio), strict=True
             )
+            for frame in self._frames(said[story], readings[story], heard, least)
         ]
+
+    def _by_sound(self, told: list[list[Sentence]], audio: Path | None) -> list[float | None]:
+        """Each story's relevance."""
+        if not (sound := self._sound) or not audio or told[0][0].start is None:
+            return [None] * len(told)
+        with Audio(audio) as file:
+            parts = file.stretches([(own[0].start or 0, own[-1].end or 0) for own in told])
+            heard = in_parallel(lambda samples: sound(samples) if len(samples) else None, parts)
+            return list(progress.each("Listening", heard, len(told)))
 
     def _read(self, sentence: Sentence, excerpt: Excerpt) -> Reading:
         reading = self._classify(sentence.text)
         segments = excerpt.segments(sentence.first, sentence.last)
-        english = join(s.translation or "" for s in segments if s.language != "en")
-        if english:
+        if glossed := glosses(sentence.text, sentence.language):
+            reading = self._with_glosses(reading, glossed, sentence.language in READ_LANGUAGES)
+        elif english := join(s.translation or "" for s in segments if s.language != "en"):
             other = self._classify(english)
-            reading = Reading(
-                max(reading.emergency, other.emergency),
-                (reading.relevance + other.relevance) / 2,
-                (reading.types + other.types) / 2,
-                reading.places,
-            )
-        return reading._replace(places=self._gazetteer.with_villages(sentence.text, reading.places))
+            share = 0.5 if sentence.language in READ_LANGUAGES else 1
+            reading = reading.merged(other, lambda own, its: own + share * (its - own))
+        return reading._replace(places=self._gazetteer.mentions(sentence.text, reading.places))
+
+    def _with_glosses(self, own: Reading, glossed: list[Gloss], is_readable: bool) -> Reading:
+        """A glossary has gaps, so what it does not find is no evidence against the original."""
+        other = self._classify(" ".join(gloss.english for gloss in glossed))
+        ends = list(accumulate(len(gloss.english) + 1 for gloss in glossed))
+        places = {
+            Mention(glossed[bisect(ends, a)].start, glossed[bisect(ends, b - 1)].end, "place")
+            for a, b, _ in other.places
+        }
+        if not is_readable:
+            return other._replace(places=sorted(places))
+        return own.merged(other, np.maximum)._replace(places=sorted(places.union(own.places)))
 
     def _frames(
-        self, said: list[Sentence], readings: list[Reading], least: float
+        self, said: list[Sentence], readings: list[Reading], heard: float | None, least: float
     ) -> Iterator[Frame]:
         types = _in_context(readings)
+        if heard is not None:
+            # Equation 1, with the mean of the two estimates of the story's relevance.
+            read = max(reading.relevance for reading in readings)
+            types *= (read + heard) / 2 / max(read, 1e-6)
         if types.max() < least:
             return
-        linked = self._linked(said, readings)
+        linked = linking.linked(said, readings, self._gazetteer)
         for number, name in enumerate(TYPES):
             chances = types[:, number]
+            owns = [(link.mention, link.place, link.sentences(name)) for link in linked]
             # A type that no place explains gets a frame without one.
-            placed = max((chances[list(spans)].max() for _, _, spans in linked), default=-1)
-            whole = {at: at for at in range(len(said))}
-            is_unplaced = placed < min(chances.max(), LEAST_CONFIDENCE) or placed < least
-            for mention, place, spans in linked + [(None, None, whole)] * bool(is_unplaced):
+            placed = max((chances[list(spans)].max() for _, _, spans in owns), default=-1)
+            if placed < min(chances.max(), LEAST_CONFIDENCE) or placed < least:
+                owns.append((None, None, {at: at for at in range(len(said))}))
+            for mention, place, spans in owns:
                 best = max(spans, key=chances.__getitem__)
                 if (confidence := round(float(chances[best]), 4)) >= least:
                     yield _frame(name, mention, place, confidence, said[spans[best] : best + 1])
-
-    def _linked(
-        self, said: list[Sentence], readings: list[Reading]
-    ) -> list[tuple[str | None, Place | None, dict[int, int]]]:
-        """Each place with the sentences that are about it, and where each one's evidence begins."""
-        mentions = [
-            (at, said[at].text[start:end])
-            for at, reading in enumerate(readings)
-            for start, end, _ in reading.places
-        ]
-        language = None
-        if any(not said[at].language for at, _ in mentions):
-            text = join(sentence.text for sentence in said)
-            language = "en" if is_english(text) else identify([text], NAMES)[0]
-        located = self._gazetteer.locate(
-            {name: said[at].language or language for at, name in mentions}
-        )
-        linked: dict[object, tuple[str | None, Place | None, dict[int, int]]] = {}
-        for at, name in mentions:
-            spans = linked.setdefault(located[name] or key_of(name), (name, located[name], {}))[2]
-            spans[at] = at
-            if readings[at].emergency < 0.5 and said[at].last - said[at].first > LONGEST_DATELINE:
-                continue
-            for after in range(at + 1, min(at + 1 + CARRIED_OVER, len(said))):
-                if readings[after].places or stories.pause_before(said, after) >= LONG_PAUSE:
-                    break
-                spans[after] = at
-        return list(linked.values())
 
 
 def _in_context(readings: list[Reading]) -> NDArray[np.float64]:
     """ "We need power" is seldom an incident amid everyday talk, unless it names a place.
 
-    The model expects half of all sentences to be of emergencies. The rest of the story says how
+    The model expects half of all sentences to be relevant. The rest of the story says how
     many are here, and the odds follow.
     """
-    emergency = np.array([reading.emergency for reading in readings])
-    share = (emergency.sum() - emergency + PRIOR_SENTENCES / 2) / (
+    relevance = np.array([reading.relevance for reading in readings])
+    share = (relevance.sum() - relevance + PRIOR_SENTENCES / 2) / (
         len(readings) - 1 + PRIOR_SENTENCES
     )
     is_placed = [bool(reading.places) for reading in readings]

@@ -11,14 +11,18 @@ from earmark.incidents.atlas import WELL_KNOWN, Atlas, Entry, Place, key_of, lat
 from earmark.text.sounds import respelled, sounds
 
 # How far each kind of match is trusted, against a place's main name as it is spelled.
-OTHER_NAME, OTHER_SCRIPT, INFLECTED, SAME_SOUND, NEAR = 0.2, 0.2, 0.05, 0.01, 0.001
+OTHER_NAME, OTHER_SCRIPT, INFLECTED, SAME_SOUND, NEAR = 0.2, 0.02, 0.15, 0.01, 0.001
 # "Kandy district" is about Kandy, but Butte County is nowhere near Butte.
 WRONG_KIND = 0.002
-INFLECTING = frozenset(
-    "az be bg bs cs de el et fi hr hu hy is ka kk lt lv mk pl ro ru sk sl sq sr tr uk uz".split()
+# Turkish is not among these, as it sets a name's endings off with an apostrophe.
+INFLECTING = frozenset("az be bg bs cs et fi hr hu kk lt lv mk pl ru sk sl sr uk uz".split())
+# In Latin letters: what a name may lose from its end, and what it may gain.
+_LOST = re.compile("[aeoyi]?|[iy]?[aeiu]|a[iy]a|o[iy]?e|[iyo][iy]|[aiu]s")
+_GAINED = re.compile(
+    "[iy]?[aeiouy]|[aeoiuy][iy][iyue]?|u[iy]u|[iy]?[aeoiuy](mi?|k?h|ch|v)|[oe](go|vi)"
+    "|n|ss?[at]?|st[a]?|ll?[aet]?|b[aeo][nl]|[dgq][ae]n?|ning|[oy]?je"
 )
-MOST_CUT, MOST_ENDING, SHORTEST_STEM = 2, 4, 3
-SHORTEST_MISHEARD = 5
+MOST_ENDING, SHORTEST_STEM, SHORTEST_MISHEARD = 4, 3, 5
 _GENERIC = {
     kind: re.compile(rf"^(?:{words})(?: of| de| du)? | (?:{words})$")
     for kind, words in {
@@ -27,7 +31,8 @@ _GENERIC = {
         "town": r"city|town|village|ciudad|ville|город\w*|сел[оае]|sehri\w*|市|镇|村|مدينة",
         "area": r"islands?|остров\w*|adas\w+|岛",
         "district": r"district|county|township|zone|woreda|раион\w*|ilcesi\w*|县|区|地 区",
-        "": r"the|(?:north|south|east|west)+(?:ern)?|north (?:east|west)|south (?:east|west)|"
+        "": r"the|(?:north|south|east|west)+ern|(?:north|south)(?:east|west)|"
+        r"(?:north|south) (?:east|west)|"
         r"central|greater|downtown",
     }.items()
 }
@@ -43,6 +48,9 @@ def matches(atlas: Atlas, mention: str, language: str | None) -> Matches:
     found = _best(
         entry for form in {key_of(mention), key, long} for entry in _spelled(atlas, form, language)
     )
+    # Arabic writes "in" and "to" as a part of the name.
+    if not found and re.match("[بلو]...", key):
+        found = matches(atlas, key[1:], None)
     for kind, generic in _GENERIC.items():
         if (bare := generic.sub("", key)) != key and max(found.values(), default=0) < OTHER_NAME:
             found = found | _best(
@@ -50,6 +58,14 @@ def matches(atlas: Atlas, mention: str, language: str | None) -> Matches:
                 for place, fit in matches(atlas, bare, language).items()
             )
     return found
+
+
+def with_generic(text: str, end: int) -> int:
+    """Where a mention ends if "state" or "county" follows it."""
+    following = re.match(
+        r"(?i) (state|province|county|district|region|governorate)\b(?! [a-z]+s\b)", text[end:]
+    )
+    return end + following.end() if following else end
 
 
 def _best(fits: Iterable[tuple[Place, float]]) -> Matches:
@@ -72,31 +88,26 @@ def _spelled(atlas: Atlas, key: str, language: str | None) -> Iterator[tuple[Pla
         start = _stem(key.split()[0])
         condition = "key BETWEEN ? AND ? AND key GLOB ?"
         for entry in atlas.entries(condition, start, f"{start}\U0010ffff", pattern):
-            if changes := _inflection(key, entry.key):
-                yield entry.place, _worth(entry) * INFLECTED ** ((1 + changes) / 3)
+            if _is_inflected(key, entry.key):
+                yield entry.place, _worth(entry) * INFLECTED
 
 
 def _stem(word: str) -> str:
     return word[: max(len(word) - MOST_ENDING, SHORTEST_STEM)]
 
 
-def _inflection(said: str, name: str) -> int | None:
-    """How many letters of ending turn the name into what was said, if only endings differ."""
-    if said.count(" ") != name.count(" "):
-        return None
-    changes = 0
-    for word, own in zip(said.split(), name.split(), strict=True):
-        stem = Prefix.similarity(word, own)
-        cut, ending = own[stem:], word[stem:]
-        if stem < min(SHORTEST_STEM, len(own)) or len(cut) > min(MOST_CUT, len(ending) + 1):
-            return None
-        if len(ending) > MOST_ENDING:
-            return None
-        # An ending takes the place of vowels only.
-        if re.search("[^aeiouy]", latin_of(cut)):
-            return None
-        changes = max(changes, len(ending))
-    return changes
+def _is_inflected(said: str, name: str) -> bool:
+    """Whether the two differ, and only by case endings."""
+
+    def fits(word: str, own: str) -> bool:
+        longest = Prefix.similarity(word, own)
+        return word == own or any(
+            _LOST.fullmatch(latin_of(own[stem:])) and _GAINED.fullmatch(latin_of(word[stem:]))
+            for stem in range(max(longest - 1, SHORTEST_STEM), longest + 1)
+        )
+
+    words, owns = said.split(), name.split()
+    return said != name and len(words) == len(owns) and all(map(fits, words, owns))
 
 
 def misheard(key: str, spellings: Sequence[str]) -> dict[str, float]:
@@ -130,4 +141,4 @@ def near_matches(atlas: Atlas, mention: str, countries: Iterable[str]) -> Matche
 
 
 def inflects(said: str, name: str, language: str | None) -> bool:
-    return language in INFLECTING and bool(_inflection(said, name))
+    return language in INFLECTING and _is_inflected(said, name)

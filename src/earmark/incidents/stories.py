@@ -12,6 +12,8 @@ from earmark.text.words import LONG_PAUSE, ends_sentence
 LONGEST_SECONDS, LONGEST_WORDS = 120, 350
 # Speech with no punctuation is read in parts of at most this many words.
 LONGEST_SENTENCE = 100
+# Captions with none at all are cut at the end of a cue, after a breath or this many words.
+USUAL_SENTENCE, BREATH_SECONDS = 20, 0.25
 # A silence this long ends a story.
 BREAK_SECONDS = 8
 
@@ -34,14 +36,18 @@ def _pause(before: float | None, after: float | None) -> float:
 
 def sentences(excerpt: Excerpt) -> Iterator[Sentence]:
     words, first = excerpt.transcript.words, 0
+    is_punctuated = sum(ends_sentence(word.text) for word in words) > len(words) / LONGEST_SENTENCE
     for last in range(1, len(words) + 1):
         own = excerpt.segment(last - 1)
         if last < len(words) and not ends_sentence(words[last - 1].text):
             coming = excerpt.segment(last)
             # A line of text that does not end in a full stop is a heading or a message.
-            is_line = coming is not own and own.start is None and not coming.text[0].islower()
+            is_line = (own.start is None or not is_punctuated) and not coming.text[0].islower()
+            is_cue = not is_punctuated and (
+                last - first >= USUAL_SENTENCE or _pause(own.end, coming.start) >= BREATH_SECONDS
+            )
             if not (
-                is_line
+                (coming is not own and (is_line or is_cue))
                 or (own.language, own.speaker) != (coming.language, coming.speaker)
                 or _pause(words[last - 1].end, words[last].start) >= LONG_PAUSE
                 or _pause(words[first].start, words[last].end) > LONGEST_SECONDS / 2

@@ -57,6 +57,13 @@ TRANSLATOR = Model(
 IDENTIFIER = Model(
     "identifier", "tells languages apart", _WHISPER, "openai/whisper-base", "Apache-2.0"
 )
+EARS = Model(
+    "ears",
+    "speech in taught languages",
+    Family("ears", 1, ("whisper",), ()),
+    TRANSLATOR.default,
+    "Apache-2.0",
+)
 READER = Model(
     "reader",
     "answers in English",
@@ -99,6 +106,6 @@ INCIDENTS = Model(
     "Apache-2.0",
 )
 MODELS = (
-    *(PARAKEET, WHISPER, TRANSLATOR, IDENTIFIER),
+    *(PARAKEET, WHISPER, TRANSLATOR, IDENTIFIER, EARS),
     *(READER, VECTORS, RERANKER, RANKER, TAGGER, INCIDENTS),
 )

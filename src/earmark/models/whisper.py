@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer
 
-from earmark.models.graph import Graph, write_graph
-from earmark.models.runtime import Session
+from earmark.models.graph import Describe, Graph, write_graph
+from earmark.models.runtime import Floats, Session
 from earmark.models.spectrum import HOP, mel_power
 from earmark.models.weights import Checkpoint, Dense
 from earmark.models.whisper_cache import decoder_inputs, empty_past
@@ -29,16 +29,24 @@ def build(weights: Checkpoint, folder: Path, int8: bool) -> None:
         raise ValueError("it knows only English")
     (folder / "config.json").write_text(json.dumps(settings))
 
-    write_graph(folder / "features.onnx", partial(features, weights), int8)
-    window = np.zeros(2 * HOP * settings["max_source_positions"], np.float32)
-    window[: len(sample_audio())] = sample_audio()
-    example = {"features": Session(folder / "features.onnx")(audio=window)[0]}
-    write_graph(folder / "encode.onnx", partial(encode, weights, int8), int8, [example])
+    example = write_encoder(weights, folder, int8, partial(encode, weights, int8))
     heard = Session(folder / "encode.onnx")(**example)
     prompt = f"<|startoftranscript|><|en|><|transcribe|><|notimestamps|> {SAMPLE_OPENING}"
     tokens = np.array(tokenizer.encode(prompt, add_special_tokens=False).ids)
     step = {"tokens": tokens} | decoder_inputs(heard, empty_past(heard))
     write_graph(folder / "decode.onnx", partial(decode, weights, settings), int8, [step])
+
+
+def write_encoder(
+    weights: Checkpoint, folder: Path, int8: bool, describe: Describe
+) -> dict[str, Floats]:
+    """The graphs `features` and `encode`. Gives the example that the second was calibrated on."""
+    write_graph(folder / "features.onnx", partial(features, weights), int8)
+    window = np.zeros(2 * HOP * weights.config["max_source_positions"], np.float32)
+    window[: len(sample_audio())] = sample_audio()
+    example = {"features": Session(folder / "features.onnx")(audio=window)[0]}
+    write_graph(folder / "encode.onnx", describe, int8, [example])
+    return example
 
 
 def features(weights: Checkpoint, g: Graph) -> list[str]:
@@ -66,10 +74,9 @@ def _by_head(g: Graph, x: str, heads: int) -> str:
     return g.op("Transpose", g.op("Reshape", x, [0, heads, -1]), perm=[1, 0, 2])
 
 
-def encode(weights: Checkpoint, merge: bool, g: Graph) -> list[str]:
-    """The keys and values that each decoder layer attends to, shaped (heads, frames, size)."""
-    config = weights.config
-    x = g.input("features", np.float32, None, config["num_mel_bins"])
+def embedded(weights: Checkpoint, g: Graph) -> str:
+    """What the first layer of the encoder takes."""
+    x = g.input("features", np.float32, None, weights.config["num_mel_bins"])
     x = g.op("Unsqueeze", g.op("Transpose", x), [0])
     for stride in (1, 2):
         kernel, bias = (
@@ -78,17 +85,31 @@ def encode(weights: Checkpoint, merge: bool, g: Graph) -> list[str]:
         x = g.gelu(g.op("Conv", x, kernel, bias, pads=[1, 1], strides=[stride]))
     x = g.op("Transpose", g.op("Squeeze", x, [0]))
     positions = weights["model.encoder.embed_positions.weight"]
-    x = g.op("Add", x, g.op("Slice", positions, [0], g.op("Shape", x, end=1), [0]))
-    heads, depth = config["encoder_attention_heads"], config["encoder_layers"]
+    return g.op("Add", x, g.op("Slice", positions, [0], g.op("Shape", x, end=1), [0]))
+
+
+def encoder_layer(weights: Checkpoint, g: Graph, x: str, number: int) -> str:
+    layer, heads = f"model.encoder.layers.{number}", weights.config["encoder_attention_heads"]
+    norm = weights.norm(f"{layer}.self_attn_layer_norm")
+    qkv = Dense.stack(*_projections(weights, f"{layer}.self_attn", heads))
+    q, k, v = g.split(g.normed_linear(x, norm, qkv), 3)
+    mixed = g.linear(g.attend(q, k, v, heads), weights.dense(f"{layer}.self_attn.out_proj"))
+    return _feed_forward(weights, g, g.op("Add", x, mixed), layer)
+
+
+def in_pairs(weights: Checkpoint, g: Graph, x: str) -> str:
+    pairs = g.op("Reshape", x, [-1, 2, weights.config["d_model"]])
+    return g.op("ReduceMean", pairs, [1], keepdims=0)
+
+
+def encode(weights: Checkpoint, merge: bool, g: Graph) -> list[str]:
+    """The keys and values that each decoder layer attends to, shaped (heads, frames, size)."""
+    config, x = weights.config, embedded(weights, g)
+    depth = config["encoder_layers"]
     for number in range(depth):
-        layer = f"model.encoder.layers.{number}"
-        norm = weights.norm(f"{layer}.self_attn_layer_norm")
-        qkv = Dense.stack(*_projections(weights, f"{layer}.self_attn", heads))
-        q, k, v = g.split(g.normed_linear(x, norm, qkv), 3)
-        mixed = g.linear(g.attend(q, k, v, heads), weights.dense(f"{layer}.self_attn.out_proj"))
-        x = _feed_forward(weights, g, g.op("Add", x, mixed), layer)
+        x = encoder_layer(weights, g, x, number)
         if merge and number + 1 == (depth // 2 if depth >= DEEP else depth):
-            x = g.op("ReduceMean", g.op("Reshape", x, [-1, 2, config["d_model"]]), [1], keepdims=0)
+            x = in_pairs(weights, g, x)
     norm, heads = weights.norm("model.encoder.layer_norm"), config["decoder_attention_heads"]
     return [
         _by_head(g, g.normed_linear(x, norm, projection), heads)

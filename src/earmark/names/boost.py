@@ -85,7 +85,7 @@ class Boost:
             whole = [(text, 0.0) for text in name if text]
             for text, less in whole + [(part, LESS_FOR_A_PART) for part in parts(name)]:
                 worth = _worth(text) - crowding - less
-                for form in _forms(text):
+                for form in _forms(tokens.respelled(text)):
                     reward = max(worth, self._rewards.get(form, 0.1))
                     self._rewards[form] = reward
                     root = stem(form.decode().rstrip())

@@ -12,6 +12,8 @@ from earmark.recognition.guide import Guide
 from earmark.recognition.listening import Heard, confidence, place, unexplained
 from earmark.recognition.routing import Stretch, european_share, likeliest_european, told
 from earmark.recognition.segmenting import Said
+from earmark.taught.hearing import recogniser
+from earmark.taught.language import load
 
 # Whisper transcribes these well. It gives its other languages' names to their neighbours too,
 # so in those it must be much surer of its words.
@@ -30,7 +32,7 @@ LEAST_LIKELIHOOD, LEAST_LIKELIHOOD_IF_LITTLE_KNOWN, LEAST_LIKELIHOOD_OVER_PARAKE
     -0.62,
 )
 SHAKY = -0.7  # below this, the words must also account for most of the speech
-LEAST_PARAKEET_CONFIDENCE = 0.42
+LEAST_PARAKEET_CONFIDENCE, LEAST_TAUGHT_CONFIDENCE = 0.42, 0.5
 # Each further hearing costs a whole window.
 MOST_HEARINGS = 4
 SKIPPED_SECONDS = 1.0
@@ -57,6 +59,18 @@ def hear(window: Piece, language: str | None, guide: Guide) -> list[Said]:
         return [Said.not_understood(window)]
     least = LEAST_LIKELIHOOD if language in WELL_KNOWN else LEAST_LIKELIHOOD_IF_LITTLE_KNOWN
     return transcribe(language, least)
+
+
+def hear_taught(window: Piece, code: str, is_told: bool, guide: Guide) -> list[Said]:
+    """Unless the user said what it is, speech that fits the language badly goes to Whisper."""
+    model = recogniser(load(code))
+    heard = model.words(guide.encoded(model.features, window.samples), guide)
+    words = [word for word in heard if _is_voiced(window, word)]
+    if not is_told and confidence(words) < LEAST_TAUGHT_CONFIDENCE:
+        return hear(window, None, guide)
+    if not words:
+        return [Said.not_understood(window)]
+    return [Said(place(window, words), code)]
 
 
 def _by_parakeet(window: Piece, language: str, guide: Guide) -> list[Said]:

@@ -18,6 +18,8 @@ class Tokens:
     spellings: Sequence[bytes]
     numbers: Callable[[str], list[int]]
     recogniser: str
+    # From text as it is written to text as the spellings have it.
+    respelled: Callable[[str], str] = str
 
 
 Source = Callable[[Tokens], Scorer | None]

@@ -12,12 +12,14 @@ from earmark.recognition.beam import END, Scored
 from earmark.recognition.guide import Tokens
 
 ORDER = 4
-# An n-gram is packed into one number, with this many bits to a token. The last stands for a start.
-BITS = 16
-START = 2**BITS - 1
 # In nats: how much the model counts, what each token gets back so that silence does not win, the
 # worst that a token can score, and how far a path may trail.
 WEIGHT, PER_TOKEN, FLOOR, SLACK = 0.6, 5.0, -11.0, 3.0
+
+
+def start_token(order: int) -> int:
+    """An n-gram is packed into 64 bits. The highest token that fits stands for a start."""
+    return (1 << 64 // order) - 1
 
 
 class Ngrams:
@@ -25,29 +27,31 @@ class Ngrams:
 
     def __init__(self, tables: Sequence[tuple[NDArray[np.uint64], NDArray[np.uint32]]]) -> None:
         self.tables = tables
+        self._bits, self._start = 64 // len(tables), start_token(len(tables))
         self._followers = lru_cache(maxsize=20_000)(self._look_up)
 
     @classmethod
-    def of(cls, sentences: Iterable[Sequence[int]]) -> Self:
-        opening = [START] * (ORDER - 1)
-        tokens = np.array([token for s in sentences for token in (*opening, *s)], np.uint64)
+    def of(cls, sentences: Iterable[Sequence[int]], order: int = ORDER) -> Self:
+        start = start_token(order)
+        opening = [start] * (order - 1)
+        tokens = np.fromiter((token for s in sentences for token in (*opening, *s)), np.uint64)
         packed, tables = np.zeros_like(tokens), []
-        for order in range(ORDER):
-            packed |= np.roll(tokens, order) << np.uint64(BITS * order)
-            keys, counts = np.unique(packed[tokens != START], return_counts=True)
+        for back in range(order):
+            packed |= np.roll(tokens, back) << np.uint64(64 // order * back)
+            keys, counts = np.unique(packed[tokens != start], return_counts=True)
             tables.append((keys, counts.astype(np.uint32)))
         return cls(tables)
 
     def _look_up(self, context: tuple[int, ...]) -> tuple[dict[int, int], int]:
         keys, counts = self.tables[len(context)]
-        base = sum(token << BITS * (len(context) - n) for n, token in enumerate(context))
-        found = slice(*keys.searchsorted(np.array([base, base + START], np.uint64)))
-        tokens = (keys[found] & np.uint64(START)).tolist()
+        base = sum(token << self._bits * (len(context) - n) for n, token in enumerate(context))
+        found = slice(*keys.searchsorted(np.array([base, base + self._start], np.uint64)))
+        tokens = (keys[found] & np.uint64(self._start)).tolist()
         return dict(zip(tokens, counts[found].tolist(), strict=True)), int(counts[found].sum())
 
     def probability(self, history: tuple[int, ...], token: int) -> float:
-        chance: float = 1 / START
-        for length in range(ORDER):
+        chance: float = 1 / self._start
+        for length in range(len(self.tables)):
             followers, total = self._followers(history[len(history) - length :])
             if not total:
                 break
@@ -56,19 +60,26 @@ class Ngrams:
 
 
 class Fusion:
-    """Models that are interpolated by their shares, as a scorer."""
+    """Models of one order that are interpolated by their shares, as a scorer."""
 
-    start = (START,) * (ORDER - 1)
-    reach = WEIGHT * -FLOOR + SLACK
-
-    def __init__(self, shares: Sequence[tuple[Ngrams, float]], tokens: Tokens) -> None:
-        total = sum(share for _, share in shares)
+    def __init__(
+        self,
+        shares: Sequence[tuple[Ngrams, float]],
+        tokens: Tokens,
+        weight: float = WEIGHT,
+        per_token: float = PER_TOKEN,
+    ) -> None:
+        total, order = sum(share for _, share in shares), len(shares[0][0].tables)
         self._shares = [(model, share / total) for model, share in shares]
+        self._weight, self._per_token = weight, per_token
         self.spellings = tokens.spellings
+        self.start = (start_token(order),) * (order - 1)
+        self.reach = weight * -FLOOR + SLACK
+        self.advance = lru_cache(maxsize=50_000)(self._advance)
 
-    def advance(self, state: tuple[int, ...], token: int) -> Scored:
+    def _advance(self, state: tuple[int, ...], token: int) -> Scored:
         if token == END or not self.spellings[token]:
             return Scored(state, 0, SLACK)
         chance = sum(share * model.probability(state, token) for model, share in self._shares)
-        gain = WEIGHT * (max(math.log(chance), FLOOR) + PER_TOKEN)
+        gain = self._weight * (max(math.log(chance), FLOOR) + self._per_token)
         return Scored((*state[1:], token), gain, SLACK)

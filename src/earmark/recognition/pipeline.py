@@ -12,11 +12,11 @@ from typing import TypeVar
 
 from earmark import progress
 from earmark.audio.decode import Audio
-from earmark.audio.pieces import cut
+from earmark.audio.pieces import cut, within
 from earmark.audio.windows import pack
 from earmark.errors import InputError
 from earmark.formats.files import user_path
-from earmark.models.catalog import PARAKEET, WHISPER
+from earmark.models.catalog import EARS, PARAKEET, WHISPER
 from earmark.models.runtime import in_background, in_parallel
 from earmark.models.store import prepare
 from earmark.names.boost import Boost
@@ -27,9 +27,10 @@ from earmark.recognition.guide import UNGUIDED, Guide
 from earmark.recognition.routing import EUROPEAN, Stretch
 from earmark.recognition.segmenting import Said, segments
 from earmark.recognition.translation import translated
+from earmark.taught.hearing import name_speller
 from earmark.text import identify
 from earmark.text.chinese import wants_traditional
-from earmark.text.languages import language_code
+from earmark.text.languages import language_code, taught_codes
 from earmark.text.times import span
 from earmark.transcript import Transcript
 
@@ -57,6 +58,7 @@ def transcribe(
 @dataclass(eq=False)
 class _File:
     path: Path
+    only: Sequence[tuple[float, float]] | None
     seconds: float = 0.0
     error: InputError | None = None
 
@@ -69,9 +71,10 @@ def transcribe_all(
     translate: bool = False,
     region: str | Iterable[str] | None = None,
     whisper_only: bool = False,
+    only: Sequence[tuple[float, float]] | None = None,
     guide: Guide = UNGUIDED,
 ) -> Iterator[Transcript | InputError]:
-    """A result for each file, in order, as soon as it is ready."""
+    """A result for each file, in order, as soon as it is ready. `only` limits it to those times."""
     speller = None
     listed = as_names(names)
     if region:
@@ -83,7 +86,8 @@ def transcribe_all(
     code = language_code(language) if language else None
     if not code:
         in_background(identify.load)
-    files = map(_File, paths)
+    as_taught = name_speller()
+    files = (_File(path, only) for path in paths)
     heard = _across_files((file, _first_jobs(file, code, guide, whisper_only)) for file in files)
     finished = _across_files(
         (file, _second_jobs(stretches, code, guide, whisper_only)) for file, stretches in heard
@@ -91,6 +95,7 @@ def transcribe_all(
     with progress.task("Transcribing", sum(map(_expected_seconds, paths))) as advance:
         for file, said in finished:
             found = segments(_reported(file, said, advance), wants_traditional(language or ""))
+            found = tuple(map(as_taught, found))
             transcript = Transcript(tuple(map(speller, found)) if speller else found, file.seconds)
             _explain_gaps(file.path, transcript, code)
             yield file.error or (translated(file.path, transcript) if translate else transcript)
@@ -114,6 +119,8 @@ def _first_jobs(
     try:
         with Audio(file.path) as audio:
             pieces = cut(audio.blocks())
+            if file.only is not None:
+                pieces = within(pieces, file.only)
             for stretch in map(Stretch, pieces) if code or whisper_only else routing.sample(pieces):
                 if whisper_only or (code and code not in parakeet.LANGUAGES):
                     yield partial(list, [stretch])
@@ -132,6 +139,7 @@ def _first_jobs(
 def _second_jobs(
     stretches: Iterable[Stretch], code: str | None, guide: Guide, whisper_only: bool
 ) -> Iterator[Job[Said]]:
+    taught = taught_codes()
     fixed = routing.UNSURE if whisper_only else EUROPEAN if code in parakeet.LANGUAGES else code
     routed = ((fixed, stretch) for stretch in stretches) if fixed else routing.route(stretches)
     for route, run in groupby(routed, itemgetter(0)):
@@ -139,6 +147,10 @@ def _second_jobs(
             yield from (partial(_european, stretch, code, guide) for _, stretch in run)
             continue
         for window in pack(stretch.piece for _, stretch in run):
+            if route in taught:
+                prepare(EARS)
+                yield partial(foreign.hear_taught, window, route, bool(code), guide)
+                continue
             prepare(WHISPER)
             yield partial(foreign.hear, window, code, guide)
 
@@ -171,7 +183,7 @@ def _explain_gaps(path: Path, transcript: Transcript, code: str | None) -> None:
         remedy = (
             "Try it without --language"
             if code
-            else "If you know its language, give it with --language"
+            else "If you know its language, give it with --language or `earmark teach` it"
         )
         progress.log.warning(
             "%s: speech at %s was not understood, and is not searched. %s, or put a typed "

@@ -10,6 +10,7 @@ from earmark.recognition import parakeet
 from earmark.recognition.listening import Heard, in_sequence, splice
 from earmark.text import chinese
 from earmark.text.identify import identify
+from earmark.text.languages import taught_codes
 from earmark.text.words import LONG_PAUSE, LONGEST_SENTENCE, ends_sentence
 from earmark.transcript import Segment, Word
 
@@ -83,11 +84,12 @@ def _sentences(run: Iterable[Said], language: str | None, traditional: bool) -> 
     if language in CHINESE:
         texts = chinese.in_script(texts, traditional)
     sentence: list[Word] = []
+    is_unpunctuated = language in taught_codes()
     for word, text, following in zip(words, texts, [*words[1:], None], strict=False):
         if (
             following is None
             or len(sentence) + 1 == LONGEST_SENTENCE
-            or _breaks(word, following, following in openings)
+            or _breaks(word, following, following in openings, is_unpunctuated)
         ):
             # Whisper often leaves these unpunctuated, and they have no spaces to show a break.
             stop = "。" if language in (*CHINESE, "ja") and text[-1].isalnum() else ""
@@ -97,10 +99,10 @@ def _sentences(run: Iterable[Said], language: str | None, traditional: bool) -> 
             sentence.append(Word(text, *word[1:]))
 
 
-def _breaks(word: Heard, following: Heard, opens_piece: bool) -> bool:
+def _breaks(word: Heard, following: Heard, opens_piece: bool, is_unpunctuated: bool) -> bool:
     pause, initial = following.start - word.end, following.text[0]
     if ends_sentence(word.text):
         return pause >= PAUSE or not initial.islower()
     caseless = initial.isalpha() and initial.lower() == initial.upper()
-    starts_afresh = caseless or (opens_piece and initial.isupper())
+    starts_afresh = is_unpunctuated or caseless or (opens_piece and initial.isupper())
     return pause >= LONG_PAUSE or (pause >= PAUSE and starts_afresh and word.text[-1].isalnum())

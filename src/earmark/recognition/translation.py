@@ -14,6 +14,8 @@ from earmark.models.catalog import TRANSLATOR
 from earmark.models.runtime import in_parallel
 from earmark.recognition import whisper
 from earmark.sample import SAMPLE_RATE
+from earmark.taught.english import glosses
+from earmark.text.languages import NAMES, taught_codes
 from earmark.text.words import sentences, split
 from earmark.transcript import Segment, Transcript
 
@@ -42,7 +44,22 @@ def translated(path: Path, transcript: Transcript) -> Transcript:
 
 
 def translate(recordings: Sequence[tuple[Path, Sequence[Segment]]]) -> list[str]:
-    """The English of these segments, each listed under its recording in order of time."""
+    """The English of these segments, each listed under its recording in order of time.
+
+    A taught language has only its glossary.
+    """
+    known = NAMES.keys() - taught_codes()
+    heard = iter(_by_ear([(p, [s for s in own if s.language in known]) for p, own in recordings]))
+    return [
+        next(heard)
+        if segment.language in known
+        else " ".join(gloss.english for gloss in glosses(segment.text, segment.language))
+        for _, segments in recordings
+        for segment in segments
+    ]
+
+
+def _by_ear(recordings: Sequence[tuple[Path, Sequence[Segment]]]) -> list[str]:
     texts: list[list[str]] = [[] for _, segments in recordings for _ in segments]
     if not texts:
         return []

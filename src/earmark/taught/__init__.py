@@ -1,0 +1,1 @@
+"""Languages that users teach: their letters, their files, and hearing them."""

@@ -1,0 +1,36 @@
+"""Speech as features that belong to no one language."""
+
+from pathlib import Path
+
+import numpy as np
+
+from earmark.audio.decode import Samples
+from earmark.models.catalog import EARS
+from earmark.models.runtime import Floats, Session, once
+from earmark.models.store import prepare
+from earmark.recognition.whisper import PAIR_OF_FRAMES, WINDOW
+
+SAMPLES_PER_FRAME = PAIR_OF_FRAMES
+
+
+class Ears:
+    def __init__(self, folder: Path) -> None:
+        self._features, self._encode = (
+            Session(folder / f"{n}.onnx") for n in ("features", "encode")
+        )
+
+    def __call__(self, samples: Samples) -> Floats:
+        """A row for every 40 ms."""
+        rows = []
+        for first in range(0, len(samples), WINDOW):
+            part = samples[first : first + WINDOW]
+            (spectrum,) = self._features(audio=np.pad(part, (0, WINDOW - len(part))))
+            rows.append(self._encode(features=spectrum)[0][: -(-len(part) // SAMPLES_PER_FRAME)])
+        return np.concatenate(rows)
+
+
+_load = once(Ears)
+
+
+def load() -> Ears:
+    return _load(prepare(EARS))

@@ -1,0 +1,111 @@
+"""Word-for-word English for a taught language, from a word list or parallel sentences."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from anyascii import anyascii
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
+from earmark.errors import InputError
+from earmark.formats.files import read_text
+from earmark.formats.tables import DOCUMENTS, table_rows
+from earmark.names.lists import Name
+from earmark.taught.alphabet import plain
+from earmark.text.everyday import is_everyday
+from earmark.text.words import split
+
+LONGEST_PHRASE, ROUNDS, LEAST_SHARE = 3, 8, 0.2
+# The share of a word's letters that may be misheard, and the shortest word that is sought inside
+# another, since many languages put endings and prepositions on theirs.
+MISHEARD, SHORTEST_STEM = 0.25, 4
+
+
+class Gloss(NamedTuple):
+    start: int
+    end: int
+    english: str
+
+
+def read_glossary(path: Path) -> dict[str, str]:
+    """Two columns, in either order. A pair that is more than a short phrase is a sentence."""
+    if path.suffix.lower() in DOCUMENTS:
+        raise InputError(f"Cannot read a glossary from a {path.suffix} file. Save it as CSV.")
+    text = read_text(path)
+    is_typed = sum("=" in line for line in text.splitlines()) > len(text.split("\n")) / 3
+    rows = (
+        [line.split("=", 1) for line in text.splitlines()] if is_typed else table_rows(text, path)
+    )
+    rows = [cells for row in rows if len(cells := [own.strip() for own in row if plain(own)]) > 1]
+    if not rows or any(len(row) > 2 for row in rows):
+        raise InputError(
+            f"{path} does not have two columns. Give a word or sentence, and its English."
+        )
+    first, second = (sum(is_everyday(w) for row in rows for w in row[at].split()) for at in (0, 1))
+    pairs = [(plain(b), a) if first > second else (plain(a), b) for a, b in rows]
+    phrases = {own: english for own, english in pairs[::-1] if own.count(" ") < LONGEST_PHRASE}
+    return _aligned(pairs) | phrases if len(phrases) < len({own for own, _ in pairs}) else phrases
+
+
+def _aligned(pairs: Sequence[tuple[str, str]]) -> dict[str, str]:
+    """Each word's likeliest English, by IBM's Model 1. The empty word takes up "the" and "of"."""
+    sentences = [(["", *own.split()], plain(english).split()) for own, english in pairs]
+    chances: Mapping[tuple[str, str], float] = defaultdict(lambda: 1.0)
+    for _ in range(ROUNDS):
+        counts: dict[tuple[str, str], float] = defaultdict(float)
+        totals: dict[str, float] = defaultdict(float)
+        for words, english in sentences:
+            for other in english:
+                total = sum(chances[word, other] for word in words)
+                for word in words:
+                    counts[word, other] += (share := chances[word, other] / total)
+                    totals[word] += share
+        chances = {pair: count / totals[pair[0]] for pair, count in counts.items()}
+    spellings = Counter(w.strip(".,;:!?") for _, english in pairs for w in english.split()[1:])
+    cased = {plain(word): word for word, _ in spellings.most_common()[::-1]}
+    likely = sorted(
+        (pair for pair in chances if chances[pair] >= LEAST_SHARE), key=chances.__getitem__
+    )
+    return {word: cased.get(other, other) for word, other in likely if word}
+
+
+class Glossary:
+    """Names stand for themselves, in Latin letters."""
+
+    def __init__(self, entries: Mapping[str, str], names: Sequence[Name]) -> None:
+        own = {plain(name.written): anyascii(name.written).title() for name in names}
+        # Spaces are left out, because they are what is misheard most.
+        self._english = {key.replace(" ", ""): text for key, text in (own | dict(entries)).items()}
+        self._keys = list(self._english)
+
+    def __call__(self, text: str) -> Iterator[Gloss]:
+        """Words that it lacks are left out."""
+        words = split(text)
+        said, found = [plain(word[0]).replace(" ", "") for word in words], []
+        for first in range(len(words)):
+            for last in range(first + 1, min(first + LONGEST_PHRASE, len(words)) + 1):
+                if match := self._nearest("".join(said[first:last]), last == first + 1):
+                    found.append((-match[1], first, last, match[0]))
+        taken: dict[int, Gloss | None] = {}
+        for _, first, last, key in sorted(found):
+            if taken.keys().isdisjoint(range(first, last)):
+                taken |= dict.fromkeys(range(first, last))
+                taken[first] = Gloss(
+                    words[first].start(), words[last - 1].end(), self._english[key]
+                )
+        return filter(None, (taken[at] for at in sorted(taken)))
+
+    def _nearest(self, said: str, is_one_word: bool) -> tuple[str, float] | None:
+        """An entry, and how many letters speak for it."""
+        cutoff = int(len(said) * MISHEARD)
+        if near := process.extractOne(
+            said, self._keys, scorer=Levenshtein.distance, score_cutoff=cutoff
+        ):
+            return near[0], len(near[0]) - 2 * near[1]
+        sizes = (
+            range(len(said) - 1, max(SHORTEST_STEM, len(said) // 2) - 1, -1) if is_one_word else ()
+        )
+        stems = (said[at : at + size] for size in sizes for at in range(len(said) - size + 1))
+        return next(((stem, len(stem) - 1) for stem in stems if stem in self._english), None)

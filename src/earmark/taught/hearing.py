@@ -1,0 +1,96 @@
+"""Hearing a taught language, and telling it from others."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
+from itertools import groupby
+from statistics import fmean
+
+import numpy as np
+
+from earmark.errors import ModelError
+from earmark.models.catalog import EARS
+from earmark.models.runtime import Floats, once
+from earmark.models.store import identity
+from earmark.names.boost import Boost
+from earmark.names.lists import Name
+from earmark.names.spelling import Speller
+from earmark.recognition.beam import Scorer, search
+from earmark.recognition.guide import UNGUIDED, Guide, Tokens
+from earmark.recognition.listening import Heard
+from earmark.recognition.ngrams import Fusion
+from earmark.taught import ears, head
+from earmark.taught.alphabet import BLANK, SPACE
+from earmark.taught.head import STEP_SECONDS
+from earmark.taught.language import Language, load
+from earmark.text.languages import taught_codes
+from earmark.transcript import Segment
+
+# The n-gram models' weight, and what each unit gets back, in nats.
+WEIGHT, PER_UNIT = 0.55, 2.6
+PROSE_SHARE = 3
+# A unit's peak comes about this many steps after its sound begins, and before it ends.
+LEAD, TRAIL = 2, 4
+LEAST_LIKENESS = 0.8
+
+
+class Recogniser:
+    def __init__(self, language: Language) -> None:
+        self.language, alphabet = language, language.alphabet
+        spellings = [b"", *(unit.encode() for unit in alphabet.units[1:])]
+        self._tokens = Tokens(spellings, alphabet.numbers, language.code, alphabet.respelled)
+        self._guided = once(self._with_own)
+
+    def _with_own(self, guide: Guide) -> Guide:
+        shares = list(zip(self.language.ngrams, (1, PROSE_SHARE), strict=False))
+        if shares:
+            guide = guide.with_source(lambda tokens: Fusion(shares, tokens, WEIGHT, PER_UNIT))
+        return guide.with_source(partial(_boost, self.language.names))
+
+    def features(self, samples: Floats) -> Floats:
+        if self.language.ears != identity(EARS):
+            raise ModelError(
+                f"{self.language.code} was taught with {self.language.ears.replace('--', '/')}. "
+                f"Set {EARS.variable} to that model."
+            )
+        return ears.load()(samples)
+
+    def words(self, features: Floats, guide: Guide = UNGUIDED) -> list[Heard]:
+        chances = head.log_chances(self.language.weights, features)
+        scorer = self._guided(guide).scorer(lambda: self._tokens)
+        steps = head.Steps(chances)
+        units = [c for c in search(steps, steps.start, scorer) if c.token != BLANK]
+        words = []
+        for is_space, run in groupby(units, lambda choice: choice.token == SPACE):
+            own = list(run)
+            text = self.language.alphabet.written(choice.token for choice in own)
+            if not is_space and any(map(str.isalpha, text)):
+                start, end = max(own[0].mark - LEAD, 0), min(own[-1].mark + TRAIL, len(chances))
+                sureness = math.exp(fmean(choice.log_probability for choice in own))
+                words.append(Heard(text, start * STEP_SECONDS, end * STEP_SECONDS, sureness))
+        return words
+
+
+def _boost(names: Sequence[Name], tokens: Tokens) -> Scorer | None:
+    return Boost(names, tokens) if names else None
+
+
+recogniser = once(Recogniser)
+
+
+def name_speller() -> Callable[[Segment], Segment]:
+    """Writes the names that each segment's language was taught as their list does."""
+    codes, speller = taught_codes(), cache(lambda code: (n := load(code).names) and Speller(n))
+    return lambda s: own(s) if s.language in codes and (own := speller(s.language)) else s
+
+
+def signature(hearings: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    """Which known languages the identifier takes these clips for, as mean log-probabilities."""
+    return {code: fmean(math.log(own[code] + 1e-9) for own in hearings) for code in hearings[0]}
+
+
+def likeness(language: Language, spoken: Mapping[str, float]) -> float:
+    """Up to 1, by the correlation of the identifier's hearing with the language's signature."""
+    own = signature([spoken])
+    pairs = [(usual, own[code]) for code, usual in language.signature.items() if code in own]
+    return float(np.corrcoef(np.transpose(pairs))[0, 1])
