@@ -40,6 +40,8 @@ def test_no_command_touches_the_network(tmp_path):
         ("ask", "Who closed the bridge?", "--clip", tmp_path / "a.wav"),
         ("ask", "--audio", earmark.SAMPLE, "--about", "the engineer"),
         ("names",),
+        ("redo",),
+        ("teach",),
         ("incidents", "--region", "Kenya"),
         ("clean", "Um, the the bridge."),
         ("export", "1"),

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from earmark.archive.archive import Archive as Archive
     from earmark.archive.ingest import Added as Added
     from earmark.archive.naming import Named as Named
+    from earmark.archive.speakers import Speaker as Speaker
     from earmark.cleaning.cleaned import Cleaned as Cleaned
     from earmark.cleaning.cleaned import clean as clean
     from earmark.errors import EarmarkError as EarmarkError
@@ -38,6 +39,7 @@ _HOMES = {
     "Archive": "archive.archive",
     "Added": "archive.ingest",
     "Named": "archive.naming",
+    "Speaker": "archive.speakers",
     "clean": "cleaning.cleaned",
     "Cleaned": "cleaning.cleaned",
     "find_incidents": "incidents.frames",

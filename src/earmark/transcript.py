@@ -1,12 +1,20 @@
 """The values that every stage shares. Times are seconds, or `None` for text with no audio."""
 
 import datetime
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from earmark.text.words import join, split
+
+UNNAMED = "Speaker"
+
+
+def is_unnamed(speaker: str) -> bool:
+    """Whether it is a label such as Earmark's "Speaker 2", or another tool's "SPEAKER_01"."""
+    return bool(re.fullmatch(rf"(?i){UNNAMED}[ _]?\d+", speaker))
 
 
 @dataclass(frozen=True, slots=True)

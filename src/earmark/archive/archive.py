@@ -14,8 +14,10 @@ from earmark.answers.reading import best_answers
 from earmark.answers.wording import as_meant, checked
 from earmark.archive import database, index, naming, originals, queries, records, translations
 from earmark.archive.naming import Named
+from earmark.archive.queries import Scope
 from earmark.archive.ranking import Snapshot
 from earmark.archive.records import Date, Filter, Which
+from earmark.archive.speakers import Speaker, rename, speakers_in, turns
 from earmark.errors import ArchiveError, InputError
 from earmark.formats.files import is_among, user_path
 from earmark.incidents.taxonomy import LEAST_CONFIDENCE
@@ -63,20 +65,24 @@ class Archive:
         language: str | None = None,
         names: Names = (),
         translate: bool = False,
+        speakers: bool | int = True,
         region: "Regions" = None,
     ) -> "Added":
         """Add audio, video, transcripts and folders. A bad file is reported, and stops no other."""
         from earmark.archive.ingest import Ingest
         from earmark.incidents.gazetteer import as_regions
+        from earmark.speakers.labelling import as_count
 
         if language:
             language_code(language)
         day, new = records.as_date(date) if date else None, as_names(names)
-        regions = as_regions(region)
+        regions, _ = as_regions(region), as_count(speakers)
         with self._writing() as connection:
             index.check_model(connection)
             expected = naming.remember(connection, new)
-        ingest = Ingest(self._writing, source, day, language, translate, expected, regions)
+        ingest = Ingest(
+            self._writing, source, day, language, translate, expected, regions, speakers
+        )
         listed = [paths] if isinstance(paths, str | os.PathLike) else paths
         return ingest.run(map(user_path, listed))
 
@@ -131,6 +137,7 @@ class Archive:
         query: str,
         *,
         top: int = 10,
+        speaker: str | None = None,
         within: Within = None,
         since: Date | None = None,
         until: Date | None = None,
@@ -140,7 +147,8 @@ class Archive:
         query = checked(query)
         with self._transaction() as connection:
             chosen = self._chosen(within, Filter(since, until, source))
-            return queries.hits(connection, self._passages(), query, chosen, _count(top))
+            scope = Scope(chosen, turns(connection, speaker) if speaker else None)
+            return queries.hits(connection, self._passages(), query, scope, _count(top))
 
     def ask(
         self,
@@ -150,6 +158,7 @@ class Archive:
         within: Within = None,
         top: int = 3,
         abstain: bool = True,
+        speaker: str | None = None,
         since: Date | None = None,
         until: Date | None = None,
         source: str | None = None,
@@ -158,7 +167,8 @@ class Archive:
         question = as_meant(question, about)
         with self._transaction() as connection:
             chosen = self._chosen(within, Filter(since, until, source))
-            windows = queries.windows(connection, self._passages(), question, chosen)
+            scope = Scope(chosen, turns(connection, speaker) if speaker else None)
+            windows = queries.windows(connection, self._passages(), question, scope)
         return best_answers(question, windows, _count(top), abstain, self._english)
 
     def hear(self, path: PathLike, *, about: str | None = None) -> str:
@@ -212,6 +222,24 @@ class Archive:
             self._english([(recording, s) for s in self.transcript(recording).segments])
         found = frames(self._transaction, self._writing, wanted, *settings, sound)
         return sorted(found, key=lambda frame: -frame.confidence)
+
+    def speakers(
+        self,
+        *,
+        within: Within = None,
+        since: Date | None = None,
+        until: Date | None = None,
+        source: str | None = None,
+    ) -> list[Speaker]:
+        """Those of each recording, in the order in which they first speak."""
+        wanted = self._among(within, Filter(since, until, source))
+        with self._transaction() as connection:
+            return list(speakers_in(connection, wanted))
+
+    def name_speaker(self, which: Which, speaker: str | int, name: str) -> None:
+        """`speaker` is their present name, or the number in it."""
+        with self._writing() as connection:
+            rename(connection, records.find(connection, which).id, str(speaker), name)
 
     def name_list(self) -> list[Name]:
         """The names that `add` was given, and listens for."""

@@ -91,6 +91,12 @@ MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
             located_as TEXT,
             speaker TEXT)""",
         "CREATE INDEX frames_by_recording ON frames (recording)",
+        """CREATE TABLE voices (
+            recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+            speaker TEXT NOT NULL,
+            vector BLOB NOT NULL)""",
+        "CREATE INDEX voices_by_recording ON voices (recording)",
+        "CREATE INDEX segments_by_speaker ON segments (speaker) WHERE speaker != ''",
     ],
 ]
 

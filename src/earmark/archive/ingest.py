@@ -12,14 +12,17 @@ from earmark.archive.database import Writing
 from earmark.archive.dates import recording_date
 from earmark.archive.discovery import Found, discover
 from earmark.archive.originals import Original
+from earmark.archive.speakers import store_voices
 from earmark.audio.decode import Audio
 from earmark.errors import InputError
 from earmark.formats.alignment import completed
 from earmark.formats.files import printable
 from earmark.formats.read import read_transcript
+from earmark.models.runtime import Floats
 from earmark.names.lists import Name
 from earmark.recognition.pipeline import transcribe_all
 from earmark.recognition.translation import translated
+from earmark.speakers.labelling import as_count, label
 from earmark.text.identify import identify
 from earmark.text.languages import NAMES, language_code
 from earmark.transcript import Recording, Transcript
@@ -60,6 +63,7 @@ class Ingest:
     translate: bool
     names: list[Name]
     regions: list[str]
+    speakers: bool | int
     report: Added = field(default_factory=Added)
 
     def run(self, paths: Iterable[Path]) -> Added:
@@ -164,6 +168,12 @@ class Ingest:
         return replace(transcript, segments=tuple(labelled))
 
     def _store(self, transcript: Transcript, media: _Media | None, text: _Text | None) -> None:
+        voices: dict[str, Floats] = {}
+        if media and self.speakers:
+            try:
+                transcript, voices = label(media.file.path, transcript, as_count(self.speakers))
+            except InputError as error:
+                progress.log.warning("Speakers are not told apart: %s", error)
         if media and self.translate:
             transcript = translated(media.file.path, transcript)
         files = [part.file for part in (media, text) if part]
@@ -194,6 +204,7 @@ class Ingest:
                 originals.remember(database, id, file, is_audio=bool(media and file is media.file))
             records.insert_segments(database, id, transcript)
             index.insert(database, id, entries)
+            store_voices(database, id, voices)
             incidents.set_regions(database, id, self.regions)
             recording = records.by_id(database, id)
         self.report.recordings.append(recording)

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 from earmark.answers.candidates import Window
 from earmark.answers.passages import LEAST_OVERLAP, LONGEST, Excerpt
@@ -19,6 +20,35 @@ PASSAGES_READ = 6
 LONGEST_HIT = 2 * LONGEST
 # The reader sees up to this many words on each side of a passage, so answers can cross its borders.
 CONTEXT = 24
+
+
+class Scope(NamedTuple):
+    """The recordings to look in, and the ranges of words that one speaker says in each."""
+
+    recordings: Collection[int] | None = None
+    turns: dict[int, list[tuple[int, int]]] | None = None
+
+    def rank(
+        self, snapshot: Snapshot, query: str, required: Collection[str] = ()
+    ) -> Iterator[Ranked]:
+        """With a speaker, only their parts of the passages."""
+        if self.turns is None:
+            return snapshot.rank(query, self.recordings, required)
+        recordings = [id for id in self.turns if self.recordings is None or id in self.recordings]
+        return (
+            passage._replace(first=first, last=last)
+            for passage in snapshot.rank(query, recordings, required)
+            for first, last in self.within(passage.recording, passage.first, passage.last)
+        )
+
+    def within(self, recording: int, first: int, last: int) -> list[tuple[int, int]]:
+        if self.turns is None:
+            return [(first, last)]
+        return [
+            (max(a, first), min(b, last))
+            for a, b in self.turns[recording]
+            if a < last and first < b
+        ]
 
 
 def merged(passages: Iterable[Ranked], top: int) -> list[Ranked]:
@@ -57,12 +87,12 @@ def hits(
     database: sqlite3.Connection,
     snapshot: Snapshot,
     query: str,
-    recordings: Collection[int] | None,
+    scope: Scope,
     top: int,
 ) -> list[Hit]:
     if phrases := [phrase for phrase in PHRASE.findall(query) if terms(phrase)]:
-        return list(islice(_phrase_hits(database, snapshot, query, recordings, phrases), top))
-    listed = reranked(database, snapshot.rank(query, recordings), query, 0)
+        return list(islice(_phrase_hits(database, snapshot, query, scope, phrases), top))
+    listed = reranked(database, scope.rank(snapshot, query), query, 0)
     passages = merged((entry.passage._replace(score=entry.place) for entry in listed), top)
     found = (_hit(excerpt_of(database, p, 0), p.first, p.last, p.score) for p in passages)
     return [replace(hit, sounds_like=sounds_like(query, hit.text)) for hit in found]
@@ -72,18 +102,19 @@ def _phrase_hits(
     database: sqlite3.Connection,
     snapshot: Snapshot,
     query: str,
-    recordings: Collection[int] | None,
+    scope: Scope,
     phrases: list[str],
 ) -> Iterator[Hit]:
     # The index narrows the field by each phrase's opening; the words themselves decide.
     required = [t for p in phrases for t in word_pairs(p)[: LEAST_OVERLAP // 2] or terms(p)]
     reach = CONTEXT + max(len(terms(phrase)) for phrase in phrases)
     shown: set[tuple[int, int]] = set()
-    for passage in snapshot.rank(query, recordings, required):
+    for passage in scope.rank(snapshot, query, required):
         excerpt = excerpt_of(database, passage, reach)
         for first, last in _saying(excerpt, passage, phrases):
             if (passage.recording, first) not in shown:
-                first, last = excerpt.sentences(first, last, CONTEXT)
+                wide = scope.within(passage.recording, *excerpt.sentences(first, last, CONTEXT))
+                first, last = next(part for part in wide if part[0] <= first < part[1])
                 shown.update((passage.recording, number) for number in range(first, last))
                 yield _hit(excerpt, first, last, passage.score)
 
@@ -110,9 +141,9 @@ def windows(
     database: sqlite3.Connection,
     snapshot: Snapshot,
     question: str,
-    recordings: Collection[int] | None,
+    scope: Scope,
 ) -> list[Window]:
-    listed = reranked(database, snapshot.rank(question, recordings), question, CONTEXT)
+    listed = reranked(database, scope.rank(snapshot, question), question, CONTEXT)
     best = list(islice(listed, PASSAGES_READ))
     found = []
     for passage, excerpt, _, relevance in best:
@@ -120,7 +151,8 @@ def windows(
             max(passage.first - CONTEXT // 2, excerpt.first),
             min(passage.last + CONTEXT // 2, excerpt.last),
         )
-        first, last = excerpt.sentences(*wide, CONTEXT // 2)
+        parts = scope.within(passage.recording, *excerpt.sentences(*wide, CONTEXT // 2))
+        first, last = next(part for part in parts if part[0] <= passage.first < part[1])
         lag = best[0].place - passage.score
         found.append(Window(excerpt, first, last, passage.score, lag, relevance))
     return found

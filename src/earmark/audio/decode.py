@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
@@ -16,6 +16,7 @@ from earmark.progress import log
 from earmark.sample import SAMPLE_RATE
 
 Samples = NDArray[np.float32]
+Watch = Callable[[float, Samples], None]
 
 BLOCK_SECONDS = 2
 # Timestamps are often rounded, so smaller jumps than this are not missing audio.
@@ -26,10 +27,13 @@ MOST_READ_FAILURES = 1000
 
 
 class Audio:
-    """An open recording. Use it as a context manager."""
+    """An open recording. Use it as a context manager.
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    `watch` is shown each block's time and channels before they are mixed.
+    """
+
+    def __init__(self, path: Path, watch: Watch | None = None) -> None:
+        self.path, self._watch = path, watch
         if os.path.isdir(path):
             raise InputError(f"{path} is a folder. Name the files in it.")
         if os.path.exists(path) and not path.is_file():
@@ -100,7 +104,7 @@ class Audio:
     def _timed_blocks(self, rate: int, start: float) -> Iterator[tuple[float, Samples]]:
         origin = (self._container.start_time or 0) / av.time_base
         clock = 0.0 if not self._seek(origin, start) else None
-        converter = _Converter(rate)
+        converter = _Converter(rate, self._watch)
         damaged = False
         for frame in self._frames():
             if frame is None:
@@ -155,8 +159,8 @@ class Audio:
 class _Converter:
     """Gathers frames into blocks at one rate, whatever their own format changes to."""
 
-    def __init__(self, rate: int) -> None:
-        self._rate = rate
+    def __init__(self, rate: int, watch: Watch | None = None) -> None:
+        self._rate, self._watch = rate, watch
         self._form: tuple[int, str, str] | None = None
 
     def add(self, frame: av.AudioFrame, time: float) -> Iterator[tuple[float, Samples]]:
@@ -181,7 +185,10 @@ class _Converter:
     def _convert(self, frame: av.AudioFrame | None) -> Iterator[tuple[float, Samples]]:
         for converted in self._resampler.resample(frame):
             planes = converted.to_ndarray().astype(np.float32, copy=False)
-            yield self._time, _mix(np.nan_to_num(planes, posinf=0, neginf=0))
+            planes = np.nan_to_num(planes, posinf=0, neginf=0)
+            if self._watch:
+                self._watch(self._time, planes)
+            yield self._time, _mix(planes)
             self._time += converted.samples / self._rate
 
 

@@ -120,6 +120,7 @@ def _hearings(
                 names=names,
                 region=options.region,
                 translate=options.translate,
+                speakers=True,
                 whisper_only=whisper_only,
             )
             for whisper_only in [False, True][: 1 + options.both_recognisers]

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from itertools import pairwise
 from typing import NoReturn
 
 from earmark.cli.parser import build
@@ -13,7 +14,13 @@ from earmark.errors import EarmarkError
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = build()
-    options = parser.parse_args(arguments)
+    given = list(sys.argv[1:] if arguments is None else arguments)
+    # In "--speakers talk.mp3" the file is not the option's number.
+    for at, (option, following) in enumerate(pairwise(given)):
+        if option == "--speakers" and not following.lstrip("-").isdecimal() and "--" not in given:
+            given.append(given.pop(at))
+            break
+    options = parser.parse_args(given)
     if "handler" not in options:
         parser.print_help()
         return 0

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from earmark import __version__
-from earmark.formats import FORMATS
+from earmark.formats import WRITTEN_FORMATS
 from earmark.incidents.taxonomy import LEAST_CONFIDENCE, SHORT_NAMES
 
 MODELS_HELP = """List the models, or download and build them ahead of their first use.
@@ -75,7 +75,7 @@ def _shared() -> dict[str, _Parser]:
     groups["output"].add_argument(
         "-f",
         "--format",
-        choices=FORMATS,
+        choices=WRITTEN_FORMATS,
         type=str.lower,
         help="default: by the output's name, or txt",
     )
@@ -106,6 +106,7 @@ def _shared() -> dict[str, _Parser]:
     groups["within"].add_argument(
         "--within", action="append", metavar="RECORDING", help="only this one, by id or name"
     )
+    groups["query"].add_argument("--speaker", metavar="NAME", help="only what this person says")
     groups["query"].add_argument(
         "--clip", type=Path, metavar="FILE", help="save the best result's audio"
     )
@@ -144,6 +145,7 @@ def build() -> argparse.ArgumentParser:
         "output format language names region translate clean",
     )
     transcribe.add_argument("files", nargs="+", type=Path, metavar="FILE")
+    _speakers(transcribe, False)
 
     add = command(
         "add",
@@ -153,6 +155,10 @@ def build() -> argparse.ArgumentParser:
     )
     add.add_argument(
         "paths", nargs="+", metavar="PATH", help="audio, video, transcripts or folders"
+    )
+    _speakers(add, True)
+    add.add_argument(
+        "--no-speakers", dest="speakers", action="store_false", help="do not tell them apart"
     )
     add.add_argument("--source", help="where they come from; default: their folder's name")
     add.add_argument("--date", help="as 2024-03-31; default: from their names or tags")
@@ -222,6 +228,19 @@ def build() -> argparse.ArgumentParser:
     names.add_argument("--top", type=_count, metavar="N", help="default: all")
     names.add_argument("--list", action="store_true", help="show the names that add listens for")
     names.add_argument("--forget", nargs="+", metavar="NAME", help="take these off that list")
+
+    speakers = command(
+        "speakers", "list the speakers, or name them", "speakers.speakers", "archive filters json"
+    )
+    speakers.add_argument("recording", nargs="?", metavar="RECORDING", help="default: all")
+    speakers.add_argument(
+        "--name",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("SPEAKER", "NAME"),
+        help='as in --name 2 "Mara Okafor"',
+    )
 
     incidents = command(
         "incidents",
@@ -409,6 +428,18 @@ def build() -> argparse.ArgumentParser:
     sound.add_argument("other", type=Path, metavar="OTHER", help="a folder of clips that are not")
     sound.add_argument("folder", type=Path, metavar="DIR", help="for the result")
     return parser
+
+
+def _speakers(parser: argparse.ArgumentParser, default: bool) -> None:
+    parser.add_argument(
+        "--speakers",
+        nargs="?",
+        const=True,
+        default=default,
+        type=_count,
+        metavar="N",
+        help="say who speaks; give their number if you know it",
+    )
 
 
 def _reader_lessons(parser: argparse.ArgumentParser, examples: int) -> None:

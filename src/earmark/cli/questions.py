@@ -26,7 +26,13 @@ def search(options: Namespace) -> None:
     _check_clip(options)
     with open_archive(options) as archive:
         query = " ".join(options.query)
-        hits = archive.search(query, top=options.top, within=options.within, **filters(options))
+        hits = archive.search(
+            query,
+            top=options.top,
+            within=options.within,
+            speaker=options.speaker,
+            **filters(options),
+        )
         if not hits:
             is_exact = bool(PHRASE.search(query))
             say("Nothing found." + " Without the quotes, near spellings count too." * is_exact)
@@ -41,7 +47,16 @@ def ask(options: Namespace) -> None:
     with open_archive(options) as archive:
 
         def answer(question: str, about: str | None) -> None:
-            _ask(archive, question, options, options.top, options.abstain, about, **scope)
+            _ask(
+                archive,
+                question,
+                options,
+                options.top,
+                options.abstain,
+                about,
+                speaker=options.speaker,
+                **scope,
+            )
 
         if options.interactive:
             from earmark.cli.dialogue import converse

@@ -37,6 +37,7 @@ def add(options: Namespace) -> bool:
             language=options.language,
             names=names,
             region=options.region,
+            speakers=options.speakers,
             translate=options.translate,
         )
     if options.json:

@@ -9,9 +9,8 @@ from pathlib import Path
 from earmark.cli.recordings import name_list, open_archive
 from earmark.cli.terminal import harmless, say
 from earmark.errors import InputError
-from earmark.formats import FORMATS
+from earmark.formats import WRITTEN_FORMATS
 from earmark.formats.files import printable, spare, user_path, write_text
-from earmark.formats.read import format_of
 from earmark.formats.write import render
 from earmark.transcript import Transcript
 
@@ -29,6 +28,7 @@ def transcribe(options: Namespace) -> bool:
         language=options.language,
         names=name_list(options),
         region=options.region,
+        speakers=options.speakers or format == "rttm",
         translate=options.translate,
     )
     for result, path, target in zip(results, files, targets, strict=True):
@@ -79,7 +79,7 @@ def plan(
         format, targets = options.format or format_of(output) or usual, [output]
         if output.suffix and not format_of(output) and (output.is_file() or not options.format):
             raise InputError(
-                f"{output} is not a transcript's name. End it in {', '.join(FORMATS)}."
+                f"{output} is not a transcript's name. End it in {', '.join(WRITTEN_FORMATS)}."
             )
         spare([*files, *getattr(options, "names", ())], output)
     check_writable(targets[0])
@@ -90,6 +90,10 @@ def check_writable(target: Path) -> None:
     existing = next(path for path in target.absolute().parents if path.exists())
     if not target.exists() and not (existing.is_dir() and os.access(existing, os.W_OK)):
         raise InputError(f"Cannot write in {existing}. Choose another place.")
+
+
+def format_of(path: Path) -> str | None:
+    return next((own for own in WRITTEN_FORMATS if path.suffix.lower() == f".{own}"), None)
 
 
 def _distinct_stems(files: list[Path]) -> list[str]:

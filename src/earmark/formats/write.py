@@ -1,14 +1,16 @@
-"""Transcripts as txt, srt, vtt or Whisper's json."""
+"""Transcripts as txt, srt, vtt, rttm or Whisper's json."""
 
 import json
+from dataclasses import replace
+from pathlib import PurePath
 from typing import Any
 
 from earmark.errors import InputError
-from earmark.formats import ENGLISH_MARK, FORMATS, NOT_UNDERSTOOD
+from earmark.formats import ENGLISH_MARK, FORMATS, NOT_UNDERSTOOD, WRITTEN_FORMATS
 from earmark.formats.cues import cues
 from earmark.formats.subtitles import write_srt, write_vtt
 from earmark.text.times import span
-from earmark.transcript import Segment, Transcript
+from earmark.transcript import Segment, Transcript, is_unnamed
 
 
 def render(transcript: Transcript, format: str = "txt", *, name: str | None = None) -> str:
@@ -17,18 +19,39 @@ def render(transcript: Transcript, format: str = "txt", *, name: str | None = No
         return json.dumps({"file": name} | as_json(transcript), ensure_ascii=False) + "\n"
     # A few sentences that were translated to answer a question do not make a translation.
     with_english = not any(segment.needs_english for segment in transcript.segments)
+    if format == "rttm":
+        return _rttm(transcript, name)
+    speakers = {segment.speaker for segment in transcript.segments} - {None}
+    # A label on every line says nothing when one nameless person speaks.
+    is_alone = len(speakers) == 1 and is_unnamed(speakers.pop() or "")
     segments = [
-        (s, s.translation if with_english and s.language != "en" else None)
+        (
+            replace(s, speaker=None) if is_alone else s,
+            s.translation if with_english and s.language != "en" else None,
+        )
         for s in transcript.segments
     ]
     if format == "txt":
         return "".join(_lines(*segment) for segment in segments)
     if format not in FORMATS:
-        raise InputError(f"There is no format {format!r}. Choose {', '.join(FORMATS)}.")
+        raise InputError(f"There is no format {format!r}. Choose {', '.join(WRITTEN_FORMATS)}.")
     if any(segment.start is None for segment in transcript.segments):
         raise InputError(f"This transcript has no times, which {format} needs. Choose txt or json.")
     write = write_srt if format == "srt" else write_vtt
     return write(cue for segment in segments for cue in cues(*segment))
+
+
+def _rttm(transcript: Transcript, name: str | None) -> str:
+    """Its fields are split at spaces, so names have underscores."""
+    said = [s for s in transcript.segments if s.speaker and s.start is not None]
+    if transcript.words and not said:
+        raise InputError("This transcript has no timed speakers, which rttm needs. Use --speakers.")
+    file = "_".join(PurePath(name or "recording").stem.split())
+    return "".join(
+        f"SPEAKER {file} 1 {s.start:.3f} {(s.end or 0) - (s.start or 0):.3f} <NA> <NA> "
+        f"{'_'.join((s.speaker or '').split())} <NA> <NA>\n"
+        for s in said
+    )
 
 
 def _lines(segment: Segment, english: str | None) -> str:

@@ -21,6 +21,7 @@ Spread = tuple[Floats, Floats]  # the mean and standard deviation of each channe
 Describe = Callable[["Graph"], Sequence[str]]
 
 CONTRIB_OPS = {
+    "DynamicQuantizeLSTM",
     "DynamicQuantizeMatMul",
     "MatMulIntegerToFloat",
     "MultiHeadAttention",

@@ -27,6 +27,7 @@ from earmark.recognition.guide import UNGUIDED, Guide
 from earmark.recognition.routing import EUROPEAN, Stretch
 from earmark.recognition.segmenting import Said, segments
 from earmark.recognition.translation import translated
+from earmark.speakers.labelling import as_count, label
 from earmark.taught.hearing import name_speller
 from earmark.text import identify
 from earmark.text.chinese import wants_traditional
@@ -44,11 +45,20 @@ def transcribe(
     language: str | None = None,
     names: Names = (),
     translate: bool = False,
+    speakers: bool | int = False,
     region: str | Iterable[str] | None = None,
 ) -> Transcript:
-    """The words of an audio or video file, with their times, and in English too if asked."""
+    """The words of an audio or video file, with their times, and in English too if asked.
+
+    `speakers` is `True` to tell them apart, or their number if it is known.
+    """
     (result,) = transcribe_all(
-        [user_path(path)], language=language, names=names, translate=translate, region=region
+        [user_path(path)],
+        language=language,
+        names=names,
+        translate=translate,
+        speakers=speakers,
+        region=region,
     )
     if isinstance(result, InputError):
         raise result
@@ -70,12 +80,13 @@ def transcribe_all(
     names: Names = (),
     translate: bool = False,
     region: str | Iterable[str] | None = None,
+    speakers: bool | int = False,
     whisper_only: bool = False,
     only: Sequence[tuple[float, float]] | None = None,
     guide: Guide = UNGUIDED,
 ) -> Iterator[Transcript | InputError]:
     """A result for each file, in order, as soon as it is ready. `only` limits it to those times."""
-    speller = None
+    speller, count = None, as_count(speakers)
     listed = as_names(names)
     if region:
         from earmark.incidents.regional import regional_names
@@ -98,6 +109,8 @@ def transcribe_all(
             found = tuple(map(as_taught, found))
             transcript = Transcript(tuple(map(speller, found)) if speller else found, file.seconds)
             _explain_gaps(file.path, transcript, code)
+            if speakers and not file.error:
+                transcript = label(file.path, transcript, count).transcript
             yield file.error or (translated(file.path, transcript) if translate else transcript)
 
 

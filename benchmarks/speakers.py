@@ -1,0 +1,130 @@
+"""Words that get the wrong speaker: in spliced conversations, a meeting, and single voices.
+
+python benchmarks/speakers.py SPEECH WORK_FOLDER [SEED]
+"""
+
+import json
+import random
+import sys
+import time
+import tracemalloc
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from earmark import read_transcript, render
+from earmark.audio.clips import write_samples
+from earmark.audio.decode import Audio
+from earmark.recognition.pipeline import transcribe_all
+from earmark.sample import SAMPLE_RATE
+from earmark.speakers import clustering
+from earmark.speakers.labelling import label
+from earmark.speakers.voices import unit
+
+CONVERSATIONS, TURNS_EACH, SNR = 28, 3, 20
+
+
+def rows(folder):
+    lines = (folder / "manifest.jsonl").read_text().splitlines()
+    return [row | {"audio": folder / row["audio"]} for row in map(json.loads, lines)]
+
+
+def samples(path):
+    with Audio(path) as audio:
+        return np.concatenate([block for block, _ in zip(audio.blocks(), range(150), strict=False)])
+
+
+def splice(speech, work, seed):
+    """Turns of 1 to 20 s are cut from anywhere in a voice's speech, and brought to one level."""
+    clips = defaultdict(list)
+    for row in rows(speech / "librispeech-other") + rows(speech / "chapters"):
+        clips[row.get("speaker") or row["audio"].stem.split("-")[0]].append(samples(row["audio"]))
+    voices = {name: np.concatenate(own) for name, own in clips.items()}
+    for number in range(CONVERSATIONS):
+        chance, parts, turns = random.Random(f"{seed} {number}"), [], []
+        cast = chance.sample(sorted(voices), 2 + number % 4)
+        reached = {name: chance.randrange(len(voices[name])) for name in cast}
+        for name in [name for _ in range(TURNS_EACH) for name in chance.sample(cast, len(cast))]:
+            size, start = round(chance.uniform(1, 20) * SAMPLE_RATE), sum(map(len, parts))
+            turn = voices[name].take(np.arange(size) + reached[name], mode="wrap")
+            reached[name] += size
+            parts += [0.05 * turn / turn.std(), np.zeros(chance.randrange(SAMPLE_RATE // 2))]
+            turns.append(
+                {
+                    "speaker": name,
+                    "start": start / SAMPLE_RATE,
+                    "end": sum(map(len, parts)) / SAMPLE_RATE,
+                }
+            )
+        audio = np.concatenate(parts)
+        noise = np.convolve(
+            np.random.default_rng(number).standard_normal(len(audio)), 0.9 ** np.arange(40), "same"
+        )
+        if not (path := work / f"{seed}-{number}.wav").exists():
+            noisy = audio + noise / noise.std() * 0.05 / 10 ** (SNR / 20)
+            write_samples(noisy.astype(np.float32), path)
+        yield {"audio": path, "segments": turns}
+
+
+def transcripts(paths, work):
+    unheard = [path for path in paths if not (work / f"{path.stem}.json").exists()]
+    for path, transcript in zip(unheard, transcribe_all(unheard, language="en"), strict=True):
+        (work / f"{path.stem}.json").write_text(render(transcript, "json"))
+    return [read_transcript(work / f"{path.stem}.json") for path in paths]
+
+
+def score(transcript, turns):
+    """Wrong and counted words, under the best pairing of speakers. Overlaps are not counted."""
+    pairs = []
+    for segment in transcript.segments:
+        for word in segment.words:
+            true = {
+                t["speaker"] for t in turns if t["start"] <= (word.start + word.end) / 2 < t["end"]
+            }
+            pairs += [(*true, segment.speaker)] * (len(true) == 1)
+    true, found = (np.unique(side, return_inverse=True)[1] for side in zip(*pairs, strict=True))
+    table = np.zeros((true.max() + 1, found.max() + 1))
+    np.add.at(table, (true, found), 1)
+    return len(pairs) - table[linear_sum_assignment(-table)].sum(), len(pairs)
+
+
+def measure(name, entries, work):
+    wrong = words = right = 0
+    heard = transcripts([entry["audio"] for entry in entries], work)
+    for entry, transcript in zip(entries, heard, strict=True):
+        turns = [{"speaker": "only"} | turn for turn in entry["segments"]]
+        labelled = label(entry["audio"], transcript)
+        wrong, words = np.add((wrong, words), score(labelled.transcript, turns))
+        right += len(labelled.voices) == len({turn["speaker"] for turn in turns})
+    print(
+        f"{name}: {wrong / words:.1%} of {words:.0f} words wrong;", f"count right in {right} of {len(entries)}"
+    )
+
+
+def ten_hours():
+    chance = np.random.default_rng(0)
+    centres = unit(chance.random((40, 256), np.float32) ** 6)
+    vectors = unit(
+        centres[chance.integers(40, size=15_000)]
+        + chance.normal(0, 0.03, (15_000, 256)).astype(np.float32)
+    )
+    tracemalloc.start()
+    began, found = (
+        time.perf_counter(),
+        clustering.voices(vectors, np.full(15_000, 2.4, np.float32), None),
+    )
+    peak = tracemalloc.get_traced_memory()[1] / 1e6
+    print(
+        "10 hours of 40 made-up voices:", f"{len(found)} found, {peak:.0f} MB, {time.perf_counter() - began:.0f} s"
+    )
+
+
+if __name__ == "__main__":
+    speech, work = map(Path, sys.argv[1:3])
+    work.mkdir(parents=True, exist_ok=True)
+    measure("conversations", list(splice(speech, work, "".join(sys.argv[3:]) or "0")), work)
+    for name in ("meeting", "chapters"):
+        measure(name, rows(speech / name), work)
+    ten_hours()

@@ -1,0 +1,183 @@
+import json
+import random
+import shutil
+
+import numpy as np
+import pytest
+from helpers import DATA, silence, speak, write, write_audio
+
+import earmark
+from earmark.cli.main import main
+from earmark.incidents.sound import SoundRelevance
+from earmark.models.store import home
+from earmark.names.lists import Name
+from earmark.taught import language as shelf
+from earmark.taught import prompts
+from earmark.taught.alphabet import Alphabet
+from earmark.taught.glossary import Glossary, read_glossary
+from earmark.text.languages import taught_path
+from earmark.training import teaching
+
+# A made-up language, which eSpeak NG reads by the rules of Swahili.
+WORDS = "mizu nabo telu kasi rumo dapi sela boku nairobi wana tiko lema".split()
+GLOSSARY = "mizu = drinking water\nnabo = there is no\ntelu = in\n"
+NEWS = "nabo mizu telu nairobi"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """A home of its own, with the models shared."""
+    folder = tmp_path_factory.mktemp("taught")
+    (folder / "home").mkdir()
+    (home() / "models").mkdir(parents=True, exist_ok=True)
+    (folder / "home/models").symlink_to(home() / "models")
+    chance = random.Random(0)
+    for number in range(24):
+        text = " ".join(chance.choices(WORDS, k=chance.randint(4, 9)))
+        write_audio(folder / f"readings/{number}.wav", speak(folder, text, "sw"))
+        write(folder / f"readings/{number}.txt", text)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("EARMARK_HOME", str(folder / "home"))
+        yield folder
+
+
+@pytest.fixture(scope="module")
+def taught(folder):
+    glossary, names = write(folder / "words.txt", GLOSSARY), write(folder / "n.txt", "Nairobi")
+    arguments = ["teach", "zuk", folder / "readings", "--glossary", glossary, "--names", names]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(teaching, "MOST_COPIES", 4)
+        patch.setattr(teaching, "MOST_ALONE", 6)
+        assert main(list(map(str, arguments))) == 0
+    return write_audio(folder / "news.wav", np.append(silence(1), speak(folder, NEWS, "sw")))
+
+
+def test_from_teaching_to_a_search_hit_and_an_incident(taught, archive):
+    assert shelf.load("zuk").report["cer"] < 15
+    archive.add(taught, language="zuk")
+    (hit,) = archive.search('"mizu telu"')
+    assert hit.text == "nabo mizu telu Nairobi"
+    words = archive.transcript(1).words
+    assert 0.8 < words[0].start < 1.2 < words[1].start < words[2].start < words[3].start < 3
+    (frame,) = archive.incidents()
+    assert (frame.type, frame.place, frame.located_as) == ("Water Supply", "Nairobi", "Nairobi, KE")
+    english = archive.transcript(1, translate=True).segments[0].translation
+    assert english == "there is no drinking water in Nairobi"
+
+
+def test_routing_finds_it_and_leaves_english_alone(taught, folder, transcript):
+    assert earmark.transcribe(folder / "readings/3.wav").language == "zuk"
+    assert earmark.transcribe(earmark.SAMPLE).text == transcript.text
+
+
+def test_what_was_not_understood_is_redone(taught, archive, cli, tmp_path):
+    shutil.copy(taught, tmp_path / "a.wav")
+    segments = [
+        {"start": 0, "end": 0.5, "text": "Listen."},
+        {"start": 0.9, "end": 4, "text": "", "understood": False},
+    ]
+    archive.add(write(tmp_path / "a.json", json.dumps({"segments": segments})))
+    assert archive.search('"mizu"') == archive.incidents() == []
+    assert cli("redo", "--language", "zuk")[1].startswith("1 recordings gained words")
+    assert archive.transcript(1).text == "Listen. nabo mizu telu Nairobi"
+    assert archive.recording(1).not_understood == 0
+    assert archive.search('"mizu"') and archive.incidents()[0].place == "Nairobi"
+
+
+def test_copying_replacing_and_going_back(taught, cli, tmp_path):
+    assert cli("teach", "zuk-b", taught_path("zuk"))[0] == 0
+    assert cli("teach", "zuk-b", "--text", write(tmp_path / "prose.txt", NEWS))[0] == 0
+    assert len(shelf.load("zuk-b").ngrams) == 2
+    assert earmark.transcribe(taught, language="zuk-b").text.lower() == NEWS
+    cli("teach", "zuk-b", "--undo")
+    assert len(shelf.load("zuk-b").ngrams) == 1
+    assert "not a taught language" in cli("teach", "zuk-b", write(tmp_path / "x.earmark", "no"))[2]
+    assert "not in the letters" in cli("teach", "zuk-b", "--text", write(tmp_path / "r", "вода"))[2]
+    cli("teach", "zuk-b", "--remove")
+    assert [entry["code"] for entry in json.loads(cli("teach", "--json")[1])] == ["zuk"]
+
+
+def test_a_language_of_format_1_opens_whole(folder, cli):
+    assert cli("teach", "old", DATA / "format-1.earmark")[0] == 0
+    path = write_audio(folder / "old.wav", speak(folder, NEWS, "sw"))
+    heard = earmark.transcribe(path, language="old", translate=True)
+    cli("teach", "old", "--remove")
+    assert heard.segments[0].translation == "there is no drinking water in Nairobi"
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda rows: rows[:3], "too little speech"),
+        (lambda rows: [*rows, ("gone.wav", "a")], "gone.wav, which is not there"),
+        (lambda rows: [(path, text * 9) for path, text in rows], "does not match its text"),
+        (
+            lambda rows: [(a[0], b[1]) for a, b in zip(rows, rows[::-1], strict=True)],
+            "do not match",
+        ),
+    ],
+)
+def test_bad_data_is_named_before_training(folder, cli, tmp_path, spoil, cause, monkeypatch):
+    monkeypatch.delattr(teaching, "_examples")
+    rows = [(path, path.with_suffix(".txt").read_text()) for path in folder.glob("readings/*.wav")]
+    lines = [f"{path}\t{text}" for path, text in spoil(sorted(rows, key=lambda row: len(row[1])))]
+    status, _, error = cli(
+        "teach", "zz", write(tmp_path / "t.tsv", "\n".join(["path\tsentence", *lines]))
+    )
+    assert status == 1 and cause in error
+
+
+@pytest.mark.parametrize(
+    "text", ["ሰላም ለዓለም ቋንቋ", "ᐃᓄᒃᑎᑐᑦ ᓄᓇᕗᑦ", "한국어 말", "ng'ombe ẹ̀kọ́", "नमस्ते दुनिया"]
+)
+def test_any_script_comes_apart_and_back(text):
+    alphabet = Alphabet.of([text])
+    assert alphabet.written(alphabet.numbers(text)) == text
+
+
+def test_a_syllabary_shares_its_parts_and_takes_in_a_related_language():
+    alphabet = Alphabet.of(["ልልል ላ ሚ ም"])
+    assert len(alphabet.units) == 2 + 4
+    assert alphabet.written(alphabet.numbers("ሊማ")) == "ሊማ"
+    assert Alphabet.of(["шаҳар сув"]).transliterated("Shahar suv!") == "шаҳар сув"
+
+
+def test_prompts_fit_the_time_and_favour_new_sounds_and_names():
+    dull = [f"Aba baba {'ab ' * count}aba baba." for count in range(1, 30)]
+    wanted = ["Quick zephyrs vex Jim now.", "Aba baba Bab aba baba."]
+    chosen = prompts.choose(
+        "\n".join([*dull, *wanted, "It has 12 digits in it."]), [Name("Bab")], 0.25
+    )
+    assert [sentence for sentence, _ in chosen[:2]] == wanted
+    assert 10 < sum(seconds for _, seconds in chosen) <= 15
+
+
+def test_a_glossary_from_sentences_copes_with_misheard_words(tmp_path):
+    pairs = [
+        "the water is bad,amazzi mabi",
+        "the food is bad,emmere mabi",
+        "we need water,twetaaga amazzi",
+        "we need food and water,twetaaga emmere ne amazzi",
+    ]
+    glossary = Glossary(read_glossary(write(tmp_path / "g.csv", "\n".join(pairs))), [])
+    assert [gloss.english for gloss in glossary("amazi xyz nemmere")] == ["water", "food"]
+
+
+def test_relevance_from_sound_enters_the_confidence(cli, tmp_path):
+    for number in range(10):
+        for kind, voice in {"relevant": "en+f3", "other": "en+m1"}.items():
+            write_audio(
+                tmp_path / f"{kind}/{number}.wav", speak(tmp_path, f"Item {number * 37}.", voice)
+            )
+    assert cli("train", "relevance", tmp_path / "relevant", tmp_path / "other", tmp_path)[0] == 0
+    model, sure = tmp_path / "relevance.safetensors", []
+    for voice in ("en+f3", "en+m1"):
+        samples = speak(tmp_path, "There is no water.", voice)
+        assert (SoundRelevance(model)(samples) > 0.5) == (voice == "en+f3")
+        write_audio(tmp_path / "a.wav", samples)
+        write(tmp_path / "a.srt", "1\n00:00:00,000 --> 00:00:02,000\nThere is no water.\n")
+        found = cli(
+            "incidents", tmp_path / "a.srt", "--relevance", model, "--json", "--min-confidence", 0.3
+        )
+        sure.append(json.loads(found[1])[0]["confidence"])
+    assert sure[0] > sure[1] + 0.1
