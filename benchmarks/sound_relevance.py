@@ -16,7 +16,7 @@ from earmark.incidents.sound import SoundRelevance
 from earmark.training.relevance import pooled_features, train
 
 VOICES = {"en": "en", "ru": "ru", "tr": "tr", "uz": "uz", "am": "am"}
-EACH = 24  # of each kind in each language
+EACH = 16  # of each kind in each language
 
 file, work = map(Path, sys.argv[1:])
 work.mkdir(parents=True, exist_ok=True)

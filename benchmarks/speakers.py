@@ -99,7 +99,8 @@ def measure(name, entries, work):
         wrong, words = np.add((wrong, words), score(labelled.transcript, turns))
         right += len(labelled.voices) == len({turn["speaker"] for turn in turns})
     print(
-        f"{name}: {wrong / words:.1%} of {words:.0f} words wrong;", f"count right in {right} of {len(entries)}"
+        f"{name}: {wrong / words:.1%} of {words:.0f} words wrong;",
+        f"count right in {right} of {len(entries)}",
     )
 
 
@@ -117,7 +118,8 @@ def ten_hours():
     )
     peak = tracemalloc.get_traced_memory()[1] / 1e6
     print(
-        "10 hours of 40 made-up voices:", f"{len(found)} found, {peak:.0f} MB, {time.perf_counter() - began:.0f} s"
+        "10 hours of 40 made-up voices:",
+        f"{len(found)} found, {peak:.0f} MB, {time.perf_counter() - began:.0f} s",
     )
 
 

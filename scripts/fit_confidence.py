@@ -37,7 +37,9 @@ def observations(paragraphs):
         titles = {r.id: paragraphs[qa.number_of(r)].title for r in records.recordings(connection)}
 
         def read(question, within):
-            for window in queries.windows(connection, snapshot, question.text, queries.Scope(within)):
+            for window in queries.windows(
+                connection, snapshot, question.text, queries.Scope(within)
+            ):
                 spans = model.read(question.text, window.excerpt.text(window.first, window.last))
                 best = max(spans, key=lambda span: span.margin)
                 yield best.margin, window, scores.f1(best.text, question)

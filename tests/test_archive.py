@@ -107,7 +107,8 @@ def test_a_clip_is_never_cut_from_a_namesake(archive, tmp_path, opening):
 
 
 @pytest.mark.parametrize(
-    ("version", "listed"), [(1, []), (2, [("Siobhan", "shiv awn"), ("张伟", None)])]
+    ("version", "listed"),
+    [(1, []), *((n, [("Siobhan", "shiv awn"), ("张伟", None)]) for n in (2, 3))],
 )
 def test_an_archive_of_each_format_opens_whole(tmp_path, version, listed):
     shutil.copytree(DATA / f"format-{version}", tmp_path / "old")
@@ -119,6 +120,11 @@ def test_an_archive_of_each_format_opens_whole(tmp_path, version, listed):
         assert archive.ask("Who closed the bridge?")[0].text == "Mara Okafor"
         assert archive.name_list() == listed
         assert earmark.Named("Mara Okafor", "person", 1, 1) in archive.names()
+        if version >= 3:
+            (frame,) = archive.incidents(source="field")
+            assert (frame.located_as, frame.speaker) == ("Hyderabad, PK", "Linda")
+            archive.add(earmark.SAMPLE)
+            assert archive.speakers(within="river-road")[0].suggestion == "Linda"
         archive.remove(recording)
     assert b"kafor" not in (tmp_path / "old" / database.FILE_NAME).read_bytes()
 

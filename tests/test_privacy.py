@@ -41,6 +41,7 @@ def test_no_command_touches_the_network(tmp_path):
         ("ask", "--audio", earmark.SAMPLE, "--about", "the engineer"),
         ("names",),
         ("redo",),
+        ("speakers",),
         ("teach",),
         ("incidents", "--region", "Kenya"),
         ("clean", "Um, the the bridge."),

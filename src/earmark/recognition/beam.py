@@ -74,14 +74,19 @@ class _Path:
     before: "_Path | None" = None
 
 
-def search(decoder: Decoder, memory: Any, scorer: Scorer | None = None) -> list[Choice]:
-    """With no scorer, this takes the likeliest token at each step."""
+def search(
+    decoder: Decoder, memory: Any, scorer: Scorer | None = None, tolled: bool = True
+) -> list[Choice]:
+    """With no scorer, this takes the likeliest token at each step.
+
+    A recogniser that knows little of the language is not `tolled`: it deserves no head start.
+    """
     paths = [_Path(memory, state=scorer.start if scorer else None)]
     while (position := min(path.position for path in paths)) < math.inf:
         due = [path for path in paths if path.position == position]
         paths = [path for path in paths if path.position > position]
         for path in _worth_following(due, paths):
-            paths += _extensions(path, decoder, scorer)
+            paths += _extensions(path, decoder, scorer, tolled)
     best: _Path | None = max(
         paths, key=lambda path: path.score + (scorer.advance(path.state, END).gain if scorer else 0)
     )
@@ -110,7 +115,9 @@ def _toll(favourite: bytes, other: bytes) -> float:
     return TOLL_FOR_A_CUT if is_cut else TOLL
 
 
-def _extensions(path: _Path, decoder: Decoder, scorer: Scorer | None) -> Iterator[_Path]:
+def _extensions(
+    path: _Path, decoder: Decoder, scorer: Scorer | None, tolled: bool
+) -> Iterator[_Path]:
     chances, note = decoder.look(path.memory)
     path.memory = None  # only the choices of past steps are needed
     favourite = int(chances.argmax())
@@ -124,7 +131,9 @@ def _extensions(path: _Path, decoder: Decoder, scorer: Scorer | None) -> Iterato
             # Only a scorer's interest leads away from the recogniser's own choice.
             is_wanted = scored.gain > own.gain or (scored.hope and scored.state != own.state)
             if is_wanted:
-                gain = scored.gain - _toll(scorer.spellings[favourite], scorer.spellings[token])
+                gain = scored.gain - tolled * _toll(
+                    scorer.spellings[favourite], scorer.spellings[token]
+                )
                 if chances[token] + gain + scored.hope > best + own.gain:
                     options[token] = scored._replace(gain=gain)
     for token, (state, gain, hope) in options.items():

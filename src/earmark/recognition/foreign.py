@@ -10,10 +10,17 @@ from earmark.models.catalog import WHISPER
 from earmark.recognition import parakeet, whisper
 from earmark.recognition.guide import Guide
 from earmark.recognition.listening import Heard, confidence, place, unexplained
-from earmark.recognition.routing import Stretch, european_share, likeliest_european, told
+from earmark.recognition.routing import (
+    Stretch,
+    european_share,
+    identified,
+    likeliest_european,
+    told,
+)
 from earmark.recognition.segmenting import Said
-from earmark.taught.hearing import recogniser
+from earmark.taught.hearing import likeliest, recogniser
 from earmark.taught.language import load
+from earmark.text.languages import taught_codes
 
 # Whisper transcribes these well. It gives its other languages' names to their neighbours too,
 # so in those it must be much surer of its words.
@@ -32,7 +39,8 @@ LEAST_LIKELIHOOD, LEAST_LIKELIHOOD_IF_LITTLE_KNOWN, LEAST_LIKELIHOOD_OVER_PARAKE
     -0.62,
 )
 SHAKY = -0.7  # below this, the words must also account for most of the speech
-LEAST_PARAKEET_CONFIDENCE, LEAST_TAUGHT_CONFIDENCE = 0.42, 0.5
+LEAST_PARAKEET_CONFIDENCE = 0.42
+PERHAPS_TAUGHT = 0.55
 # Each further hearing costs a whole window.
 MOST_HEARINGS = 4
 SKIPPED_SECONDS = 1.0
@@ -61,16 +69,19 @@ def hear(window: Piece, language: str | None, guide: Guide) -> list[Said]:
     return transcribe(language, least)
 
 
-def hear_taught(window: Piece, code: str, is_told: bool, guide: Guide) -> list[Said]:
-    """Unless the user said what it is, speech that fits the language badly goes to Whisper."""
+def hear_taught(window: Piece, code: str, guide: Guide) -> list[Said]:
     model = recogniser(load(code))
     heard = model.words(guide.encoded(model.features, window.samples), guide)
     words = [word for word in heard if _is_voiced(window, word)]
-    if not is_told and confidence(words) < LEAST_TAUGHT_CONFIDENCE:
-        return hear(window, None, guide)
-    if not words:
-        return [Said.not_understood(window)]
-    return [Said(place(window, words), code)]
+    return [Said(place(window, words), code) if words else Said.not_understood(window)]
+
+
+def hear_any(window: Piece, guide: Guide) -> list[Said]:
+    """What Whisper can make nothing of goes to a taught language that it is somewhat like."""
+    heard = hear(window, None, guide)
+    is_open = taught_codes() and not any(said.words for said in heard)
+    code = likeliest(identified(window), PERHAPS_TAUGHT) if is_open else None
+    return hear_taught(window, code, guide) if code else heard
 
 
 def _by_parakeet(window: Piece, language: str, guide: Guide) -> list[Said]:

@@ -160,12 +160,17 @@ def _second_jobs(
             yield from (partial(_european, stretch, code, guide) for _, stretch in run)
             continue
         for window in pack(stretch.piece for _, stretch in run):
+            # Whisper's own name for a taught language leads here too.
             if route in taught:
                 prepare(EARS)
-                yield partial(foreign.hear_taught, window, route, bool(code), guide)
+                yield partial(foreign.hear_taught, window, route, guide)
                 continue
             prepare(WHISPER)
-            yield partial(foreign.hear, window, code, guide)
+            yield (
+                partial(foreign.hear, window, code, guide)
+                if code
+                else partial(foreign.hear_any, window, guide)
+            )
 
 
 def _european(stretch: Stretch, code: str | None, guide: Guide) -> list[Said]:

@@ -24,8 +24,7 @@ from earmark.recognition.listening import (
     with_skipped,
 )
 from earmark.sample import SAMPLE_RATE
-from earmark.taught import hearing
-from earmark.taught.language import installed
+from earmark.taught.hearing import likeliest
 from earmark.text.identify import steadiest
 
 # One route for all of Parakeet's languages. The rest lead to Whisper: a language's code, or speech
@@ -42,7 +41,7 @@ SUSTAINED_DOUBT, SUSTAINED_SECONDS = 0.78, 6
 # In log-odds. A tie goes to Parakeet, which is ten times as fast.
 HEAD_START, CHANGE_COST = 1.0, 3.5
 LOOKAHEAD = 6
-TAUGHT_SHARE = 0.97
+SURELY_TAUGHT, TAUGHT_SHARE = 0.74, 0.97
 
 
 @dataclass(frozen=True)
@@ -63,10 +62,9 @@ def identified(piece: Piece) -> dict[str, float]:
 def _spoken(piece: Piece) -> dict[str, float]:
     """The identifier's probabilities, most of which go to a taught language that fits them."""
     spoken = identified(piece)
-    fits = [(hearing.likeness(own, spoken), own.code) for own in installed()]
-    if fits and max(fits)[0] >= hearing.LEAST_LIKENESS:
+    if taught := likeliest(spoken, SURELY_TAUGHT):
         spoken = {code: (1 - TAUGHT_SHARE) * share for code, share in spoken.items()}
-        spoken[max(fits)[1]] = spoken.get(max(fits)[1], 0) + TAUGHT_SHARE
+        spoken[taught] = spoken.get(taught, 0) + TAUGHT_SHARE
     return spoken
 
 

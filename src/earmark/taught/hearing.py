@@ -22,16 +22,15 @@ from earmark.recognition.ngrams import Fusion
 from earmark.taught import ears, head
 from earmark.taught.alphabet import BLANK, SPACE
 from earmark.taught.head import STEP_SECONDS
-from earmark.taught.language import Language, load
+from earmark.taught.language import Language, installed, load
 from earmark.text.languages import taught_codes
 from earmark.transcript import Segment
 
 # The n-gram models' weight, and what each unit gets back, in nats.
-WEIGHT, PER_UNIT = 0.55, 2.6
+WEIGHT, PER_UNIT = 0.7, 2.3
 PROSE_SHARE = 3
 # A unit's peak comes about this many steps after its sound begins, and before it ends.
 LEAD, TRAIL = 2, 4
-LEAST_LIKENESS = 0.8
 
 
 class Recogniser:
@@ -59,7 +58,7 @@ class Recogniser:
         chances = head.log_chances(self.language.weights, features)
         scorer = self._guided(guide).scorer(lambda: self._tokens)
         steps = head.Steps(chances)
-        units = [c for c in search(steps, steps.start, scorer) if c.token != BLANK]
+        units = [c for c in search(steps, steps.start, scorer, tolled=False) if c.token != BLANK]
         words = []
         for is_space, run in groupby(units, lambda choice: choice.token == SPACE):
             own = list(run)
@@ -87,6 +86,12 @@ def name_speller() -> Callable[[Segment], Segment]:
 def signature(hearings: Sequence[Mapping[str, float]]) -> dict[str, float]:
     """Which known languages the identifier takes these clips for, as mean log-probabilities."""
     return {code: fmean(math.log(own[code] + 1e-9) for own in hearings) for code in hearings[0]}
+
+
+def likeliest(spoken: Mapping[str, float], least: float) -> str | None:
+    """The taught language that is most like what the identifier heard, if any is alike enough."""
+    best, code = max(((likeness(own, spoken), own.code) for own in installed()), default=(-1, None))
+    return code if best >= least else None
 
 
 def likeness(language: Language, spoken: Mapping[str, float]) -> float:

@@ -21,9 +21,9 @@ from earmark.evaluation.incidents import average_precision
 from earmark.formats.files import replacing
 from earmark.incidents.sound import PARTS, pooled
 from earmark.models.catalog import EARS
-from earmark.models.runtime import Floats
+from earmark.models.runtime import Floats, in_parallel
 from earmark.models.store import identity
-from earmark.training.taught import features_of
+from earmark.taught import ears
 
 KEPT_FEATURES, FOLDS, LEAST_CLIPS = 71, 5, 10
 
@@ -39,12 +39,13 @@ def clips_in(folder: Path) -> list[Path]:
 
 
 def pooled_features(clips: Sequence[Path]) -> Floats:
-    def samples(path: Path) -> Floats:
-        with Audio(path) as audio:
-            return np.concatenate(list(audio.blocks()))
+    model = ears.load()
 
-    heard = progress.each("Listening", features_of(map(samples, clips)), len(clips))
-    return np.array([pooled(features.float().numpy()) for features in heard])
+    def hear(path: Path) -> Floats:
+        with Audio(path) as audio:
+            return pooled(model(np.concatenate(list(audio.blocks()))))
+
+    return np.array(list(progress.each("Listening", in_parallel(hear, clips), len(clips))))
 
 
 def train(features: Floats, is_relevant: NDArray[np.bool_], path: Path) -> float:

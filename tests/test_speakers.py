@@ -1,0 +1,132 @@
+import json
+import sqlite3
+
+import numpy as np
+import pytest
+from helpers import LINES, between, english, silence, srt, write, write_audio
+
+import earmark
+from earmark import EarmarkError
+from earmark.speakers import clustering
+from earmark.speakers.voices import unit
+
+# In the sample the reporter asks, in the voice that `english` has, and the resident answers.
+LINES = [line | {"voice": "her" if n in (0, 3, 6) else "him"} for n, line in enumerate(LINES)]
+
+
+def line_at(word):
+    return min(LINES, key=lambda line: max(line["start"] - word.end, word.start - line["end"]))
+
+
+@pytest.fixture(scope="module")
+def labelled():
+    return earmark.transcribe(earmark.SAMPLE, speakers=True)
+
+
+def test_every_word_gets_its_speaker(labelled, transcript):
+    assert labelled.words == transcript.words
+    pairs = {(s.speaker, line_at(word)["voice"]) for s in labelled.segments for word in s.words}
+    assert pairs == {("Speaker 1", "her"), ("Speaker 2", "him")}
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_the_number_can_be_given(cli, count):
+    segments = json.loads(cli("transcribe", "--speakers", count, earmark.SAMPLE, "--json")[1])
+    assert len({segment["speaker"] for segment in segments["segments"]}) == count
+
+
+def test_a_lone_voice_is_labelled_but_not_on_every_line(cli, tmp_path):
+    path = write_audio(tmp_path / "a.wav", english("It rained all week. The river rose."))
+    assert {s.speaker for s in earmark.transcribe(path, speakers=True).segments} == {"Speaker 1"}
+    assert cli("transcribe", "--speakers", path)[1].startswith("It rained")
+
+
+def test_channels_tell_one_voice_from_itself(tmp_path):
+    one, other = english("Where did the water go?"), english("It ran into the old mill.")
+    left, right = np.append(one, other / 30), np.append(one / 30, other)
+    heard = earmark.transcribe(write_audio(tmp_path / "a.wav", [left, right]), speakers=True)
+    assert [(s.speaker, s.text[:5]) for s in heard.segments] == [
+        ("Speaker 1", "Where"),
+        ("Speaker 2", "It ra"),
+    ]
+
+
+def test_a_segment_is_split_at_a_turn(archive, tmp_path, transcript, samples):
+    write_audio(tmp_path / "in/a.wav", samples)
+    words = [{"word": f" {w.text}", "start": w.start, "end": w.end} for w in transcript.words]
+    whole = {"start": 0, "end": words[-1]["end"], "text": transcript.text, "words": words}
+    write(tmp_path / "in/a.json", json.dumps({"segments": [whole]}))
+    archive.add(tmp_path / "in")
+    segments = archive.transcript(1).segments
+    assert len(segments) > 1
+    assert all(len({line_at(word)["voice"] for word in s.words}) == 1 for s in segments)
+
+
+def test_imported_speakers_are_kept(archive, tmp_path, samples):
+    write_audio(tmp_path / "in/a.wav", samples)
+    write(
+        tmp_path / "in/a.vtt",
+        "WEBVTT\n\n00:01.000 --> 00:20.000\n<v Ana>One long cue of many words.\n",
+    )
+    archive.add(tmp_path / "in")
+    assert [(speaker.name, speaker.seconds) for speaker in archive.speakers()] == [("Ana", 19)]
+
+
+def test_a_name_is_suggested_elsewhere_and_goes_with_its_recording(archive, tmp_path, samples):
+    archive.add(earmark.SAMPLE)
+    archive.name_speaker(1, 1, "Linda")
+    archive.add(
+        write_audio(
+            tmp_path / "b.wav",
+            english("The market opens early on Fridays, and we sell fish there until noon."),
+        )
+    )
+    his = [between(samples, line["start"], line["end"]) for line in LINES if line["voice"] != "her"]
+    archive.add(write_audio(tmp_path / "c.wav", np.concatenate([silence(1), *his])))
+    assert [speaker.suggestion for speaker in archive.speakers(within=[2, 3])] == ["Linda", None]
+    archive.remove(1)
+    assert archive.speakers(within=2)[0].suggestion is None
+    kept = sqlite3.connect(archive.folder / "earmark.sqlite").execute(
+        "SELECT recording FROM voices"
+    )
+    assert kept.fetchall() == [(2,), (3,)]
+
+
+def test_results_carry_the_speaker_and_can_be_limited_to_one(archive, cli, tmp_path):
+    cues = [
+        ("Ana", "The ferry was run by Omar Haddad."),
+        ("Speaker 2", "The ferry was run by Lena Voss. We have no drinking water."),
+    ]
+    segments = [
+        {"start": 5 * n, "end": 5 * n + 4, "speaker": who, "text": text}
+        for n, (who, text) in enumerate(cues)
+    ]
+    archive.add(write(tmp_path / "my talk.json", json.dumps({"segments": segments})))
+    assert archive.incidents()[0].speaker == "Speaker 2"
+    assert "Bo Li" in cli("speakers", "my talk", "--name", 2, "Bo Li")[1]
+    assert archive.incidents()[0].speaker == "Bo Li"
+    for who, answer in {"ana": "Omar Haddad", "Bo Li": "Lena Voss"}.items():
+        assert [a.text for a in archive.ask("Who ran the ferry?", speaker=who, top=1)] == [answer]
+    assert [hit.text for hit in archive.search("ferry", speaker="Ana")] == [cues[0][1]]
+    assert archive.search('"Lena Voss"', speaker="Ana") == []
+    with pytest.raises(EarmarkError, match="No speaker"):
+        archive.search("ferry", speaker="Cy")
+    assert cli("export", 1, "-o", tmp_path / "a.rttm")[0] == 0
+    assert (tmp_path / "a.rttm").read_text().splitlines()[
+        1
+    ] == "SPEAKER my_talk 1 5.000 4.000 <NA> <NA> Bo_Li <NA> <NA>"
+
+
+def test_speakers_can_be_left_out(archive, cli, tmp_path):
+    cli("add", "--no-speakers", earmark.SAMPLE, srt(tmp_path / "a.srt", (1, 2, "Hello.")))
+    assert len(archive.recordings()) == 2 and archive.speakers() == []
+    assert "no timed speakers" in cli("export", "a.srt", "-f", "rttm")[2]
+
+
+def test_clustering_finds_large_and_small_voices():
+    chance = np.random.default_rng(0)
+    centres = unit(chance.random((4, 256), np.float32) ** 6)
+    vectors = np.repeat(centres, [300, 40, 8, 3], 0)
+    vectors = unit(vectors + chance.normal(0, 0.03, vectors.shape).astype(np.float32))
+    found = clustering.voices(vectors, np.full(len(vectors), 2.5, np.float32), None)
+    assert sorted((found @ centres.T).argmax(1)) == [0, 1, 2, 3]
