@@ -8,13 +8,14 @@ import random
 import sys
 import time
 import tracemalloc
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from earmark import read_transcript, render
+from earmark.archive.speakers import suggested
 from earmark.audio.clips import write_samples
 from earmark.audio.decode import Audio
 from earmark.recognition.pipeline import transcribe_all
@@ -104,6 +105,29 @@ def measure(name, entries, work):
     )
 
 
+def suggestions(entries, work):
+    """Each voice is named in its first conversation, and looked for in the others."""
+    known, outcomes = {}, Counter()
+    for entry, heard in zip(entries, transcripts([e["audio"] for e in entries], work), strict=True):
+        transcript, voices = label(entry["audio"], heard)
+        for name, vector in voices.items():
+            middles = [(s.start + s.end) / 2 for s in transcript.segments if s.speaker == name]
+            turns = [t for t in entry["segments"] for at in middles if t["start"] <= at < t["end"]]
+            true = Counter(turn["speaker"] for turn in turns).most_common(1)[0][0]
+            found = suggested([(own @ vector, who) for who, own in known.items()])
+            outcomes[
+                "right"
+                if found == true
+                else "wrong"
+                if found
+                else "missed"
+                if true in known
+                else "new"
+            ] += 1
+            known.setdefault(true, vector)
+    print("suggestions:", dict(outcomes))
+
+
 def ten_hours():
     chance = np.random.default_rng(0)
     centres = unit(chance.random((40, 256), np.float32) ** 6)
@@ -126,7 +150,9 @@ def ten_hours():
 if __name__ == "__main__":
     speech, work = map(Path, sys.argv[1:3])
     work.mkdir(parents=True, exist_ok=True)
-    measure("conversations", list(splice(speech, work, "".join(sys.argv[3:]) or "0")), work)
+    conversations = list(splice(speech, work, "".join(sys.argv[3:]) or "0"))
+    measure("conversations", conversations, work)
+    suggestions(conversations, work)
     for name in ("meeting", "chapters"):
         measure(name, rows(speech / name), work)
     ten_hours()

@@ -22,7 +22,7 @@ def names(recordings):
 
 
 def test_a_transcript_comes_back_as_it_went_in(archive, transcript):
-    (recording,) = archive.add(earmark.SAMPLE).recordings
+    (recording,) = archive.add(earmark.SAMPLE, speakers=False).recordings
     assert archive.transcript(recording) == transcript
     assert (recording.name, recording.source, recording.language) == (
         "river-road.wav",

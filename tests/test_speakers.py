@@ -62,6 +62,39 @@ def test_a_segment_is_split_at_a_turn(archive, tmp_path, transcript, samples):
     assert all(len({line_at(word)["voice"] for word in s.words}) == 1 for s in segments)
 
 
+@pytest.mark.parametrize("late", [0, 1.5, 3])
+def test_cues_that_linger_or_hold_no_speech(archive, tmp_path, samples, late):
+    write_audio(tmp_path / "in/a.wav", samples)
+    cues = [(line["start"], line["end"] + late, line["text"]) for line in LINES]
+    srt(tmp_path / "in/a.srt", (0, 0.5, "[Music]"), *cues, (40, 44, "Subtitles by volunteers."))
+    archive.add(tmp_path / "in")
+    expected = ["Speaker 1" if line["voice"] == "her" else "Speaker 2" for line in LINES]
+    assert [s.speaker for s in archive.transcript(1).segments] == [None, *expected, None]
+
+
+def test_names_can_be_swapped_and_come_back_from_txt(archive, cli, tmp_path):
+    archive.add(earmark.SAMPLE)
+    archive.name_speakers(1, {1: "Ana", 2: "Bo"})
+    cli("speakers", 1, "--name", "Ana", "Bo", "--name", "Bo", "Ana")
+    assert cli("speakers", 1, "--name", "Ana", "Cy", "--name", 7, "Di")[0] == 1
+    assert [speaker.name for speaker in archive.speakers()] == ["Bo", "Ana"]
+    assert archive.search('"river road it rained"', speaker="Bo") == []
+    cli("export", 1, "-o", tmp_path / "a.txt")
+    read, stored = earmark.read_transcript(tmp_path / "a.txt"), archive.transcript(1)
+    assert [(s.speaker, s.text) for s in read.segments] == [
+        (s.speaker, s.text) for s in stored.segments
+    ]
+
+
+def test_one_named_cue_names_its_voice(archive, tmp_path, samples):
+    write_audio(tmp_path / "in/a.wav", samples)
+    segments = [LINES[0] | {"speaker": "Ana"}, *LINES[1:]]
+    write(tmp_path / "in/a.json", json.dumps({"segments": segments}))
+    archive.add(tmp_path / "in")
+    expected = ["Ana" if line["voice"] == "her" else "Speaker 1" for line in LINES]
+    assert [s.speaker for s in archive.transcript(1).segments] == expected
+
+
 def test_imported_speakers_are_kept(archive, tmp_path, samples):
     write_audio(tmp_path / "in/a.wav", samples)
     write(
@@ -74,7 +107,7 @@ def test_imported_speakers_are_kept(archive, tmp_path, samples):
 
 def test_a_name_is_suggested_elsewhere_and_goes_with_its_recording(archive, tmp_path, samples):
     archive.add(earmark.SAMPLE)
-    archive.name_speaker(1, 1, "Linda")
+    archive.name_speakers(1, {1: "Linda"})
     archive.add(
         write_audio(
             tmp_path / "b.wav",

@@ -78,7 +78,7 @@ def test_what_was_not_understood_is_redone(taught, archive, cli, tmp_path):
     ]
     archive.add(write(tmp_path / "a.json", json.dumps({"segments": segments})))
     assert archive.search('"mizu"') == archive.incidents() == []
-    assert cli("redo", "--language", "zuk")[1].startswith("1 recordings gained words")
+    assert cli("redo", "--language", "zuk")[1].startswith("Recordings that gained words: 1")
     assert archive.transcript(1).text == "Listen. nabo mizu telu Nairobi"
     assert archive.recording(1).not_understood == 0
     assert archive.search('"mizu"') and archive.incidents()[0].place == "Nairobi"
@@ -161,6 +161,15 @@ def test_a_glossary_from_sentences_copes_with_misheard_words(tmp_path):
     ]
     glossary = Glossary(read_glossary(write(tmp_path / "g.csv", "\n".join(pairs))), [])
     assert [gloss.english for gloss in glossary("amazi xyz nemmere")] == ["water", "food"]
+
+
+def test_a_glossary_invents_nothing(tmp_path):
+    lines = "moto = fire\nvita, mapigano = war\ntulina = we have\n"
+    lines += "hatuna maji ya kunywa = we have no drinking water"
+    glossary = Glossary(read_glossary(write(tmp_path / "g.txt", lines)), [])
+    assert list(glossary("mtoto ana vitabu sita tetulina kunywa")) == []
+    found = [gloss.english for gloss in glossary("mapigano hatuna maji ya kunywa")]
+    assert found == ["war", "we have no drinking water"]
 
 
 def test_relevance_from_sound_enters_the_confidence(cli, tmp_path):

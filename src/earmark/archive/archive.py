@@ -4,7 +4,7 @@ import os
 import sqlite3
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -147,7 +147,7 @@ class Archive:
         query = checked(query)
         with self._transaction() as connection:
             chosen = self._chosen(within, Filter(since, until, source))
-            scope = Scope(chosen, turns(connection, speaker) if speaker else None)
+            scope = Scope(chosen, None if speaker is None else turns(connection, speaker))
             return queries.hits(connection, self._passages(), query, scope, _count(top))
 
     def ask(
@@ -167,7 +167,7 @@ class Archive:
         question = as_meant(question, about)
         with self._transaction() as connection:
             chosen = self._chosen(within, Filter(since, until, source))
-            scope = Scope(chosen, turns(connection, speaker) if speaker else None)
+            scope = Scope(chosen, None if speaker is None else turns(connection, speaker))
             windows = queries.windows(connection, self._passages(), question, scope)
         return best_answers(question, windows, _count(top), abstain, self._english)
 
@@ -236,10 +236,11 @@ class Archive:
         with self._transaction() as connection:
             return list(speakers_in(connection, wanted))
 
-    def name_speaker(self, which: Which, speaker: str | int, name: str) -> None:
-        """`speaker` is their present name, or the number in it."""
+    def name_speakers(self, which: Which, names: Mapping[str | int, str]) -> None:
+        """From each one's present name, or the number in it, to their new one."""
         with self._writing() as connection:
-            rename(connection, records.find(connection, which).id, str(speaker), name)
+            recording = records.find(connection, which)
+            rename(connection, recording.id, {str(old): new for old, new in names.items()})
 
     def name_list(self) -> list[Name]:
         """The names that `add` was given, and listens for."""

@@ -112,7 +112,8 @@ def _phrase_hits(
     for passage in scope.rank(snapshot, query, required):
         excerpt = excerpt_of(database, passage, reach)
         for first, last in _saying(excerpt, passage, phrases):
-            if (passage.recording, first) not in shown:
+            is_one_turn = scope.within(passage.recording, first, last) == [(first, last)]
+            if is_one_turn and (passage.recording, first) not in shown:
                 wide = scope.within(passage.recording, *excerpt.sentences(first, last, CONTEXT))
                 first, last = next(part for part in wide if part[0] <= first < part[1])
                 shown.update((passage.recording, number) for number in range(first, last))

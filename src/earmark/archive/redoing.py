@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from earmark import progress
-from earmark.archive import incidents, index, naming, originals, records
+from earmark.archive import incidents, index, naming, originals, records, speakers
 from earmark.archive.database import Writing
 from earmark.errors import InputError
 from earmark.recognition.pipeline import transcribe_all
+from earmark.speakers.labelling import label
 from earmark.transcript import Recording, Segment, Transcript
 
 
@@ -18,6 +19,7 @@ def redo(
     for recording in filter(lambda recording: recording.not_understood, recordings):
         with writing() as database:
             has_audio = originals.has_audio(database, recording)
+            has_voices = speakers.has_voices(database, recording.id)
             old = records.excerpt(database, recording).transcript
             names, regions = naming.listed(database), incidents.regions_of(database, recording)
         if not has_audio or not recording.audio:
@@ -32,6 +34,7 @@ def redo(
         new = replace(old, segments=tuple(s for own in old.segments for s in _filled(own, heard)))
         if len(new.words) == len(old.words):
             continue
+        new, voices = label(recording.audio, new) if has_voices else (new, {})
         entries = index.prepare(new)
         with writing() as database:
             # Another process may have changed it in the meantime.
@@ -40,6 +43,7 @@ def redo(
             index.delete(database, recording.id)
             records.replace_transcript(database, recording.id, new)
             index.insert(database, recording.id, entries)
+            speakers.store_voices(database, recording.id, voices)
             changed = records.by_id(database, recording.id)
         yield changed
 

@@ -1,8 +1,9 @@
 """The speakers of each recording: their names, their voices and their words."""
 
 import json
+import re
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from earmark.errors import ArchiveError, InputError
 from earmark.models.runtime import Floats
 from earmark.text.terms import fold
-from earmark.transcript import Recording, is_unnamed
+from earmark.transcript import UNNAMED, Recording, is_unnamed
 
 # The cosine at which a voice is taken for a named one, and the lead that it needs over any other.
 SAME_PERSON, LEAD = 0.86, 0.02
@@ -32,13 +33,27 @@ class Speaker:
 def store_voices(
     database: sqlite3.Connection, recording: int, voices: Mapping[str, Floats]
 ) -> None:
+    database.execute("DELETE FROM voices WHERE recording = ?", [recording])
     rows = ((recording, name, vector.astype("<f2").tobytes()) for name, vector in voices.items())
     database.executemany("INSERT INTO voices VALUES (?, ?, ?)", rows)
+
+
+def has_voices(database: sqlite3.Connection, recording: int) -> bool:
+    return bool(
+        database.execute("SELECT 1 FROM voices WHERE recording = ?", [recording]).fetchone()
+    )
 
 
 def _voices(database: sqlite3.Connection) -> Iterator[tuple[int, str, Floats]]:
     for recording, name, vector in database.execute("SELECT * FROM voices"):
         yield recording, name, np.frombuffer(vector, "<f2").astype(np.float32)
+
+
+def suggested(cosines: Iterable[tuple[float, str]]) -> str | None:
+    ranked = sorted(cosines, reverse=True)
+    best, person = ranked[0] if ranked else (0, "")
+    rival = next((cosine for cosine, own in ranked if fold(own) != fold(person)), 0)
+    return person if best >= max(SAME_PERSON, rival + LEAD) else None
 
 
 def speakers_in(database: sqlite3.Connection, recordings: Sequence[Recording]) -> Iterator[Speaker]:
@@ -51,10 +66,7 @@ def speakers_in(database: sqlite3.Connection, recordings: Sequence[Recording]) -
         if not named or (recording, name) not in vectors:
             return None
         cosines = zip((known @ vectors[recording, name]).tolist(), named, strict=True)
-        ranked = sorted(((c, own) for c, (id, own, _) in cosines if id != recording), reverse=True)
-        best, person = ranked[0] if ranked else (0, "")
-        rival = next((cosine for cosine, own in ranked if own != person), 0)
-        return person if best >= max(SAME_PERSON, rival + LEAD) else None
+        return suggested((cosine, own) for cosine, (id, own, _) in cosines if id != recording)
 
     for recording in recordings:
         # SQLite takes the bare columns from the row that has the minimum.
@@ -86,15 +98,21 @@ def _spellings(database: sqlite3.Connection, name: str, recording: int | None = 
     return found
 
 
-def rename(database: sqlite3.Connection, recording: int, speaker: str, name: str) -> None:
-    """Two speakers who get one name become one."""
-    name = " ".join(name.split())
-    if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
-        raise InputError(f"{name[:40]!r} cannot be a name. Give 1 to {LONGEST_NAME} characters.")
-    for old in _spellings(database, speaker, recording):
-        for table in ("segments", "voices", "frames"):
-            query = f"UPDATE {table} SET speaker = ? WHERE (recording, speaker) = (?, ?)"
-            database.execute(query, (name, recording, old))
+def rename(database: sqlite3.Connection, recording: int, names: Mapping[str, str]) -> None:
+    """All at once, so that two may swap. Two speakers who get one name become one."""
+    changes, spellings = dict[str, str](), dict[str, str]()
+    for speaker, name in names.items():
+        name = " ".join(name.split())
+        if not 0 < len(name) <= LONGEST_NAME or re.search(r"[\x00-\x1f\ud800-\udfff]", name):
+            raise InputError(f"{name[:40]!r} cannot be a name. Give 1 to {LONGEST_NAME} letters.")
+        name = f"{UNNAMED} {name}" if name.isdecimal() else spellings.setdefault(fold(name), name)
+        changes |= dict.fromkeys(_spellings(database, speaker, recording), name)
+    for table in ("segments", "voices", "frames"):
+        database.execute(
+            f"UPDATE {table} SET speaker = changes.value FROM json_each(?) AS changes "
+            "WHERE recording = ? AND speaker = changes.key",
+            (json.dumps(changes), recording),
+        )
 
 
 def turns(database: sqlite3.Connection, speaker: str) -> dict[int, list[tuple[int, int]]]:

@@ -79,7 +79,7 @@ def redo(options: Namespace) -> None:
         left = sum(recording.not_understood for recording in archive.recordings())
     if options.json:
         return show_json(changed)
-    show(f"{len(changed)} recordings gained words. {clock(left)} is still not understood.")
+    show(f"Recordings that gained words: {len(changed)}. Still not understood: {clock(left)}.")
 
 
 def remove(options: Namespace) -> None:

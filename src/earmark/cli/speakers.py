@@ -12,8 +12,8 @@ def speakers(options: Namespace) -> None:
     if options.name and not options.recording:
         raise InputError('Which recording? Write it as: earmark speakers talk.mp3 --name 2 "Ana".')
     with open_archive(options) as archive:
-        for speaker, name in options.name:
-            archive.name_speaker(options.recording, speaker, name)
+        if options.name:
+            archive.name_speakers(options.recording, dict(options.name))
         found = archive.speakers(within=options.recording, **filters(options))
     if options.json:
         return show_json(found)
@@ -25,7 +25,7 @@ def speakers(options: Namespace) -> None:
             s.recording.name,
             s.name,
             s.suggestion,
-            s.seconds and clock(s.seconds),
+            None if s.seconds is None else clock(s.seconds),
             None if s.start is None else clock(s.start),
             s.opening,
         )

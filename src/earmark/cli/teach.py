@@ -92,4 +92,4 @@ def _prompts(options: Namespace) -> None:
     else:
         for name, (sentence, _) in zip(names, chosen, strict=True):
             show(f"{name}  {sentence}")
-    say(f"{len(chosen)} sentences, about {sum(s for _, s in chosen) / 60:.0f} minutes to read.")
+    say(f"That is about {sum(seconds for _, seconds in chosen) / 60:.1f} minutes of reading.")

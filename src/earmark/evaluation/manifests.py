@@ -35,8 +35,8 @@ def read_manifest(path: Path) -> list[Clip]:
             continue
         try:
             entry = json.loads(line)
-            audio, speaker = path.parent / entry["audio"], entry.get("speaker")
-            clip = Clip(audio, entry["text"].strip(), entry.get("language"), str(speaker or ""))
+            audio, speaker = path.parent / entry["audio"], entry.get("speaker", "")
+            clip = Clip(audio, entry["text"].strip(), entry.get("language"), str(speaker))
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(
                 f'Line {number} of {path} is wrong. Write {{"audio": "a.wav", "text": "..."}}.'

@@ -17,12 +17,13 @@ from earmark.formats.files import read_text, user_path
 from earmark.formats.subtitles import read_cues
 from earmark.text import words as wording
 from earmark.text.languages import known_code
-from earmark.transcript import Segment, Transcript, Word
+from earmark.transcript import Segment, Transcript, Word, is_unnamed
 
 # What Earmark's txt files hold besides speech.
 _OWN_NOTES = re.compile(
     rf"(?m)^(?:{re.escape(NOT_UNDERSTOOD)}(?: [\d:.]+-[\d:.]+)?|  {re.escape(ENGLISH_MARK)}.*\n?)"
 )
+_SAID_BY = re.compile(r"((?:[^\s:]+ ){0,3}[^\s:]+): (.+)")
 
 
 def format_of(path: Path) -> str | None:
@@ -41,7 +42,7 @@ def read_transcript(path: str | os.PathLike[str]) -> Transcript:
         if kind == "json":
             transcript = _from_whisper(json.loads(text))
         elif kind == "txt":
-            transcript = from_text(_OWN_NOTES.sub("", text))
+            transcript = _with_speakers(_OWN_NOTES.sub("", text))
         else:
             transcript = _in_order(_segment(*cue) for cue in read_cues(text, kind))
         transcript.text.encode()  # JSON can spell half a character, which cannot be stored
@@ -64,6 +65,20 @@ def from_text(text: str) -> Transcript:
             said = paragraph[words[0].start() : words[-1].end()]
             segments.append(_segment(wording.join(said.splitlines())))
     return Transcript(tuple(segments))
+
+
+def _with_speakers(text: str) -> Transcript:
+    """If a few names head all the lines. In "Beira: no water" the heading is no speaker."""
+    lines = [_SAID_BY.fullmatch(line.strip()) for line in text.splitlines() if line.strip()]
+    said = [(line[1], line[2]) for line in lines if line]
+    names = {name for name, _ in said}
+    if len(said) < len(lines) or not (
+        any(map(is_unnamed, names)) or 0 < 3 * len(names) <= len(said) > 5
+    ):
+        return from_text(text)
+    return Transcript(
+        tuple(replace(s, speaker=name) for name, own in said for s in from_text(own).segments)
+    )
 
 
 def _items(paragraph: str) -> list[str]:

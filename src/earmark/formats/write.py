@@ -45,7 +45,10 @@ def _rttm(transcript: Transcript, name: str | None) -> str:
     """Its fields are split at spaces, so names have underscores."""
     said = [s for s in transcript.segments if s.speaker and s.start is not None]
     if transcript.words and not said:
-        raise InputError("This transcript has no timed speakers, which rttm needs. Use --speakers.")
+        raise InputError(
+            "This transcript has no timed speakers, which rttm needs. "
+            "Transcribe its audio with --speakers."
+        )
     file = "_".join(PurePath(name or "recording").stem.split())
     return "".join(
         f"SPEAKER {file} 1 {s.start:.3f} {(s.end or 0) - (s.start or 0):.3f} <NA> <NA> "

@@ -203,6 +203,8 @@ def _explain_gaps(path: Path, transcript: Transcript, code: str | None) -> None:
             if code
             else "If you know its language, give it with --language or `earmark teach` it"
         )
+        if not code and (taught := taught_codes()):
+            remedy = f"If it is {' or '.join(taught)}, say so with --language"
         progress.log.warning(
             "%s: speech at %s was not understood, and is not searched. %s, or put a typed "
             "transcript of the same name beside it and add that.",

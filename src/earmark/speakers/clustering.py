@@ -84,6 +84,7 @@ def voices(vectors: Floats, seconds: Floats, count: int | None) -> Floats:
                 break
         for totals in (sums, counts, spoken):
             totals[one] += totals[other]
-        sums, counts, spoken = (np.delete(totals, other, 0) for totals in (sums, counts, spoken))
+        kept = np.arange(len(sums)) != other
+        sums, counts, spoken = sums[kept], counts[kept], spoken[kept]
     nearest = (vectors @ unit(sums).T).argmax(1)
     return unit(_sums(vectors * seconds[:, None], np.unique(nearest, return_inverse=True)[1]))

@@ -1,5 +1,9 @@
 """Giving each word its speaker, and splitting segments where the speaker changes."""
 
+import itertools
+import math
+import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
@@ -8,12 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from earmark.audio.decode import Audio
 from earmark.errors import InputError
 from earmark.models.runtime import Floats
 from earmark.speakers import clustering
 from earmark.speakers.clustering import Labels
 from earmark.speakers.listening import PAUSE, WINDOW, Hearing, Times, listen
 from earmark.speakers.voices import unit
+from earmark.text.words import ends_sentence
 from earmark.transcript import UNNAMED, Segment, Transcript
 
 WINDOWS_TOGETHER, SHORTEST_CLUSTERED = 3, 1.0
@@ -22,6 +28,7 @@ WINDOWS_TOGETHER, SHORTEST_CLUSTERED = 3, 1.0
 CHANGE_COST, AT_PAUSE, AT_SENTENCE_END = 0.1, 0.4, 0.3
 # Each channel has its own speaker if nearly all words are this many decibels louder on one side.
 APART_DECIBELS, APART_SHARE, LEAST_SIDE_SHARE = 8, 0.8, 0.02
+_NOTE = re.compile(r"(?:\[[^\]]*\]|\([^)]*\)|[^\w\[(])*")  # such as [Music]
 
 
 class Labelled(NamedTuple):
@@ -37,20 +44,55 @@ def as_count(speakers: bool | int) -> int | None:
 
 
 def label(path: Path, transcript: Transcript, count: int | None = None) -> Labelled:
-    """A transcript that has speakers keeps them."""
-    if not transcript.words or any(word.start is None for word in transcript.words):
+    """Segments that have a speaker keep them, and lend that name to others in their voice."""
+    with Audio(path) as audio:
+        spoken = dict(_spoken(transcript, transcript.duration or audio.expected_seconds))
+    if not spoken:
         return Labelled(transcript, {})
-    heard = listen(path, transcript)
+    speech = Transcript(tuple(spoken.values()))
+    heard = listen(path, speech)
     around = _around_words(heard)
-    if not any(segment.speaker for segment in transcript.segments):
-        labels = speakers_of_words(heard, around, transcript, count).tolist()
-        names = {own: f"{UNNAMED} {n}" for n, own in enumerate(dict.fromkeys(labels), 1)}
-        transcript = replace(
-            transcript, segments=tuple(_split(transcript, [names[n] for n in labels]))
-        )
-    spoken = np.array([s.speaker or "" for s in transcript.segments for _ in s.words])
-    voices = {str(name): unit(around[spoken == name].sum(0)) for name in np.unique(spoken) if name}
-    return Labelled(transcript, voices)
+    names = [segment.speaker for segment in speech.segments for _ in segment.words]
+    if not all(names):
+        labels = _speakers_of_words(heard, around, speech, count).tolist()
+        names = _named(labels, names)
+    remaining = iter(names)
+    segments = (
+        part
+        for at, segment in enumerate(transcript.segments)
+        for part in (_split(segment, remaining) if at in spoken else [segment])
+    )
+    owners = np.array(names)
+    voices = {str(name): unit(around[owners == name].sum(0)) for name in np.unique(owners)}
+    return Labelled(replace(transcript, segments=tuple(segments)), voices)
+
+
+def _is_guessed(segment: Segment) -> bool:
+    """Whether its words only share out its time, as a subtitle's do."""
+    return segment.words == Segment.spread(segment.text, segment.start, segment.end).words
+
+
+def _spoken(transcript: Transcript, seconds: float | None) -> Iterator[tuple[int, Segment]]:
+    """The segments that can be listened to. A cue may stay on screen well into the next."""
+    segments, last = transcript.segments, seconds or math.inf
+    starts = [segment.start or 0 for segment in segments[1:]] + [last]
+    for at, (own, coming) in enumerate(zip(segments, starts, strict=False)):
+        if own.start is None or own.end is None or not own.words or _NOTE.fullmatch(own.text):
+            continue
+        end = min(own.end, last, coming if coming > own.start else last)
+        if own.start < end < own.end and _is_guessed(own):
+            yield at, replace(Segment.spread(own.text, own.start, end), speaker=own.speaker)
+        elif own.start < end:
+            yield at, own
+
+
+def _named(labels: list[int], given: list[str | None]) -> list[str | None]:
+    pairs = Counter((label, name) for label, name in zip(labels, given, strict=True) if name)
+    names = dict(pair for pair, _ in pairs.most_common()[::-1])
+    taken = set(given)
+    free = (name for number in itertools.count(1) if (name := f"{UNNAMED} {number}") not in taken)
+    names |= {label: next(free) for label in dict.fromkeys(labels) if label not in names}
+    return [name or names[label] for label, name in zip(labels, given, strict=True)]
 
 
 def _around_words(heard: Hearing) -> Floats:
@@ -77,7 +119,7 @@ def _chunks(heard: Hearing) -> tuple[Floats, Floats]:
     ]
     vectors = unit(np.array([heard.vectors[group].sum(0) for group in groups]))
     seconds = np.array([np.ptp(heard.windows[group]) for group in groups], np.float32)
-    is_long = seconds >= min(SHORTEST_CLUSTERED, np.median(seconds))
+    is_long = seconds >= min(SHORTEST_CLUSTERED, float(np.median(seconds)))
     return vectors[is_long], seconds[is_long] + 0.01
 
 
@@ -90,13 +132,25 @@ def _by_channel(balance: Times | None) -> Times | None:
     return np.outer((balance / APART_DECIBELS).clip(-1, 1), [CHANGE_COST, -CHANGE_COST])
 
 
-def speakers_of_words(
+def _change_costs(transcript: Transcript) -> Iterator[float]:
+    """Before each word."""
+    reached = 0.0
+    for segment in transcript.segments:
+        is_guessed = _is_guessed(segment)
+        for before, word in pairwise([None, *segment.words]):
+            assert word
+            cost = CHANGE_COST * (AT_PAUSE if (word.start or 0) - reached >= PAUSE else 1)
+            if not before or ends_sentence(before.text):
+                yield cost * AT_SENTENCE_END
+            else:
+                yield math.inf if is_guessed else cost
+            reached = word.end or 0
+
+
+def _speakers_of_words(
     heard: Hearing, around: Floats, transcript: Transcript, count: int | None
 ) -> Labels:
-    costs = np.full(len(around), CHANGE_COST)
-    costs[1:][heard.words[1:, 0] - heard.words[:-1, 1] >= PAUSE] *= AT_PAUSE
-    firsts = np.cumsum([len(segment.words) for segment in transcript.segments])
-    costs[np.unique(firsts[firsts < len(costs)])] *= AT_SENTENCE_END
+    costs = np.fromiter(_change_costs(transcript), float)
     if count in (None, 2) and (fits := _by_channel(heard.balance)) is not None:
         return _steadiest(fits, costs)
     return _steadiest(around @ clustering.voices(*_chunks(heard), count).T, costs)
@@ -115,17 +169,11 @@ def _steadiest(fits: Times | Floats, costs: Times) -> Labels:
     return np.asarray(path)
 
 
-def _split(transcript: Transcript, speakers: list[str]) -> Iterator[Segment]:
-    remaining = iter(speakers)
-    for segment in transcript.segments:
-        pairs = zip(segment.words, remaining, strict=False)
-        turns = [(name, [word for word, _ in run]) for name, run in groupby(pairs, lambda p: p[1])]
-        # A translation cannot be shared out, so its segment stays whole.
-        if len(turns) > 1 and not segment.translation:
-            yield from (
-                replace(Segment.of(own, segment.language), speaker=name) for name, own in turns
-            )
-        else:
-            yield replace(
-                segment, speaker=max(turns, key=lambda t: len(t[1]))[0] if turns else None
-            )
+def _split(segment: Segment, speakers: Iterator[str | None]) -> Iterator[Segment]:
+    pairs = zip(segment.words, speakers, strict=False)
+    turns = [(name, [word for word, _ in run]) for name, run in groupby(pairs, lambda p: p[1])]
+    # A translation cannot be shared out, so its segment stays whole.
+    if len(turns) == 1 or segment.translation:
+        yield replace(segment, speaker=max(turns, key=lambda turn: len(turn[1]))[0])
+    else:
+        yield from (replace(Segment.of(own, segment.language), speaker=name) for name, own in turns)

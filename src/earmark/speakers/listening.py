@@ -13,6 +13,7 @@ from earmark import progress
 from earmark.audio.decode import Audio, Samples
 from earmark.models.runtime import Floats, in_parallel
 from earmark.speakers import voices
+from earmark.text.words import ends_sentence
 from earmark.transcript import Transcript
 
 # In seconds. A window stays within a phrase, since voices mostly change at pauses.
@@ -37,13 +38,12 @@ class Hearing(NamedTuple):
 
 def _phrases(transcript: Transcript) -> Iterator[tuple[float, float]]:
     for segment in filter(lambda segment: segment.words, transcript.segments):
-        start = end = segment.words[0].start or 0
-        for word in segment.words:
-            if (word.start or 0) - end >= PAUSE:
-                yield start, end
-                start = word.start or 0
+        start = segment.words[0].start or 0
+        for word, coming in zip(segment.words, [*segment.words[1:], None], strict=True):
             end = max(word.end or 0, start)
-        yield start, end
+            if not coming or ends_sentence(word.text) or (coming.start or 0) - end >= PAUSE:
+                yield start, end
+                start = (coming and coming.start) or end
 
 
 def _windows(start: float, end: float) -> list[tuple[float, float]]:

@@ -30,7 +30,10 @@ def plain(text: str) -> str:
     spaced = "".join(
         c if unicodedata.category(c)[0] in "LMN" or c in "'\u200c\u200d" else " " for c in text
     )
-    return " ".join(filter(None, (word.strip("'") for word in spaced.split())))
+    # Only where one opens a word are they taken for quotation marks: "ng'" ends in a letter.
+    words = spaced.split()
+    opened = {word[0] for word in words}
+    return " ".join(filter(None, (word.strip("'") if "'" in opened else word for word in words)))
 
 
 def _syllable(letter: str) -> tuple[str, str] | None:

@@ -1,5 +1,6 @@
 """Word-for-word English for a taught language, from a word list or parallel sentences."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -15,12 +16,12 @@ from earmark.formats.tables import DOCUMENTS, table_rows
 from earmark.names.lists import Name
 from earmark.taught.alphabet import plain
 from earmark.text.everyday import is_everyday
-from earmark.text.words import split
+from earmark.text.words import FUNCTION_WORDS, split
 
-LONGEST_PHRASE, ROUNDS, LEAST_SHARE = 3, 8, 0.2
-# The share of a word's letters that may be misheard, and the shortest word that is sought inside
-# another, since many languages put endings and prepositions on theirs.
-MISHEARD, SHORTEST_STEM = 0.25, 4
+LONGEST_PHRASE, ROUNDS, LEAST_SHARE, LEAD = 6, 8, 0.2, 1.2
+# The share of a word's letters that may be misheard. Shorter entries have to be heard exactly:
+# they are a letter away from many words, and lie inside many more.
+MISHEARD, SHORTEST_STEM = 0.2, 6
 
 
 class Gloss(NamedTuple):
@@ -30,23 +31,34 @@ class Gloss(NamedTuple):
 
 
 def read_glossary(path: Path) -> dict[str, str]:
-    """Two columns, in either order. A pair that is more than a short phrase is a sentence."""
+    """Two columns, in either order. Sentences also give English for the words in them."""
     if path.suffix.lower() in DOCUMENTS:
         raise InputError(f"Cannot read a glossary from a {path.suffix} file. Save it as CSV.")
     text = read_text(path)
-    is_typed = sum("=" in line for line in text.splitlines()) > len(text.split("\n")) / 3
-    rows = (
-        [line.split("=", 1) for line in text.splitlines()] if is_typed else table_rows(text, path)
-    )
+    lines = [line for line in text.splitlines() if line.strip()]
+    is_typed = sum("=" in line for line in lines) > len(lines) / 2
+    rows = [line.split("=", 1) for line in lines] if is_typed else table_rows(text, path)
     rows = [cells for row in rows if len(cells := [own.strip() for own in row if plain(own)]) > 1]
     if not rows or any(len(row) > 2 for row in rows):
         raise InputError(
             f"{path} does not have two columns. Give a word or sentence, and its English."
         )
     first, second = (sum(is_everyday(w) for row in rows for w in row[at].split()) for at in (0, 1))
-    pairs = [(plain(b), a) if first > second else (plain(a), b) for a, b in rows]
+    pairs = [
+        (plain(form), english)
+        for own, english in (row[::-1] if first > second else row for row in rows)
+        if english.lower() != "english"
+        for form in _forms(own)
+    ]
     phrases = {own: english for own, english in pairs[::-1] if own.count(" ") < LONGEST_PHRASE}
-    return _aligned(pairs) | phrases if len(phrases) < len({own for own, _ in pairs}) else phrases
+    return _aligned(pairs) | phrases
+
+
+def _forms(entry: str) -> list[str]:
+    """A dictionary lists words side by side, and adds notes in brackets."""
+    entry = re.sub(r"\(.*?\)", "", entry)
+    forms = list(filter(plain, re.split("[,;/]", entry)))
+    return forms if all(len(form.split()) == 1 for form in forms) else [entry]
 
 
 def _aligned(pairs: Sequence[tuple[str, str]]) -> dict[str, str]:
@@ -65,10 +77,16 @@ def _aligned(pairs: Sequence[tuple[str, str]]) -> dict[str, str]:
         chances = {pair: count / totals[pair[0]] for pair, count in counts.items()}
     spellings = Counter(w.strip(".,;:!?") for _, english in pairs for w in english.split()[1:])
     cased = {plain(word): word for word, _ in spellings.most_common()[::-1]}
-    likely = sorted(
-        (pair for pair in chances if chances[pair] >= LEAST_SHARE), key=chances.__getitem__
-    )
-    return {word: cased.get(other, other) for word, other in likely if word}
+    ranked = defaultdict(list)
+    for (word, other), chance in chances.items():
+        ranked[word].append((chance, other))
+    found = {}
+    for word, others in ranked.items():
+        (best, other), (second, _) = sorted([*others, (0, "")], reverse=True)[:2]
+        # A word that was seen in one sentence fits all of its English alike.
+        if word and best >= max(LEAST_SHARE, LEAD * second):
+            found[word] = cased.get(other, other)
+    return found
 
 
 class Glossary:
@@ -78,7 +96,7 @@ class Glossary:
         own = {plain(name.written): anyascii(name.written).title() for name in names}
         # Spaces are left out, because they are what is misheard most.
         self._english = {key.replace(" ", ""): text for key, text in (own | dict(entries)).items()}
-        self._keys = list(self._english)
+        self._keys = [key for key in self._english if len(anyascii(key)) >= SHORTEST_STEM]
 
     def __call__(self, text: str) -> Iterator[Gloss]:
         """Words that it lacks are left out."""
@@ -99,13 +117,17 @@ class Glossary:
 
     def _nearest(self, said: str, is_one_word: bool) -> tuple[str, float] | None:
         """An entry, and how many letters speak for it."""
+        if said in self._english:
+            return said, len(said)
         cutoff = int(len(said) * MISHEARD)
-        if near := process.extractOne(
+        near = process.extractOne(
             said, self._keys, scorer=Levenshtein.distance, score_cutoff=cutoff
-        ):
-            return near[0], len(near[0]) - 2 * near[1]
-        sizes = (
-            range(len(said) - 1, max(SHORTEST_STEM, len(said) // 2) - 1, -1) if is_one_word else ()
         )
-        stems = (said[at : at + size] for size in sizes for at in range(len(said) - size + 1))
-        return next(((stem, len(stem) - 1) for stem in stems if stem in self._english), None)
+        if near:
+            return near[0], len(near[0]) - 2 * near[1]
+        # Many languages put affixes on their words. On "have", one may mean "not".
+        sizes = range(len(said) - 1, SHORTEST_STEM - 1, -1) if is_one_word else ()
+        for stem in (said[at : at + size] for size in sizes for at in range(len(said) - size + 1)):
+            if stem in self._english and FUNCTION_WORDS.isdisjoint(self._english[stem].split()):
+                return stem, len(stem) - 1
+        return None

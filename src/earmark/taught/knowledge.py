@@ -18,7 +18,9 @@ LONG_ORDER, MOST_CHARACTERS, LEAST_COVERAGE = 8, 5_000_000, 0.7
 def read_prose(path: Path) -> str:
     if path.suffix.lower() in DOCUMENTS:
         raise InputError(f"Cannot read prose from a {path.suffix} file. Save it as plain text.")
-    return read_text(path)
+    if not (text := read_text(path)).strip():
+        raise InputError(f"{path} is empty. Check the file.")
+    return text
 
 
 def ngrams_of(texts: Iterable[str], alphabet: Alphabet) -> Ngrams:

@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -83,7 +83,7 @@ def read(path: Path) -> Language:
 
 @once
 def _read(path: Path, stamp: object) -> Language:
-    return read(path)
+    return replace(read(path), code=path.stem)
 
 
 def load(code: str) -> Language:
@@ -105,9 +105,11 @@ def _last(code: str) -> Path:
 
 def install(language: Language) -> Path:
     """The one that it replaces is kept."""
-    path = taught_path(language.code)
+    path, content = taught_path(language.code), as_bytes(language)
+    if path.exists() and path.read_bytes() == content:
+        return path
     with replacing(path) as draft:
-        draft.write_bytes(as_bytes(language))
+        draft.write_bytes(content)
         if path.exists():
             with replacing(_last(language.code)) as kept:
                 shutil.copyfile(path, kept)
@@ -118,7 +120,7 @@ def undo(code: str) -> None:
     """Swap the language for the last one."""
     if not _last(code).exists():
         raise InputError(f"There is no earlier {code!r} to go back to. `earmark teach` lists them.")
-    install(read(_last(code)))
+    install(replace(read(_last(code)), code=code))
 
 
 def remove(code: str) -> None:

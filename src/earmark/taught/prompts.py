@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from earmark.errors import InputError
 from earmark.formats.read import from_text
 from earmark.names.lists import Name
-from earmark.taught.alphabet import Alphabet, plain
+from earmark.taught.alphabet import Alphabet
 from earmark.text.features import grams
+from earmark.text.words import ends_sentence
 
 # Careful reading, with time to draw breath and find the next line.
 UNITS_A_SECOND, SECONDS_BETWEEN = 11, 2
@@ -19,13 +20,11 @@ SOUND, PAIR, NAME = 5.0, 1.0, 10.0
 
 
 def sentences(text: str) -> list[str]:
-    """Lines may be sentences, or may be wrapped."""
-    lines = text.splitlines()
-    is_listed = sum(map(len, (plain(line[-1:]) for line in lines))) in (
-        0,
-        len(list(filter(None, lines))),
-    )
-    return [s.text for s in from_text("\n\n".join(lines) if is_listed else text).segments]
+    """With no full stops, each line is one."""
+    is_punctuated = any(map(ends_sentence, text.split()))
+    return [
+        s.text for s in from_text(text if is_punctuated else text.replace("\n", "\n\n")).segments
+    ]
 
 
 def choose(text: str, names: Sequence[Name], minutes: float) -> list[tuple[str, float]]:

@@ -12,7 +12,7 @@ UNSPACED = HAN + KANA + THAI_TO_KHMER
 _WIDE_MARKS = "\u3001-\u3003\u3008-\u301f\u30fb\uff01-\uff0f\uff1a-\uff1f"
 _TIGHT = re.compile(f"[{HAN}{KANA}{_WIDE_MARKS}]")
 _WORD = re.compile(rf"[^\w\s]*(?:[{HAN}{KANA}]|[^\s{HAN}{KANA}{_WIDE_MARKS}]+)[^\w\s「『（《“]*|\S")
-_SENTENCE_END = re.compile(r"[.!?…。！？؟۔।።][\"'”’»“)\]」』）]*$")
+_SENTENCE_END = re.compile(r"(?:[.!?…。！？؟۔।॥።፧։།။។᱾]|፡፡)[\"'”’»“)\]」』）]*$")
 _ABBREVIATION = re.compile(
     r"\W*(?:Mr|Mrs|Ms|Dr|Dra|Prof|St|Sr|Sra|Jr|Mt|Gen|Col|Lt|Rev|Hr|Fr|Nr|Mme|vs"
     r"|(?:[^\W\d]\.)+[^\W\d]|[A-HJ-Z])\."

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from earmark import progress
-from earmark.archive.discovery import discover
+from earmark.archive.discovery import MEDIA, discover
 from earmark.audio.decode import Audio, Samples
 from earmark.audio.pieces import Piece, cut
 from earmark.errors import InputError
@@ -50,8 +51,14 @@ def _common_voice(path: Path) -> Iterator[Clip]:
     else:
         table = csv.DictReader(text)
     if not {"path", "sentence"} <= set(table.fieldnames or ()):
-        raise InputError(f"{path} is not a Common Voice table. Head its columns path and sentence.")
+        raise InputError(
+            f"{path} is not a Common Voice table. Give tabs, and the columns path and sentence."
+        )
     for row in filter(lambda row: row["path"], table):
+        if None in row:
+            raise InputError(
+                f"Line {table.line_num} of {path} has too many cells. Save it with tabs."
+            )
         places = [path.parent / "clips" / row["path"], path.parent / row["path"]]
         if not (audio := next(filter(Path.is_file, places), None)):
             raise InputError(
@@ -68,6 +75,8 @@ def _paired(folder: Path) -> Iterator[Clip]:
         if not audio:
             progress.log.warning("%s has no recording of the same name, and is left out.", texts[0])
             continue
+        if not texts and audio.with_suffix(".txt").exists():
+            continue  # the same recording in another format
         if not texts:
             raise InputError(f"{audio} has no text. Put it in {audio.stem}.txt, or move the file.")
         transcript = read_transcript(texts[0])
@@ -81,8 +90,9 @@ def _paired(folder: Path) -> Iterator[Clip]:
 def _listed(path: Path) -> list[Clip]:
     if not path.exists():
         raise InputError(f"{path} does not exist. Check the name.")
-    if (path / "validated.tsv").is_file():
-        path = path / "validated.tsv"
+    if path.suffix.lower() in MEDIA:
+        raise InputError(f"{path} is one recording. Give the folder that holds it and its text.")
+    path = next(filter(Path.is_file, (path / "validated.tsv", path / "train.tsv")), path)
     if path.is_dir() and not (path / "manifest.jsonl").exists():
         return list(_paired(path))
     is_table = path.suffix.lower() in (".tsv", ".csv")
@@ -106,7 +116,7 @@ def _heard(clips: list[Clip]) -> list[Reading]:
     return [
         Reading(
             f"{clip.audio}" + (f" at {clip.span[0]:.1f} s" if clip.span else ""),
-            plain(clip.text),
+            plain(re.sub(r"\[.*?\]", " ", clip.text)),
             _speech(samples),
             clip.speaker,
         )
