@@ -25,6 +25,7 @@ _HEADINGS = {
 _BESIDE = {
     *"name names known as gps dd deg degrees decimal wgs84 point coord n s e w geo loc".split()
 }
+_PLAIN = str.maketrans(",−－．", ".--.")
 _UNKNOWN = {"", "-", "?", "na", "n/a", "null", "none", "unknown"}
 _ANGLE = re.compile(
     r"([NSEW+-]?)\s*(\d+(?:\.\d*)?)(?:\s*[°º]\s*"
@@ -129,7 +130,7 @@ def _point(name: str, latitude: str, longitude: str) -> tuple[float, float] | No
 
 
 def _degrees(text: str, sides: str) -> float:
-    if not (angle := _ANGLE.fullmatch(text.upper().replace(",", ".").replace("−", "-"))):
+    if not (angle := _ANGLE.fullmatch(text.upper().translate(_PLAIN))):
         return math.nan
     before, *parts, after = angle.groups()
     if not {before, after} <= {"", "+", "-", *sides}:

@@ -8,13 +8,15 @@ from earmark.speakers.voices import unit
 
 MOST_CLUSTERED = 8000
 # Vectors are first put into tight groups, with this mean cosine, of which one voice has several.
-TIGHT = 0.78
+TIGHT = 0.81
 # Two groups are one voice if their true centres would have this cosine.
-SAME_VOICE = 0.9
+SAME_VOICE = 0.885
 # The cosine of two vectors of one voice, where a group is too small to say.
 USUAL_COSINE, USUAL_WEIGHT = 0.8, 2
 # A voice has at least this much speech, unless it is like no other.
-LEAST_SECONDS, UNLIKE = 5.0, 0.7
+LEAST_SECONDS, UNLIKE = 4.0, 0.7
+# Whoever talks for long sometimes puts on a voice: a small share that is this close is theirs.
+SMALL_SHARE, PUT_ON = 0.1, 0.8
 
 Labels = NDArray[np.intp]
 
@@ -76,6 +78,9 @@ def voices(vectors: Floats, seconds: Floats, count: int | None) -> Floats:
         if cosines[one, other] < SAME_VOICE:
             is_scrap = (spoken < LEAST_SECONDS) & (
                 (cosines.max(1) > UNLIKE) | (spoken < LEAST_SECONDS / 3) | bool(count)
+            )
+            is_scrap |= (spoken < SMALL_SHARE * spoken[cosines.argmax(1)]) & (
+                cosines.max(1) > PUT_ON
             )
             if is_scrap.any():
                 other = np.where(is_scrap, spoken, np.inf).argmin()

@@ -17,7 +17,7 @@ from earmark.text.words import ends_sentence
 from earmark.transcript import Transcript
 
 # In seconds. A window stays within a phrase, since voices mostly change at pauses.
-WINDOW, HOP, PAUSE, AT_ONCE = 1.6, 0.8, 0.25, 30
+WINDOW, HOP, PAUSE, AT_ONCE = 1.6, 1.2, 0.25, 30
 LEVEL_SAMPLES, LEVEL_SECONDS = 320, 0.02
 
 Times = NDArray[np.float64]

@@ -10,7 +10,7 @@ from earmark.sample import DATA
 
 FEATURES, ENCODER = DATA / "voice_features.onnx", DATA / "voice_encoder.onnx"
 BANDS, FRAMES_A_SECOND = 40, 100
-# The mean power of a band in speech at the level that the encoder was trained on.
+# The mean power of a band in speech at -30 dBFS, the level that the encoder expects.
 USUAL_POWER = 0.01
 
 

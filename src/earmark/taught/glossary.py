@@ -50,6 +50,8 @@ def read_glossary(path: Path) -> dict[str, str]:
         if english.lower() != "english"
         for form in _forms(own)
     ]
+    if not pairs:
+        raise InputError(f"{path} has no entries. Give a word or sentence, and its English.")
     phrases = {own: english for own, english in pairs[::-1] if own.count(" ") < LONGEST_PHRASE}
     return _aligned(pairs) | phrases
 
@@ -80,11 +82,11 @@ def _aligned(pairs: Sequence[tuple[str, str]]) -> dict[str, str]:
     ranked = defaultdict(list)
     for (word, other), chance in chances.items():
         ranked[word].append((chance, other))
-    found = {}
+    found, seen = {}, Counter(word for words, _ in sentences for word in set(words))
     for word, others in ranked.items():
         (best, other), (second, _) = sorted([*others, (0, "")], reverse=True)[:2]
-        # A word that was seen in one sentence fits all of its English alike.
-        if word and best >= max(LEAST_SHARE, LEAD * second):
+        # One sentence cannot show which of its words is which.
+        if word and seen[word] > 1 and best >= max(LEAST_SHARE, LEAD * second):
             found[word] = cased.get(other, other)
     return found
 
