@@ -4,6 +4,7 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import accumulate
 from pathlib import Path
 
@@ -28,7 +29,7 @@ from earmark.names.tagger import Mention
 from earmark.taught.english import glosses
 from earmark.taught.glossary import Gloss
 from earmark.text.identify import identify, is_english
-from earmark.text.languages import NAMES, language_code
+from earmark.text.languages import NAMES, language_code, taught_codes
 from earmark.text.words import join
 from earmark.transcript import Frame, Recording, Transcript
 
@@ -115,6 +116,10 @@ class Finder:
             return [
                 Frame(t, None, None, 0.0, "", recording, None, None) for t in TYPES if not least
             ]
+        main = transcript.language or code
+        is_translated = any(segment.translation for segment in transcript.segments)
+        if main and not is_translated and main not in {*READ_LANGUAGES, *taught_codes()}:
+            _warn_once(NAMES.get(main, main))
         read = in_parallel(lambda sentence: self._read(sentence, excerpt), said)
         readings = list(progress.each("Finding incidents", read, len(said)))
         told = [slice(story.start, story.stop) for story in stories.stories(said, readings)]
@@ -180,6 +185,11 @@ class Finder:
                 best = max(spans, key=chances.__getitem__)
                 if (confidence := round(float(chances[best]), 4)) >= least:
                     yield _frame(name, mention, place, confidence, said[spans[best] : best + 1])
+
+
+@cache
+def _warn_once(language: str) -> None:
+    progress.log.warning("Most incidents in %s are missed without --translate.", language)
 
 
 def _in_context(readings: list[Reading]) -> NDArray[np.float64]:
