@@ -10,7 +10,9 @@ MOST_CLUSTERED = 8000
 # Vectors are first put into tight groups, with this mean cosine, of which one voice has several.
 TIGHT = 0.81
 # Two groups are one voice if their true centres would have this cosine.
-SAME_VOICE = 0.885
+# A shared room and microphone bring all voices closer, so it rises with the cosine of the two
+# that are furthest apart.
+SAME_VOICE, FURTHEST = (0.88, 0.92), (0.65, 0.75)
 # The cosine of two vectors of one voice, where a group is too small to say.
 USUAL_COSINE, USUAL_WEIGHT = 0.8, 2
 # A voice has at least this much speech, unless it is like no other.
@@ -68,14 +70,15 @@ def voices(vectors: Floats, seconds: Floats, count: int | None) -> Floats:
         labels = _tight_groups(vectors, (1 + TIGHT) / 2)
     sums = _sums(vectors, labels)
     counts, spoken = np.bincount(labels).astype(np.float32), np.bincount(labels, seconds)
-    # Scraps wait until the large groups are settled.
-    large = np.argsort(-spoken, kind="stable")[: MOST_CLUSTERED // 20]
-    sums, counts, spoken = sums[large], counts[large], spoken[large]
+    # Only so many groups are compared. The rest join the nearest voice at the end.
+    most = np.argsort(-spoken, kind="stable")[: MOST_CLUSTERED // 20]
+    sums, counts, spoken = sums[most], counts[most], spoken[most]
     while len(sums) > (count or 1):
         centres = sums / _true_lengths(sums, counts)[:, None]
         cosines = centres @ centres.T - 9 * np.eye(len(sums))
         one, other = np.unravel_index(cosines.argmax(), cosines.shape)
-        if cosines[one, other] < SAME_VOICE:
+        large = centres[spoken >= min(LEAST_SECONDS, spoken.max())]
+        if cosines[one, other] < np.interp((large @ large.T).min(), FURTHEST, SAME_VOICE):
             is_scrap = (spoken < LEAST_SECONDS) & (
                 (cosines.max(1) > UNLIKE) | (spoken < LEAST_SECONDS / 3) | bool(count)
             )
