@@ -115,6 +115,8 @@ def test_misheard_names_are_matched_and_unknown_ones_are_not():
         ("Gunmen killed 40 villagers in Niger state.", {"Niger, NG"}),
         ("Gunmen killed forty in Niger. In Nigeria, voters go to the polls.", {"Niger", "Nigeria"}),
         ("People in Bosnia and Herzegovina need shelter.", {"Bosnia and Herzegovina"}),
+        ("Floods in Kogi, Niger and Kwara left many homeless.", {"Kogi, NG", "Kwara, NG"}),
+        ("Millions in Nigeria, Niger and Chad need food.", {"Nigeria", "Niger", "Chad"}),
         ("People in Darfur urgently need food.", {"Darfur, SD"}),
         ("Malatya'da su yok.", {"Malatya, TR"}),
         ("В Купянске нет питьевой воды.", {"Kupyansk, UA"}),
@@ -150,6 +152,11 @@ def test_items_keep_their_own_places(text):
 )
 def test_when_a_place_is_carried_over(text, place):
     assert {f.place for f in find_incidents(text) if f.type.startswith("Terror")} == {place}
+
+
+def test_a_list_item_does_not_borrow_the_place_above():
+    frames = find_incidents("- Beira: no water\n- Dondo: no food\n- Buzi: people trapped on roofs")
+    assert {frame.type for frame in frames if frame.place == "Beira"} == {WATER}
 
 
 def test_regions():

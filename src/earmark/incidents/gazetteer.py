@@ -158,6 +158,11 @@ class Gazetteer:
                 yield IN_NAMED_COUNTRY if other.kind == "country" else IN_NAMED_PROVINCE
             elif place.kind in ("country", "province") and place.holds(other):
                 yield IN_NAMED_COUNTRY if place.kind == "country" else IN_NAMED_PROVINCE
+            # Countries are listed with countries, and provinces with their fellows.
+            elif place.kind == other.kind == "country":
+                yield BESIDE**0.5
+            elif place.kind == other.kind == "province" and place.country == other.country:
+                yield IN_NAMED_PROVINCE
             elif other != place and _kilometres(place, other) < BESIDE_KILOMETRES:
                 yield BESIDE
             elif place.country == other.country != "":

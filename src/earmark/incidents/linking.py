@@ -19,7 +19,9 @@ _PRESENT = re.compile(
     r"(?i)\b(calling|phoning|ringing|speaking|(I|we) (live|am|are)|I'm|we're|here in|back from"
     r"|(go|over|turn) now to|now to)\b"
 )
-_ELSEWHERE = re.compile(r"(?i)\W*(in other news|elsewhere|meanwhile|and finally|next|now)\b")
+_ELSEWHERE = re.compile(
+    r"(?i)[-*•]|[\w ]{2,25}:|\W*(in other news|elsewhere|meanwhile|and finally|next|now)\b"
+)
 
 
 @dataclass
