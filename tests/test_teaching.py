@@ -1,10 +1,12 @@
 import json
 import random
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
-from helpers import DATA, silence, speak, write, write_audio
+from helpers import DATA, RATE, silence, speak, srt, write, write_audio
 
 import earmark
 from earmark.cli.main import main
@@ -15,6 +17,7 @@ from earmark.taught import language as shelf
 from earmark.taught import prompts
 from earmark.taught.alphabet import Alphabet
 from earmark.taught.glossary import Glossary, read_glossary
+from earmark.taught.knowledge import Knowledge
 from earmark.text.languages import taught_path
 from earmark.training import teaching
 
@@ -133,6 +136,30 @@ def test_bad_data_is_named_before_training(folder, cli, tmp_path, spoil, cause, 
 def test_any_script_comes_apart_and_back(text):
     alphabet = Alphabet.of([text])
     assert alphabet.written(alphabet.numbers(text)) == text
+
+
+def test_subtitles_and_a_related_language_are_learned_from(folder, tmp_path, monkeypatch):
+    samples = speak(tmp_path, NEWS, "sw")
+    write_audio(tmp_path / "kin/a.wav", np.tile(np.pad(samples, (0, 4 * RATE - len(samples))), 2))
+    srt(tmp_path / "kin/a.srt", (0, 3, "Набо мизу телу Наироби."), (4, 7, f"[Music] {NEWS}"))
+
+    def stop(readings, alphabet):
+        raise InterruptedError([reading.text for reading in readings[-2:]])
+
+    monkeypatch.setattr(teaching, "_examples", stop)
+    with pytest.raises(InterruptedError) as stopped:
+        teaching.teach("zz", folder / "readings", [tmp_path / "kin"], Knowledge())
+    assert stopped.value.args[0] == [NEWS, NEWS]
+
+
+def test_using_a_language_needs_no_training_library(taught):
+    script = (
+        "import sys; from earmark.cli.main import main; main(['teach']);"
+        "main(['incidents', sys.argv[1], '--language', 'zuk']);"
+        "assert not {'torch', 'sklearn'} & set(sys.modules)"
+    )
+    run = subprocess.run([sys.executable, "-c", script, taught], capture_output=True, check=True)
+    assert b"Nairobi, KE" in run.stdout
 
 
 def test_a_syllabary_shares_its_parts_and_takes_in_a_related_language():

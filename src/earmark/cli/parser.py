@@ -2,10 +2,10 @@
 
 import argparse
 from pathlib import Path
-from typing import NoReturn
 
 from earmark import __version__
-from earmark.formats import WRITTEN_FORMATS
+from earmark.cli import workshop
+from earmark.cli.options import Commands, Parser, count
 from earmark.incidents.taxonomy import LEAST_CONFIDENCE, SHORT_NAMES
 
 MODELS_HELP = """List the models, or download and build them ahead of their first use.
@@ -13,126 +13,13 @@ For a machine with no network, run `earmark models --download` on one that has i
 folder that this command names to the same place on the other, or under its EARMARK_HOME."""
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, f"earmark: {message}. See `{self.prog} --help`.\n")
-
-
-def _count(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
-    return int(text)
-
-
-def _noise(text: str) -> float | None:
-    try:
-        if text.lower() == "clean":
-            return None
-        if -60 <= (decibels := float(text.lower().removesuffix("db"))) <= 120:
-            return decibels
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"{text!r} is neither decibels from -60 to 120 nor 'clean'")
-
-
-def _shared() -> dict[str, _Parser]:
-    names = (
-        "archive",
-        "filters",
-        "json",
-        "language",
-        "translate",
-        "format",
-        "output",
-        "clean",
-        "query",
-        "within",
-        "names",
-        "region",
-    )
-    groups = {name: _Parser(add_help=False) for name in names}
-    groups["archive"].add_argument(
-        "--archive",
-        type=Path,
-        metavar="DIR",
-        help="default: EARMARK_ARCHIVE, or one in EARMARK_HOME",
-    )
-    for option, edge in (("--since", "first"), ("--until", "last")):
-        groups["filters"].add_argument(
-            option, metavar="DATE", help=f"the {edge} day, month or year to include, as 2024-03-31"
-        )
-    groups["filters"].add_argument("--source", help="only recordings from this source")
-    groups["json"].add_argument("--json", action="store_true", help="print JSON")
-    groups["language"].add_argument(
-        "--language", help="a code or name; found by itself if left out"
-    )
-    groups["translate"].add_argument(
-        "--translate", action="store_true", help="put English beside each segment"
-    )
-    groups["clean"].add_argument(
-        "--clean", action="store_true", help="leave out fillers, repetitions and false starts"
-    )
-    groups["output"].add_argument(
-        "-f",
-        "--format",
-        choices=WRITTEN_FORMATS,
-        type=str.lower,
-        help="default: by the output's name, or txt",
-    )
-    groups["format"].add_argument(
-        "--json",
-        dest="format",
-        action="store_const",
-        const="json",
-        help="the same as --format json",
-    )
-    groups["output"].add_argument(
-        "-o", "--output", metavar="PATH", help="a file, or a folder; default: standard output"
-    )
-    groups["names"].add_argument(
-        "--names",
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="names to listen for: one a line, or a column of a CSV file",
-    )
-    groups["names"].add_argument("--names-column", metavar="HEADING", help="or its number")
-    groups["region"].add_argument(
-        "--region",
-        action="append",
-        default=[],
-        help="a country or province whose places are expected",
-    )
-    groups["within"].add_argument(
-        "--within", action="append", metavar="RECORDING", help="only this one, by id or name"
-    )
-    groups["query"].add_argument("--speaker", metavar="NAME", help="only what this person says")
-    groups["query"].add_argument(
-        "--clip", type=Path, metavar="FILE", help="save the best result's audio"
-    )
-    return groups
-
-
 def build() -> argparse.ArgumentParser:
-    parser = _Parser(
+    parser = Parser(
         prog="earmark",
         description="Transcribe recordings, and answer questions with the exact seconds of audio.",
     )
     parser.add_argument("--version", action="version", version=f"earmark {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    shared = _shared()
-
-    def command(
-        name: str,
-        summary: str,
-        handler: str,
-        options: str = "",
-        under: "argparse._SubParsersAction[_Parser]" = commands,
-    ) -> argparse.ArgumentParser:
-        parents = [shared[option] for option in options.split()]
-        added = under.add_parser(name, help=summary, description=summary, parents=parents)
-        added.set_defaults(handler=handler)
-        return added
+    command = Commands(parser, "COMMAND", False)
 
     demo = command("demo", "answer a question about the built-in sample", "questions.demo", "json")
     demo.add_argument("question", nargs="?", default="Who closed the bridge?")
@@ -225,7 +112,7 @@ def build() -> argparse.ArgumentParser:
         choices=("person", "organisation", "place"),
         type=lambda kind: kind.lower().replace("z", "s"),
     )
-    names.add_argument("--top", type=_count, metavar="N", help="default: all")
+    names.add_argument("--top", type=count, metavar="N", help="default: all")
     names.add_argument("--list", action="store_true", help="show the names that add listens for")
     names.add_argument("--forget", nargs="+", metavar="NAME", help="take these off that list")
 
@@ -299,7 +186,7 @@ def build() -> argparse.ArgumentParser:
         )
     teach.add_argument("--prompts", type=Path, metavar="TEXT", help="pick sentences to be read")
     teach.add_argument(
-        "--minutes", type=_count, default=30, metavar="N", help="of reading; default: 30"
+        "--minutes", type=count, default=30, metavar="N", help="of reading; default: 30"
     )
     teach.add_argument("-o", "--output", type=Path, metavar="DIR", help="save each prompt there")
     teach.add_argument("--undo", action="store_true", help="go back to the last one")
@@ -309,124 +196,7 @@ def build() -> argparse.ArgumentParser:
     models.description = MODELS_HELP
     models.add_argument("--download", nargs="*", metavar="JOB", help="prepare these, or all")
 
-    corpus = command("corpus", "speak a SQuAD file, add noise and transcribe it", "corpus.corpus")
-    corpus.add_argument("file", type=Path, metavar="SQUAD")
-    corpus.add_argument("folder", type=Path, metavar="DIR")
-    corpus.add_argument(
-        "--snr",
-        nargs="+",
-        type=_noise,
-        default=[None],
-        metavar="DB",
-        help="levels of white noise, in decibels under the speech; default: clean",
-    )
-    corpus.add_argument("--recogniser", choices=("earmark", "sphinx"), default="earmark")
-    corpus.add_argument(
-        "--voices", nargs="+", metavar="NAME", help="Piper voices, which take turns"
-    )
-    corpus.add_argument("--paragraphs", type=_count, metavar="N", help="default: all")
-
-    measures = commands.add_parser("eval", help="measure accuracy").add_subparsers(
-        metavar="WHAT", required=True
-    )
-    asr = command("asr", "error rates of transcription", "evaluate.asr", "language json", measures)
-    asr.add_argument(
-        "manifests", nargs="+", type=Path, metavar="MANIFEST", help="JSON lines of audio and text"
-    )
-    asr.add_argument(
-        "--joined", action="store_true", help="join each manifest's clips into one file"
-    )
-
-    qa = command(
-        "qa", "exact match, F1 and audio overlap of answers", "evaluate.qa", "json", measures
-    )
-    qa.add_argument("files", nargs="+", type=Path, metavar="SQUAD", help="or what `corpus` wrote")
-    qa.add_argument("--questions", type=_count, metavar="N", help="default: all")
-    how = qa.add_mutually_exclusive_group()
-    how.add_argument(
-        "--whole",
-        action="store_true",
-        help="ask an archive of all the paragraphs, not the right one",
-    )
-    how.add_argument(
-        "--ablation",
-        nargs=2,
-        type=Path,
-        metavar=("TRAIN", "DIR"),
-        help="train twelve readers on the SQuAD file TRAIN, working in DIR, and compare them",
-    )
-    _reader_lessons(qa, 360)
-
-    spoken = command("names", "error rates of spoken questions", "evaluate.names", "json", measures)
-    spoken.add_argument("file", type=Path, metavar="SQUAD")
-    spoken.add_argument("folder", type=Path, metavar="DIR", help="for the synthetic speech")
-    spoken.add_argument("--questions", type=_count, default=300, metavar="N", help="default: 300")
-
-    cuts = command("cleaner", "how well the cleaner cuts", "evaluate.cleaner", "json", measures)
-    cuts.add_argument("files", nargs="+", type=Path, metavar="LABELLED", help="or SQuAD files")
-    cuts.add_argument(
-        "--ignore", nargs="+", default=[], metavar="PHRASE", help="do not score these"
-    )
-    cuts.add_argument(
-        "--ablation",
-        nargs="+",
-        type=Path,
-        metavar="TRAIN",
-        help="train the paper's rows on these too",
-    )
-    cuts.add_argument("--passes", type=_count, default=3, metavar="N", help="default: 3")
-
-    frames = command("incidents", "precision of incidents", "evaluate.incidents", "json", measures)
-    frames.add_argument("file", type=Path, metavar="LABELLED")
-    frames.add_argument(
-        "--ablation",
-        nargs="+",
-        type=Path,
-        metavar="TRAIN",
-        help="train the paper's classifiers on these, and score them too",
-    )
-
-    parts = commands.add_parser("train", help="train Earmark's own parts").add_subparsers(
-        metavar="WHAT", required=True
-    )
-
-    def part(name: str, summary: str) -> argparse.ArgumentParser:
-        added = command(name, summary, f"train.{name}", "", parts)
-        added.add_argument("file", type=Path, metavar="SQUAD")
-        added.add_argument(
-            "folder", type=Path, metavar="DIR", help="for checkpoints and the result"
-        )
-        return added
-
-    _reader_lessons(part("reader", "adapt the reader to recognition errors"), 14_000)
-    _reader_lessons(part("reranker", "adapt the reranker to recognition errors"), 6000)
-    part("questions", "count how questions are worded")
-    part("tagger", "teach the multilingual name tagger").add_argument(
-        "--translations", type=Path, metavar="FILE", help="JSON lines of id, language and text"
-    )
-    cleaner = command("cleaner", "teach the cleaner from labelled text", "train.cleaner", "", parts)
-    cleaner.add_argument("files", nargs="+", type=Path, metavar="LABELLED")
-    cleaner.add_argument("folder", type=Path, metavar="DIR", help="for checkpoints and the result")
-    cleaner.add_argument(
-        "--fluent",
-        nargs="+",
-        type=Path,
-        default=[],
-        metavar="FILE",
-        help="text with nothing to cut",
-    )
-    cleaner.add_argument(
-        "--passes", type=_count, metavar="N", help="default: 10, more for short text"
-    )
-    cleaner.add_argument("--fresh", action="store_true", help="do not start from Earmark's cleaner")
-    typed = command("incidents", "teach types and places from text", "train.incidents", "", parts)
-    typed.add_argument("files", nargs="+", type=Path, metavar="LABELLED")
-    typed.add_argument("folder", type=Path, metavar="DIR", help="for checkpoints and the result")
-    typed.add_argument("--passes", type=_count, default=3, metavar="N", help="default: 3")
-    sound = command("relevance", "teach relevance from sound alone", "train.relevance", "", parts)
-    sound.add_argument("relevant", type=Path, metavar="RELEVANT", help="a folder of such clips")
-    sound.add_argument("other", type=Path, metavar="OTHER", help="a folder of clips that are not")
-    sound.add_argument("folder", type=Path, metavar="DIR", help="for the result")
+    workshop.declare(command)
     return parser
 
 
@@ -436,17 +206,7 @@ def _speakers(parser: argparse.ArgumentParser, default: bool) -> None:
         nargs="?",
         const=True,
         default=default,
-        type=_count,
+        type=count,
         metavar="N",
         help="say who speaks; give their number if you know it",
     )
-
-
-def _reader_lessons(parser: argparse.ArgumentParser, examples: int) -> None:
-    for option, default, meaning in (
-        ("--examples", examples, "how many questions to train on"),
-        ("--spoken", 48, "how many paragraphs Sphinx really hears"),
-    ):
-        parser.add_argument(
-            option, type=_count, default=default, metavar="N", help=f"{meaning}; default: {default}"
-        )
