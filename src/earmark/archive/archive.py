@@ -146,8 +146,7 @@ class Archive:
         """The passages closest to the query in words and meaning. A quoted phrase must be there."""
         query = checked(query)
         with self._transaction() as connection:
-            chosen = self._chosen(within, Filter(since, until, source))
-            scope = Scope(chosen, None if speaker is None else turns(connection, speaker))
+            scope = self._scope(within, Filter(since, until, source), speaker)
             return queries.hits(connection, self._passages(), query, scope, _count(top))
 
     def ask(
@@ -166,8 +165,7 @@ class Archive:
         """The best answers, or none if the archive does not seem to hold one."""
         question = as_meant(question, about)
         with self._transaction() as connection:
-            chosen = self._chosen(within, Filter(since, until, source))
-            scope = Scope(chosen, None if speaker is None else turns(connection, speaker))
+            scope = self._scope(within, Filter(since, until, source), speaker)
             windows = queries.windows(connection, self._passages(), question, scope)
         return best_answers(question, windows, _count(top), abstain, self._english)
 
@@ -303,6 +301,10 @@ class Archive:
         if self._snapshot is None or self._snapshot[0] != state:
             self._snapshot = state, Snapshot(self._database)
         return self._snapshot[1]
+
+    def _scope(self, within: Within, wanted: Filter, speaker: str | None) -> Scope:
+        chosen = self._chosen(within, wanted)
+        return Scope(chosen, None if speaker is None else turns(self._database, speaker))
 
     def _among(self, within: Within, wanted: Filter) -> list[Recording]:
         with self._transaction() as connection:

@@ -22,15 +22,6 @@ from earmark.text.languages import taught_codes, taught_path
 from earmark.transcript import Frame, Recording
 
 
-def set_regions(database: sqlite3.Connection, recording: int, regions: Sequence[str]) -> None:
-    database.executemany("INSERT INTO regions VALUES (?, ?)", ((recording, r) for r in regions))
-
-
-def regions_of(database: sqlite3.Connection, recording: Recording) -> list[str]:
-    rows = database.execute("SELECT name FROM regions WHERE recording = ?", [recording.id])
-    return [name for (name,) in rows]
-
-
 def frames(
     reading: Writing,
     writing: Writing,
@@ -48,7 +39,7 @@ def frames(
     finder = cache(lambda own: Finder(Gazetteer(own, villages), sound))
     for recording in progress.each("Reading recordings", recordings):
         with reading() as database:
-            own = tuple(regions or regions_of(database, recording))
+            own = tuple(regions or records.regions_of(database, recording))
             (translated,) = database.execute(
                 "SELECT count(translation) FROM segments WHERE recording = ?", [recording.id]
             ).fetchone()

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from earmark import progress
-from earmark.archive import incidents, index, originals, records
+from earmark.archive import index, originals, records
 from earmark.archive.database import Writing
 from earmark.archive.dates import recording_date
 from earmark.archive.discovery import Found, discover
@@ -205,7 +205,7 @@ class Ingest:
             records.insert_segments(database, id, transcript)
             index.insert(database, id, entries)
             store_voices(database, id, voices)
-            incidents.set_regions(database, id, self.regions)
+            records.set_regions(database, id, self.regions)
             recording = records.by_id(database, id)
         self.report.recordings.append(recording)
         progress.log.info("Added %s as recording %d.", name, id)

@@ -41,6 +41,10 @@ class Scope(NamedTuple):
             for first, last in self.within(passage.recording, passage.first, passage.last)
         )
 
+    def around(self, recording: int, word: int, words: tuple[int, int]) -> tuple[int, int]:
+        """The part of a range that lies in the same turn as one of its words."""
+        return next((a, b) for a, b in self.within(recording, *words) if a <= word < b)
+
     def within(self, recording: int, first: int, last: int) -> list[tuple[int, int]]:
         if self.turns is None:
             return [(first, last)]
@@ -114,8 +118,8 @@ def _phrase_hits(
         for first, last in _saying(excerpt, passage, phrases):
             is_one_turn = scope.within(passage.recording, first, last) == [(first, last)]
             if is_one_turn and (passage.recording, first) not in shown:
-                wide = scope.within(passage.recording, *excerpt.sentences(first, last, CONTEXT))
-                first, last = next(part for part in wide if part[0] <= first < part[1])
+                wide = excerpt.sentences(first, last, CONTEXT)
+                first, last = scope.around(passage.recording, first, wide)
                 shown.update((passage.recording, number) for number in range(first, last))
                 yield _hit(excerpt, first, last, passage.score)
 
@@ -152,8 +156,8 @@ def windows(
             max(passage.first - CONTEXT // 2, excerpt.first),
             min(passage.last + CONTEXT // 2, excerpt.last),
         )
-        parts = scope.within(passage.recording, *excerpt.sentences(*wide, CONTEXT // 2))
-        first, last = next(part for part in parts if part[0] <= passage.first < part[1])
+        whole = excerpt.sentences(*wide, CONTEXT // 2)
+        first, last = scope.around(passage.recording, passage.first, whole)
         lag = best[0].place - passage.score
         found.append(Window(excerpt, first, last, passage.score, lag, relevance))
     return found

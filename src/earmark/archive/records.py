@@ -5,6 +5,7 @@ import json
 import os
 import sqlite3
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -112,6 +113,15 @@ def find(database: sqlite3.Connection, which: Which) -> Recording:
         choices = ", ".join(f"{r.id} ({r.source}/{r.name})" for r in matches)
         raise ArchiveError(f"Several recordings are called {which!r}. Give an id: {choices}.")
     return matches[0]
+
+
+def set_regions(database: sqlite3.Connection, recording: int, regions: Sequence[str]) -> None:
+    database.executemany("INSERT INTO regions VALUES (?, ?)", ((recording, r) for r in regions))
+
+
+def regions_of(database: sqlite3.Connection, recording: Recording) -> list[str]:
+    rows = database.execute("SELECT name FROM regions WHERE recording = ?", [recording.id])
+    return [name for (name,) in rows]
 
 
 def insert_segments(database: sqlite3.Connection, recording: int, transcript: Transcript) -> None:

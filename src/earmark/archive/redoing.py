@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from earmark import progress
-from earmark.archive import incidents, index, naming, originals, records, speakers
+from earmark.archive import index, naming, originals, records, speakers
 from earmark.archive.database import Writing
 from earmark.errors import InputError
 from earmark.recognition.pipeline import transcribe_all
@@ -21,7 +21,7 @@ def redo(
             has_audio = originals.has_audio(database, recording)
             has_voices = speakers.has_voices(database, recording.id)
             old = records.excerpt(database, recording).transcript
-            names, regions = naming.listed(database), incidents.regions_of(database, recording)
+            names, regions = naming.listed(database), records.regions_of(database, recording)
         if not has_audio or not recording.audio:
             progress.log.warning("%s has no audio. Add it from its new place.", recording.name)
             continue

@@ -16,7 +16,7 @@ from earmark.formats.files import printable, spare, user_path
 from earmark.formats.read import read_transcript
 from earmark.incidents import reports
 from earmark.incidents.atlas import key_of
-from earmark.incidents.frames import Finder, check_confidence, combined
+from earmark.incidents.frames import Finder, check_confidence, combined, site_of
 from earmark.incidents.gazetteer import Gazetteer
 from earmark.incidents.sound import SoundRelevance
 from earmark.incidents.taxonomy import type_named
@@ -153,7 +153,7 @@ def _grouped(frames: Sequence[Frame]) -> str:
     """The most mentioned place first, and under it the types."""
     places: dict[object, list[Frame]] = defaultdict(list)
     for frame in sorted(frames, key=lambda frame: (frame.type, -frame.confidence)):
-        places[frame.coordinates or key_of(frame.place or "")].append(frame)
+        places[site_of(frame)].append(frame)
     rows: list[Sequence[object]] = []
     for own in sorted(places.values(), key=lambda own: (not own[0].place, -len(own))):
         first = own[0]

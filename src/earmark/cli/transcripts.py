@@ -11,6 +11,7 @@ from earmark.cli.terminal import harmless, say
 from earmark.errors import InputError
 from earmark.formats import WRITTEN_FORMATS
 from earmark.formats.files import printable, spare, user_path, write_text
+from earmark.formats.read import format_of
 from earmark.formats.write import render
 from earmark.transcript import Transcript
 
@@ -66,8 +67,9 @@ def plan(
     if options.output in (None, "-"):
         return options.format or usual, [None] * len(files)
     output = user_path(options.output)
+    named = format_of(output, WRITTEN_FORMATS)
     if output.is_dir() or options.output.endswith(("/", os.sep)) or len(files) > 1:
-        if not output.is_dir() and (output.exists() or format_of(output)):
+        if not output.is_dir() and (output.exists() or named):
             raise InputError(f"{output} is one file, not a folder. Give -o a folder.")
         format = options.format or usual
         targets = [output / f"{name}.{format}" for name in _distinct_stems(files)]
@@ -76,8 +78,8 @@ def plan(
                 f"{', '.join(taken)} would be overwritten. Move it, or choose another folder."
             )
     else:
-        format, targets = options.format or format_of(output) or usual, [output]
-        if output.suffix and not format_of(output) and (output.is_file() or not options.format):
+        format, targets = options.format or named or usual, [output]
+        if output.suffix and not named and (output.is_file() or not options.format):
             raise InputError(
                 f"{output} is not a transcript's name. End it in {', '.join(WRITTEN_FORMATS)}."
             )
@@ -90,10 +92,6 @@ def check_writable(target: Path) -> None:
     existing = next(path for path in target.absolute().parents if path.exists())
     if not target.exists() and not (existing.is_dir() and os.access(existing, os.W_OK)):
         raise InputError(f"Cannot write in {existing}. Choose another place.")
-
-
-def format_of(path: Path) -> str | None:
-    return next((own for own in WRITTEN_FORMATS if path.suffix.lower() == f".{own}"), None)
 
 
 def _distinct_stems(files: list[Path]) -> list[str]:

@@ -11,11 +11,18 @@ from earmark.errors import InputError
 
 MOST_TEXT_BYTES = 200_000_000
 ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1250 cp1251 cp1252 gb18030 cp932".split()
+_DOCUMENTS = ".doc .docx .json .numbers .ods .odt .pages .pdf .rtf .xls .xlsx".split()
 
 
 def user_path(path: str | os.PathLike[str]) -> Path:
     # Path.expanduser refuses names such as ~draft.mp3.
     return Path(os.path.expanduser(path))
+
+
+def refuse_document(path: Path, content: str, wanted: str) -> None:
+    """Word processors' and spreadsheets' own files are not text."""
+    if path.suffix.lower() in _DOCUMENTS:
+        raise InputError(f"Cannot read {content} from a {path.suffix} file. Save it as {wanted}.")
 
 
 def read_text(path: Path) -> str:

@@ -5,7 +5,7 @@ import math
 import os
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -26,9 +26,9 @@ _OWN_NOTES = re.compile(
 _SAID_BY = re.compile(r"((?:[^\s:]+ ){0,3}[^\s:]+): (.+)")
 
 
-def format_of(path: Path) -> str | None:
+def format_of(path: Path, formats: Collection[str] = FORMATS) -> str | None:
     suffix = path.suffix.lower().removeprefix(".")
-    return suffix if suffix in FORMATS else None
+    return suffix if suffix in formats else None
 
 
 def read_transcript(path: str | os.PathLike[str]) -> Transcript:

@@ -7,8 +7,6 @@ from pathlib import Path
 
 from earmark.errors import InputError
 
-DOCUMENTS = ".doc .docx .json .numbers .ods .odt .pages .pdf .rtf .xls .xlsx".split()
-
 
 def table_rows(text: str, file: Path) -> list[list[str]]:
     """Split by tabs, semicolons or commas, without blank rows."""

@@ -12,7 +12,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from anyascii import anyascii
 from rapidfuzz.distance import Levenshtein
 
 from earmark import progress
@@ -20,6 +19,7 @@ from earmark.formats.files import replacing
 from earmark.models.runtime import once
 from earmark.models.store import home
 from earmark.sample import DATA
+from earmark.text.features import romanised
 from earmark.text.terms import terms
 from earmark.text.words import HAN
 
@@ -95,10 +95,6 @@ def key_of(name: str) -> str:
     return " ".join(terms(name.replace(".", "").replace("ʻ", "")))
 
 
-def latin_of(key: str) -> str:
-    return "".join(filter(str.isalnum, anyascii(key).lower()))
-
-
 class Atlas:
     def __init__(self, path: Path) -> None:
         self._address = f"{path.as_uri()}?immutable=1"
@@ -171,8 +167,8 @@ def _local_name(place: Place, names: Sequence[str]) -> str | None:
     """Names are not marked with their language, so take the nearest in the country's letters."""
     letters = next((own for own, codes in _LETTERS.items() if place.country in codes.split()), None)
     written = [n for n in names if letters and re.fullmatch(f"[{letters}][{letters} -]+", n)]
-    latin = latin_of(place.name)
-    return min(written, key=lambda n: Levenshtein.distance(latin_of(n), latin), default=None)
+    latin = romanised(place.name)
+    return min(written, key=lambda n: Levenshtein.distance(romanised(n), latin), default=None)
 
 
 def _build(path: Path) -> None:
@@ -189,7 +185,7 @@ def _build(path: Path) -> None:
             place = place._replace(size=max(place.size, LEAST_SIZES[place.kind]))
             id = database.execute(f"INSERT INTO places VALUES (?{', ?' * 10})", place).lastrowid
             keys = dict.fromkeys(map(key_of, others), 0) | dict.fromkeys(map(key_of, main), 1)
-            rows = [(key, latin_of(key), is_main, id) for key, is_main in keys.items() if key]
+            rows = [(key, romanised(key), is_main, id) for key, is_main in keys.items() if key]
             database.executemany("INSERT INTO names VALUES (?, ?, ?, ?)", rows)
             if local := _local_name(place, [*main, *others]):
                 row = place.name, place.latitude, local

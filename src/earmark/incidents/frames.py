@@ -71,13 +71,18 @@ def _as_transcript(source: object) -> Transcript:
     return source
 
 
+def site_of(frame: Frame) -> object:
+    """What frames of one place share, however they spell it."""
+    return frame.coordinates or key_of(frame.place or "")
+
+
 def combined(hearings: Sequence[list[Frame]]) -> list[Frame]:
     """The union, as in the paper. Where two agree on type, place and time, the surer stays."""
     if len(hearings) == 1:
         return hearings[0]
     kept: dict[object, list[Frame]] = defaultdict(list)
     for frame in sorted((f for own in hearings for f in own), key=lambda f: -f.confidence):
-        alike = kept[frame.type, frame.coordinates or key_of(frame.place or "")]
+        alike = kept[frame.type, site_of(frame)]
         if not any(_overlap(frame, other) for other in alike):
             alike.append(frame)
     frames = [frame for alike in kept.values() for frame in alike]

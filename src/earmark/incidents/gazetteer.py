@@ -9,12 +9,13 @@ from functools import lru_cache
 
 from earmark.errors import InputError
 from earmark.incidents import atlas, matching
-from earmark.incidents.atlas import WELL_KNOWN, Place, key_of, latin_of
+from earmark.incidents.atlas import WELL_KNOWN, Place, key_of
 from earmark.incidents.matching import Matches
 from earmark.incidents.villages import Village
 from earmark.names.tagger import UNIT, Mention
 from earmark.taught.english import glosses
 from earmark.text.everyday import is_everyday
+from earmark.text.features import romanised
 
 # A place is chosen when it has this share of the weight of all that the mention may mean.
 SURE = 0.88
@@ -39,7 +40,7 @@ class Gazetteer:
         for village in dict.fromkeys(villages):
             for key in {key_of(name) for name in (village.name, *village.also)}:
                 self._villages[key].append(village)
-        self._by_latin = {latin_of(key): key for key in self._villages}
+        self._by_latin = {romanised(key): key for key in self._villages}
         self._matches = lru_cache(10_000)(matching.matches)
         self._near_matches = lru_cache(10_000)(matching.near_matches)
 
@@ -138,7 +139,7 @@ class Gazetteer:
 
     def _own(self, name: str, language: str | None) -> list[Village]:
         key = key_of(name)
-        if found := self._villages.get(self._by_latin.get(latin_of(key), key)):
+        if found := self._villages.get(self._by_latin.get(romanised(key), key)):
             return found
         return [
             village
@@ -179,7 +180,7 @@ class Gazetteer:
             return None
         best = max(weights, key=weights.__getitem__)
         same = [place for place in weights if _is_same_site(place, best)]
-        unlisted = UNLISTED * 0.7 ** (len(latin_of(key_of(name))) - 6)
+        unlisted = UNLISTED * 0.7 ** (len(romanised(key_of(name))) - 6)
         unlisted *= UNLISTED_IN_REGION if self.regions and not self._is_in_region(best) else 1
         if sum(weights[place] for place in same) < SURE * (sum(weights.values()) + unlisted):
             return None

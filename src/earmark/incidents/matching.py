@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein, Prefix
 
-from earmark.incidents.atlas import WELL_KNOWN, Atlas, Entry, Place, key_of, latin_of
+from earmark.incidents.atlas import WELL_KNOWN, Atlas, Entry, Place, key_of
+from earmark.text.features import romanised
 from earmark.text.sounds import respelled, sounds
 
 # How far each kind of match is trusted, against a place's main name as it is spelled.
@@ -78,7 +79,7 @@ def _worth(entry: Entry) -> float:
 
 
 def _spelled(atlas: Atlas, key: str, language: str | None) -> Iterator[tuple[Place, float]]:
-    for entry in atlas.entries("latin = ?", latin_of(key)):
+    for entry in atlas.entries("latin = ?", romanised(key)):
         is_same = entry.key.replace(" ", "") == key.replace(" ", "")
         # Many short names in other scripts share their letters by chance.
         if is_same or len(entry.latin) >= SHORTEST_MISHEARD:
@@ -102,7 +103,7 @@ def _is_inflected(said: str, name: str) -> bool:
     def fits(word: str, own: str) -> bool:
         longest = Prefix.similarity(word, own)
         return word == own or any(
-            _LOST.fullmatch(latin_of(own[stem:])) and _GAINED.fullmatch(latin_of(word[stem:]))
+            _LOST.fullmatch(romanised(own[stem:])) and _GAINED.fullmatch(romanised(word[stem:]))
             for stem in range(max(longest - 1, SHORTEST_STEM), longest + 1)
         )
 
@@ -112,7 +113,7 @@ def _is_inflected(said: str, name: str) -> bool:
 
 def misheard(key: str, spellings: Sequence[str]) -> dict[str, float]:
     """The romanised names that are close to this one, each with its fit."""
-    latin = latin_of(key)
+    latin = romanised(key)
     if len(latin) < SHORTEST_MISHEARD:
         return {}
     close = process.extract(

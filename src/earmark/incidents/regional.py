@@ -12,11 +12,11 @@ MOST_PLACES, SHORTEST_NAME = 400, 4
 def regional_names(region: Regions) -> list[Name]:
     """The largest towns and provinces, as GeoNames spells them and in the region's own script."""
     names: list[str] = []
-    regions = as_regions(region)
+    world, regions = atlas.load(), as_regions(region)
     for area in map(region_named, regions):
-        places = [p for p in atlas.load().places_in(area) if p.kind in ("town", "province")]
+        places = [p for p in world.places_in(area) if p.kind in ("town", "province")]
         for place in places[: MOST_PLACES // len(regions)]:
             if len(place.name) >= SHORTEST_NAME and not sounds_everyday(place.name):
                 names.append(place.name)
-            names += atlas.load().local_names(place)
+            names += world.local_names(place)
     return [Name(name) for name in dict.fromkeys(names)]

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from earmark.errors import InputError
-from earmark.formats.files import read_text, user_path
-from earmark.formats.tables import DOCUMENTS, cell, table_rows
+from earmark.formats.files import read_text, refuse_document, user_path
+from earmark.formats.tables import cell, table_rows
 from earmark.names.lists import read_names
 from earmark.text.terms import terms
 
@@ -59,8 +59,7 @@ def as_villages(villages: Villages) -> list[Village]:
 
 
 def read_villages(path: Path) -> list[Village]:
-    if path.suffix.lower() in DOCUMENTS:
-        raise InputError(f"Cannot read places from a {path.suffix} file. Save it as CSV.")
+    refuse_document(path, "places", "CSV")
     rows = table_rows(read_text(path), path)
     tables = [
         (number, {role: _column(row, headings) for role, headings in _HEADINGS.items()})

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from earmark.errors import InputError
-from earmark.formats.files import read_text, user_path
-from earmark.formats.tables import DOCUMENTS, cell, table_rows
+from earmark.formats.files import read_text, refuse_document, user_path
+from earmark.formats.tables import cell, table_rows
 from earmark.text.terms import terms
 
 MOST_NAMES, LONGEST_NAME = 200_000, 200
 _BULLET = re.compile(r"^(?:[-*•·–]|\d+[.)])\s+")
 _BETWEEN_NAMES = re.compile(r"[,;，；、]")
-NAME_HEADINGS = {"name", "names", "full name", "nombre", "nom", "имя", "姓 名", "名 字", "名 称"}
+_NAME_HEADINGS = {"name", "names", "full name", "nombre", "nom", "имя", "姓 名", "名 字", "名 称"}
 _SOUND_HEADINGS = {"sound", "sounds", "sounds like", "pronunciation", "pronounced"}
 
 
@@ -53,8 +53,7 @@ def _entry(line: str) -> Name:
 def read_names(path: str | os.PathLike[str], column: str | int | None = None) -> list[Name]:
     """A name a line, or a column of a table, by its heading or its number from 1."""
     file = user_path(path)
-    if file.suffix.lower() in DOCUMENTS:
-        raise InputError(f"Cannot read names from a {file.suffix} file. Save it as text or CSV.")
+    refuse_document(file, "names", "text or CSV")
     if not file.exists():
         raise InputError(f"There is no file {file}. Give a file with one name on each line.")
     text, column = read_text(file), None if column is None else str(column)
@@ -77,14 +76,14 @@ def _on_line(line: str) -> list[str]:
 
 def _from_table(text: str, file: Path, column: str | None) -> list[str]:
     rows = table_rows(text, file)
-    wanted = {" ".join(terms(column))} if column else NAME_HEADINGS
+    wanted = {" ".join(terms(column))} if column else _NAME_HEADINGS
     filled = sorted({at for row in rows for at, own in enumerate(row) if own.strip()})
     by_number = int(column) - 1 if column and column.isdecimal() else None
     for number, row in enumerate(rows[:5]):
         headings = [" ".join(terms(own)) for own in row]
         at = next((n for n, h in enumerate(headings) if h in wanted), None)
         if by_number is not None:
-            is_heading = NAME_HEADINGS.intersection([*headings, *" ".join(headings).split()])
+            is_heading = _NAME_HEADINGS.intersection([*headings, *" ".join(headings).split()])
             at = by_number if is_heading else None
         if at is not None:
             sound = next((n for n, h in enumerate(headings) if h in _SOUND_HEADINGS), None)

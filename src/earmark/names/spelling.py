@@ -11,7 +11,7 @@ from earmark.names.boost import parts
 from earmark.names.lists import Name
 from earmark.names.near_misses import NearMisses, Token
 from earmark.text.everyday import is_everyday
-from earmark.text.languages import taught_codes
+from earmark.text.languages import is_taught
 from earmark.text.phonemes import phonemes
 from earmark.text.sounds import sounds
 from earmark.text.terms import terms
@@ -102,7 +102,7 @@ def _is_everyday_word(heard: str, name: str, language: str | None) -> bool:
     if heard.lower() != name.lower() or not (heard.islower() or name.isupper()):
         return False
     plainly_cased = name.isupper() or name == name.title()
-    if language in taught_codes():  # it is heard with no capitals at all
+    if is_taught(language):  # it is heard with no capitals at all
         return False
     return plainly_cased and (language != "en" or is_everyday(heard))
 

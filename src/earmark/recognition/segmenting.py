@@ -10,7 +10,7 @@ from earmark.recognition import parakeet
 from earmark.recognition.listening import Heard, in_sequence, splice
 from earmark.text import chinese
 from earmark.text.identify import identify
-from earmark.text.languages import taught_codes
+from earmark.text.languages import is_taught
 from earmark.text.words import LONG_PAUSE, LONGEST_SENTENCE, ends_sentence
 from earmark.transcript import Segment, Word
 
@@ -84,7 +84,7 @@ def _sentences(run: Iterable[Said], language: str | None, traditional: bool) -> 
     if language in CHINESE:
         texts = chinese.in_script(texts, traditional)
     sentence: list[Word] = []
-    is_unpunctuated = language in taught_codes()
+    is_unpunctuated = is_taught(language)
     for word, text, following in zip(words, texts, [*words[1:], None], strict=False):
         if (
             following is None

@@ -15,6 +15,7 @@ import numpy as np
 from earmark.audio.decode import Audio
 from earmark.errors import InputError
 from earmark.models.runtime import Floats
+from earmark.smoothing import steadiest_path
 from earmark.speakers import clustering
 from earmark.speakers.clustering import Labels
 from earmark.speakers.listening import PAUSE, WINDOW, Hearing, Times, listen
@@ -152,21 +153,8 @@ def _speakers_of_words(
 ) -> Labels:
     costs = np.fromiter(_change_costs(transcript), float)
     if count in (None, 2) and (fits := _by_channel(heard.balance)) is not None:
-        return _steadiest(fits, costs)
-    return _steadiest(around @ clustering.voices(*_chunks(heard), count).T, costs)
-
-
-def _steadiest(fits: Times | Floats, costs: Times) -> Labels:
-    """The best path by Viterbi's algorithm, where a change before each word has its own cost."""
-    totals, stays = np.zeros(fits.shape[1]), np.zeros(fits.shape, bool)
-    leaders, path = np.zeros((2, len(fits)), np.intp)
-    for at, (fit, cost) in enumerate(zip(fits, costs, strict=True)):
-        leaders[at], changed = totals.argmax(), totals.max() - cost
-        stays[at], totals = totals >= changed, np.maximum(totals, changed) + fit
-    own = totals.argmax()
-    for at in reversed(range(len(fits))):
-        path[at], own = own, own if stays[at, own] else leaders[at]
-    return np.asarray(path)
+        return steadiest_path(fits, costs)
+    return steadiest_path(around @ clustering.voices(*_chunks(heard), count).T, costs)
 
 
 def _split(segment: Segment, speakers: Iterator[str | None]) -> Iterator[Segment]:

@@ -3,7 +3,7 @@
 from earmark.models.runtime import once
 from earmark.taught.glossary import Gloss, Glossary
 from earmark.taught.language import Language, load
-from earmark.text.languages import taught_codes
+from earmark.text.languages import is_taught
 
 
 @once
@@ -12,4 +12,4 @@ def _glossary(language: Language) -> Glossary:
 
 
 def glosses(text: str, code: str | None) -> list[Gloss]:
-    return list(_glossary(load(code))(text)) if code and code in taught_codes() else []
+    return list(_glossary(load(code))(text)) if code and is_taught(code) else []

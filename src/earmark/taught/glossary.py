@@ -11,8 +11,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from earmark.errors import InputError
-from earmark.formats.files import read_text
-from earmark.formats.tables import DOCUMENTS, table_rows
+from earmark.formats.files import read_text, refuse_document
+from earmark.formats.tables import table_rows
 from earmark.names.lists import Name
 from earmark.taught.alphabet import plain
 from earmark.text.everyday import is_everyday
@@ -32,8 +32,7 @@ class Gloss(NamedTuple):
 
 def read_glossary(path: Path) -> dict[str, str]:
     """Two columns, in either order. Sentences also give English for the words in them."""
-    if path.suffix.lower() in DOCUMENTS:
-        raise InputError(f"Cannot read a glossary from a {path.suffix} file. Save it as CSV.")
+    refuse_document(path, "a glossary", "CSV")
     text = read_text(path)
     lines = [line for line in text.splitlines() if line.strip()]
     is_typed = sum("=" in line for line in lines) > len(lines) / 2

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from earmark.errors import InputError
-from earmark.formats.files import read_text
-from earmark.formats.tables import DOCUMENTS
+from earmark.formats.files import read_text, refuse_document
 from earmark.names.lists import Name
 from earmark.recognition.ngrams import ORDER, Ngrams, start_token
 from earmark.taught.alphabet import SPACE, Alphabet
@@ -16,8 +15,7 @@ LONG_ORDER, MOST_CHARACTERS, LEAST_COVERAGE = 8, 5_000_000, 0.7
 
 
 def read_prose(path: Path) -> str:
-    if path.suffix.lower() in DOCUMENTS:
-        raise InputError(f"Cannot read prose from a {path.suffix} file. Save it as plain text.")
+    refuse_document(path, "prose", "plain text")
     if not (text := read_text(path)).strip():
         raise InputError(f"{path} is empty. Check the file.")
     return text

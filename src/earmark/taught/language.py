@@ -17,7 +17,7 @@ from earmark.models.runtime import Floats, once
 from earmark.names.lists import Name
 from earmark.recognition.ngrams import Ngrams
 from earmark.taught.alphabet import Alphabet
-from earmark.text.languages import taught_codes, taught_path
+from earmark.text.languages import is_taught, taught_codes, taught_path
 
 FORMAT = 1
 
@@ -86,12 +86,16 @@ def _read(path: Path, stamp: object) -> Language:
     return replace(read(path), code=path.stem)
 
 
-def load(code: str) -> Language:
-    if code not in taught_codes():
+def _existing(code: str) -> Path:
+    if not is_taught(code):
         raise InputError(
             f"No language was taught as {code!r}. `earmark teach` lists those that were."
         )
-    status = taught_path(code).stat()
+    return taught_path(code)
+
+
+def load(code: str) -> Language:
+    status = _existing(code).stat()
     return _read(taught_path(code), (status.st_ino, status.st_mtime_ns, status.st_size))
 
 
@@ -125,6 +129,4 @@ def undo(code: str) -> None:
 
 def remove(code: str) -> None:
     """It becomes the last one, so `undo` brings it back."""
-    if code not in taught_codes():
-        load(code)
-    os.replace(taught_path(code), _last(code))
+    os.replace(_existing(code), _last(code))

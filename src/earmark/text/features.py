@@ -30,12 +30,12 @@ def _letters(said: list[str]) -> Iterator[str]:
     for term, following in pairwise([*said, ""]):
         if _SYLLABLE.match(term):
             if _SYLLABLE.match(following):
-                yield f"{_MARK}{_romanised(term)}{_MARK}{_romanised(following)}"
+                yield f"{_MARK}{romanised(term)}{_MARK}{romanised(following)}"
         elif term not in FUNCTION_WORDS:
-            yield from (_MARK + g for g in grams(f"{_EDGE}{_romanised(term)}{_EDGE}", LETTER_GRAM))
+            yield from (_MARK + g for g in grams(f"{_EDGE}{romanised(term)}{_EDGE}", LETTER_GRAM))
 
 
-def _romanised(term: str) -> str:
+def romanised(term: str) -> str:
     return "".join(filter(str.isalnum, anyascii(term).lower()))
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from earmark.models.runtime import once
+from earmark.smoothing import steadiest_path
 from earmark.text.languages import NAMES
 from earmark.text.terms import terms
 
@@ -46,16 +47,10 @@ def steadiest(
     labels = sorted({max(item, key=item.__getitem__) for item in evidence if item})
     if len(labels) < 2:
         return labels * len(evidence)
-    totals, origins = np.zeros(len(labels)), []
-    for item in evidence:
-        changed = totals.max() - change_cost
-        origins.append(np.where(totals >= changed, np.arange(len(labels)), totals.argmax()))
-        shares = [item.get(label, 0) + LEAST_PROBABILITY for label in labels]
-        totals = np.maximum(totals, changed) + np.log(shares)
-    path = [int(totals.argmax())]
-    for origin in reversed(origins[1:]):
-        path.append(int(origin[path[-1]]))
-    return [labels[number] for number in reversed(path)]
+    fits = np.log(
+        [[item.get(label, 0) + LEAST_PROBABILITY for label in labels] for item in evidence]
+    )
+    return [labels[number] for number in steadiest_path(fits, np.full(len(fits), change_cost))]
 
 
 def is_english(text: str) -> bool:

@@ -46,6 +46,10 @@ def taught_path(code: str) -> Path:
     return home() / "languages" / f"{code}{TAUGHT_SUFFIX}"
 
 
+def is_taught(code: str | None) -> bool:
+    return bool(code and _CODE.fullmatch(code) and taught_path(code).is_file())
+
+
 def taught_codes() -> list[str]:
     files = taught_path("").parent.glob(f"*{TAUGHT_SUFFIX}")
     return sorted(filter(_CODE.fullmatch, (file.stem for file in files)))
@@ -61,7 +65,7 @@ def code_to_teach(language: str) -> str:
 def known_code(language: str) -> str | None:
     """The code for a name such as `Mandarin` or a tag such as `zh-CN`."""
     name = " ".join(fold(language).split())
-    if _CODE.fullmatch(tag := name.replace("_", "-")) and taught_path(tag).is_file():
+    if is_taught(tag := name.replace("_", "-")):
         return tag
     return _CODES.get(name) or _CODES.get(re.split(r"\s*[-_(]", name)[0])
 
