@@ -1,4 +1,8 @@
+import shutil
+from dataclasses import replace
+
 import pytest
+from serving import Served
 
 import earmark
 from earmark.cli.main import main
@@ -24,6 +28,27 @@ def transcript():
 def archive(tmp_path):
     with earmark.Archive(tmp_path / "archive") as archive:
         yield archive
+
+
+@pytest.fixture
+def served(archive):
+    with Served(archive) as served:
+        yield served
+
+
+@pytest.fixture
+def river(archive, tmp_path, transcript):
+    """The sample with two speakers, added without being heard again."""
+    audio = shutil.copy(earmark.SAMPLE, tmp_path / "river-road.wav")
+    said = [
+        replace(s, speaker=f"Speaker {2 - (n in (0, 3))}")
+        for n, s in enumerate(transcript.segments)
+    ]
+    earmark.write_transcript(replace(transcript, segments=tuple(said)), audio.with_suffix(".json"))
+    (recording,) = archive.add(
+        audio.with_suffix(".json"), date="2024-03-05", speakers=False
+    ).recordings
+    return recording
 
 
 @pytest.fixture

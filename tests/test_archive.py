@@ -146,7 +146,7 @@ def test_moved_audio_is_found_again(archive, tmp_path, opening):
 
 def test_an_interruption_keeps_finished_recordings_whole(archive, tmp_path, monkeypatch):
     paths = [write(tmp_path / f"{name}.txt", f"All about {name}.") for name in ("ferries", "trams")]
-    insert = index.insert
+    insert = index.write
 
     def interrupted(connection, recording, entries):
         insert(connection, recording, entries)
@@ -154,7 +154,7 @@ def test_an_interruption_keeps_finished_recordings_whole(archive, tmp_path, monk
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(index, "insert", interrupted)
+        patch.setattr(index, "write", interrupted)
         archive.add(paths)
     assert names(archive.recordings()) == ["ferries.txt"]
     assert names(archive.add(paths).recordings) == ["trams.txt"]

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from earmark.errors import EarmarkError as EarmarkError
     from earmark.formats.read import read_transcript as read_transcript
     from earmark.formats.write import render as render
+    from earmark.formats.write import write_transcript as write_transcript
     from earmark.incidents.frames import find_incidents as find_incidents
     from earmark.names.lists import read_names as read_names
     from earmark.recognition.pipeline import transcribe as transcribe
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
     from earmark.transcript import Transcript as Transcript
     from earmark.transcript import Word as Word
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 # Each name is imported on first use, so that `earmark --help` does not wait for the runtime.
 _HOMES = {
@@ -47,6 +48,7 @@ _HOMES = {
     "EarmarkError": "errors",
     "read_transcript": "formats.read",
     "render": "formats.write",
+    "write_transcript": "formats.write",
     "transcribe": "recognition.pipeline",
     "SAMPLE": "sample",
     **dict.fromkeys("Answer Frame Hit Recording Segment Transcript Word".split(), "transcript"),

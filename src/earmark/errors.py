@@ -14,4 +14,16 @@ class ModelError(EarmarkError):
 
 
 class ArchiveError(EarmarkError):
-    """An archive cannot be opened or written, or lacks what was asked for."""
+    """An archive cannot be opened, written or used as was asked."""
+
+
+class MissingError(ArchiveError):
+    """The archive has no such recording, segment or audio."""
+
+
+class ChangedError(ArchiveError):
+    """Someone else has changed what was about to be changed."""
+
+
+class StorageError(ArchiveError):
+    """The archive's files cannot be read or written."""

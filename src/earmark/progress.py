@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -23,6 +24,7 @@ def _logged(label: str, total: float | None) -> Iterator[Advance]:
 
 
 _display: Display = _logged
+_own_display: ContextVar[Display | None] = ContextVar("own_display", default=None)
 
 
 def set_display(display: Display | None) -> None:
@@ -31,9 +33,19 @@ def set_display(display: Display | None) -> None:
     _display = display or _logged
 
 
+@contextmanager
+def shown_by(display: Display) -> Iterator[None]:
+    """Send the progress of this thread's work elsewhere. `display` may stop it by raising."""
+    before = _own_display.set(display)
+    try:
+        yield
+    finally:
+        _own_display.reset(before)
+
+
 def task(label: str, total: float | None = None) -> AbstractContextManager[Advance]:
     """Announce some work, and get a function to call with each amount done."""
-    return _display(label, total)
+    return (_own_display.get() or _display)(label, total)
 
 
 def each(label: str, items: Iterable[Item], total: int | None = None) -> Iterator[Item]:

@@ -29,7 +29,10 @@ class Word:
 
 @dataclass(frozen=True, slots=True)
 class Segment:
-    """A sentence, or an imported cue. Speech that was not `understood` has only its times."""
+    """A sentence, or an imported cue. Speech that was not `understood` has only its times.
+
+    In an archive, one whose text was corrected keeps its `original`.
+    """
 
     text: str
     start: float | None = None
@@ -39,6 +42,7 @@ class Segment:
     words: tuple[Word, ...] = ()
     translation: str | None = None
     understood: bool = True
+    original: "Segment | None" = None
 
     @property
     def english(self) -> str | None:
@@ -152,7 +156,8 @@ class Frame:
     """An incident of one type at one place, and the words that say so.
 
     `place` is as it was mentioned. `coordinates` are the latitude and longitude of what it was
-    taken for, which is `located_as`.
+    taken for, which is `located_as`. In an archive, its `verdict` may be "confirmed" or
+    "dismissed".
     """
 
     type: str
@@ -165,3 +170,4 @@ class Frame:
     end: float | None
     located_as: str | None = None
     speaker: str | None = None
+    verdict: str | None = None

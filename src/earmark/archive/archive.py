@@ -12,15 +12,24 @@ from typing import TYPE_CHECKING, Self
 
 from earmark.answers.reading import best_answers
 from earmark.answers.wording import as_meant, checked
-from earmark.archive import database, index, naming, originals, queries, records, translations
+from earmark.archive import (
+    database,
+    index,
+    naming,
+    originals,
+    queries,
+    records,
+    translations,
+    uploads,
+)
 from earmark.archive.naming import Named
 from earmark.archive.queries import Scope
 from earmark.archive.ranking import Snapshot
 from earmark.archive.records import Date, Filter, Which
 from earmark.archive.speakers import Speaker, rename, speakers_in, turns
-from earmark.errors import ArchiveError, InputError
+from earmark.errors import ArchiveError, InputError, MissingError
 from earmark.formats.files import is_among, user_path
-from earmark.incidents.taxonomy import LEAST_CONFIDENCE
+from earmark.incidents.taxonomy import DISMISSED, LEAST_CONFIDENCE
 from earmark.names.lists import Name, Names, as_names
 from earmark.text.languages import language_code
 from earmark.transcript import Answer, Frame, Hit, Recording, Segment, Transcript
@@ -87,10 +96,14 @@ class Archive:
         return ingest.run(map(user_path, listed))
 
     def recordings(
-        self, *, since: Date | None = None, until: Date | None = None, source: str | None = None
+        self,
+        *,
+        within: Within = None,
+        since: Date | None = None,
+        until: Date | None = None,
+        source: str | None = None,
     ) -> list[Recording]:
-        with self._transaction() as connection:
-            return records.recordings(connection, Filter(since, until, source))
+        return self._among(within, Filter(since, until, source))
 
     def recording(self, which: Which) -> Recording:
         """The recording with this id, name or source/name."""
@@ -115,13 +128,40 @@ class Archive:
             )
         return replace(stored, segments=segments)
 
+    def correct(
+        self,
+        which: Which,
+        segment: int,
+        text: str | None = None,
+        *,
+        speaker: str | None = None,
+        was: str | None = None,
+    ) -> Segment:
+        """Change the text or the speaker of the segment with this number, from 0.
+
+        With `was`, nothing changes unless the segment still has that text.
+        """
+        from earmark.archive import corrections
+
+        with self._writing() as connection:
+            recording = records.find(connection, which)
+            return corrections.correct(connection, recording, segment, text, speaker, was)
+
+    def restore(self, which: Which, segment: int) -> Segment:
+        """Take back every correction of a segment's text."""
+        from earmark.archive import corrections
+
+        with self._writing() as connection:
+            return corrections.restore(connection, records.find(connection, which), segment)
+
     def remove(self, which: Which) -> Recording:
-        """Erase a recording's text from the archive. Its own files are left alone."""
+        """Erase a recording's text from the archive. The user's own files are left alone."""
         with self._writing() as connection:
             recording = records.find(connection, which)
             index.delete(connection, recording.id)
             connection.execute("DELETE FROM recordings WHERE id = ?", [recording.id])
-            return recording
+        uploads.discard(self.folder, recording.audio)
+        return recording
 
     def redo(self, within: Within = None, *, language: str | None = None) -> list[Recording]:
         """Hear again what was not understood. Gives the recordings that gained words."""
@@ -173,6 +213,17 @@ class Archive:
         """The words of a spoken question, recognised with the help of the archive's text."""
         return self.listener.hear(user_path(path), about and checked(about))
 
+    def hear_name(self, path: PathLike, *, within: Within = None) -> str:
+        """A name that is said or spelled, recognised with the help of those in the archive."""
+        return self.listener.hear_name(user_path(path), self._known_names(within))
+
+    def names_like(self, name: str, *, top: int = 5, within: Within = None) -> list[str]:
+        """The archive's names that sound most like this one, which is itself among them."""
+        from earmark.names.targets import choices
+
+        known = [own.written for own in self._known_names(within)]
+        return choices(checked(name), known, _count(top))
+
     @property
     def listener(self) -> "Listener":
         from earmark.archive.hearing import Listener
@@ -201,12 +252,16 @@ class Archive:
         places: "Villages" = None,
         relevance: PathLike | None = None,
         translate: bool = False,
+        dismissed: bool = False,
         within: Within = None,
         since: Date | None = None,
         until: Date | None = None,
         source: str | None = None,
     ) -> list[Frame]:
-        """The surest first. `region` takes the place of the one that a recording was added with."""
+        """The surest first, and only with `dismissed` those that a person has dismissed.
+
+        `region` takes the place of the one that a recording was added with.
+        """
         from earmark.archive.incidents import frames
         from earmark.incidents.frames import check_confidence
         from earmark.incidents.gazetteer import as_regions
@@ -219,7 +274,15 @@ class Archive:
         for recording in wanted if translate else ():
             self._english([(recording, s) for s in self.transcript(recording).segments])
         found = frames(self._transaction, self._writing, wanted, *settings, sound)
-        return sorted(found, key=lambda frame: -frame.confidence)
+        shown = (frame for frame in found if dismissed or frame.verdict != DISMISSED)
+        return sorted(shown, key=lambda frame: -frame.confidence)
+
+    def judge(self, frame: Frame, verdict: str | None) -> Frame:
+        """Mark an incident as "confirmed" or "dismissed", or with `None` take that back."""
+        from earmark.archive.incidents import judge
+
+        with self._writing() as connection:
+            return judge(connection, records.find(connection, _recording_of(frame)), frame, verdict)
 
     def speakers(
         self,
@@ -245,6 +308,10 @@ class Archive:
         with self._transaction() as connection:
             return naming.listed(connection)
 
+    def remember_names(self, names: str | Iterable[str | Name]) -> None:
+        with self._writing() as connection:
+            naming.remember(connection, as_names([names] if isinstance(names, str) else names))
+
     def forget_names(self, names: str | Iterable[str | Name]) -> None:
         with self._writing() as connection:
             naming.forget(connection, as_names([names] if isinstance(names, str) else names))
@@ -253,18 +320,25 @@ class Archive:
         """Write the audio of a result, with `margin` seconds on each side."""
         from earmark.audio.clips import write_clip
 
-        target = user_path(path)
-        if found.recording is None:
-            raise InputError("This result is not from an archive. Add its recording first.")
-        name, audio = found.recording.name, found.recording.audio
-        if audio is None or found.start is None or found.end is None:
-            raise ArchiveError(f"{name} is text with no audio. Put the audio beside it and add it.")
-        if not self._has_audio(found.recording):
-            raise ArchiveError(
-                f"{audio} is gone or was replaced. If it was moved, add it from its new place."
-            )
+        target, audio = user_path(path), self.audio(_recording_of(found))
+        if found.start is None or found.end is None:
+            raise InputError("This result has no times. Choose one from timed speech.")
         self.protect(target)
         write_clip(audio, max(found.start - margin, 0), found.end + margin, target)
+
+    def audio(self, which: Which) -> Path:
+        """The recording's audio file, which is checked to be the one that was added."""
+        recording = self.recording(which)
+        if recording.audio is None:
+            raise MissingError(
+                f"{recording.name} is text with no audio. Put the audio beside it and add it."
+            )
+        if not self._has_audio(recording):
+            raise MissingError(
+                f"{recording.audio} is gone or was replaced. "
+                "If it was moved, add it from its new place."
+            )
+        return recording.audio
 
     def protect(self, path: Path) -> None:
         """Refuse to write over one of the archive's recordings, or over the archive itself."""
@@ -286,6 +360,9 @@ class Archive:
     def _writing(self) -> AbstractContextManager[sqlite3.Connection]:
         return self._transaction(write=True)
 
+    def _known_names(self, within: Within) -> list[Name]:
+        return [*self.name_list(), *(Name(named.name) for named in self.names(within=within))]
+
     def _has_audio(self, recording: Recording) -> bool:
         with self._transaction() as connection:
             return originals.has_audio(connection, recording)
@@ -294,10 +371,7 @@ class Archive:
         return translations.english(self._has_audio, self._writing, wanted)
 
     def _passages(self) -> Snapshot:
-        # Ids are never used twice, so these change whenever any recording's passages do.
-        state = self._database.execute(
-            "SELECT count(*), max(id), (SELECT group_concat(value) FROM settings) FROM recordings"
-        ).fetchone()
+        state = self._database.execute("SELECT count(*), max(revision) FROM passages").fetchone()
         if self._snapshot is None or self._snapshot[0] != state:
             self._snapshot = state, Snapshot(self._database)
         return self._snapshot[1]
@@ -320,6 +394,12 @@ class Archive:
         listed = [within] if isinstance(within, Which) else within
         named = {records.find(self._database, which).id for which in listed}
         return named if chosen is None else named & chosen
+
+
+def _recording_of(found: Hit | Frame) -> Recording:
+    if found.recording is None:
+        raise InputError("This result is not from an archive. Add its recording first.")
+    return found.recording
 
 
 def _count(top: int) -> int:

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from earmark.archive import index
-from earmark.errors import ArchiveError
+from earmark.errors import ArchiveError, StorageError
 
 FILE_NAME = "earmark.sqlite"
 APPLICATION_ID = 0x4561724D  # "EarM"
@@ -14,7 +14,8 @@ WAIT_SECONDS = 120
 
 Writing = Callable[[], AbstractContextManager[sqlite3.Connection]]
 
-# Step n turns format n into n + 1. Released steps never change: add one instead.
+# Step n turns format n into n + 1. Released steps never change: add one instead. Functions know
+# only today's tables, so they run after the SQL of every step.
 MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
     [
         f"PRAGMA application_id = {APPLICATION_ID}",
@@ -98,6 +99,37 @@ MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
         "CREATE INDEX voices_by_recording ON voices (recording)",
         "CREATE INDEX segments_by_speaker ON segments (speaker) WHERE speaker != ''",
     ],
+    [
+        "ALTER TABLE segments ADD original TEXT",
+        # A correction adds and drops passages, so each recording lists their ids.
+        """CREATE TABLE listed_passages (
+            recording INTEGER PRIMARY KEY REFERENCES recordings ON DELETE CASCADE,
+            revision INTEGER NOT NULL UNIQUE,
+            ids TEXT NOT NULL,
+            ranges BLOB NOT NULL,
+            vectors BLOB NOT NULL)""",
+        """INSERT INTO listed_passages SELECT recording, -recording, (
+            WITH RECURSIVE counted(n) AS (
+                SELECT 0 UNION ALL SELECT n + 1 FROM counted WHERE n + 1 < length(ranges) / 8)
+            SELECT json_group_array(first_passage + n) FROM counted WHERE length(ranges)
+        ), ranges, vectors FROM passages""",
+        "DROP TABLE passages",
+        "ALTER TABLE listed_passages RENAME TO passages",
+        """CREATE TABLE verdicts (
+            recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+            type TEXT NOT NULL,
+            place TEXT,
+            latitude REAL,
+            longitude REAL,
+            confidence REAL NOT NULL,
+            evidence TEXT NOT NULL,
+            start REAL,
+            end REAL,
+            located_as TEXT,
+            speaker TEXT,
+            verdict TEXT NOT NULL)""",
+        "CREATE INDEX verdicts_by_recording ON verdicts (recording)",
+    ],
 ]
 
 
@@ -142,12 +174,12 @@ def _migrate(database: sqlite3.Connection, folder: Path) -> None:
         return
     with transaction(database):
         # Another process may have got here first, so look again now that we hold the lock.
-        for step in MIGRATIONS[version() :]:
-            for statement in step:
-                if callable(statement):
-                    statement(database)
-                else:
-                    database.execute(statement)
+        statements = [statement for step in MIGRATIONS[version() :] for statement in step]
+        for statement in sorted(statements, key=callable):
+            if callable(statement):
+                statement(database)
+            else:
+                database.execute(statement)
         database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
 
@@ -167,7 +199,7 @@ def explained(folder: Path) -> Iterator[None]:
         raise ArchiveError(f"Cannot use the archive in {folder}: {error}") from error
     except (sqlite3.DatabaseError, FileExistsError, NotADirectoryError, PermissionError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
-        raise ArchiveError(
+        raise StorageError(
             f"Cannot use the archive in {folder}: {cause}. "
             "Check that it is an archive's folder, that you may write there and that there is room."
         ) from error

@@ -16,7 +16,7 @@ from earmark.errors import InputError
 from earmark.names.lists import Name
 from earmark.names.question_model import fusion
 from earmark.names.targets import is_mentioned, key_terms
-from earmark.recognition.guide import Guide
+from earmark.recognition.guide import UNGUIDED, Guide
 from earmark.recognition.pipeline import transcribe_all
 from earmark.text.identify import is_english
 from earmark.text.terms import terms
@@ -27,6 +27,8 @@ MOST_PASSAGES = 100
 CHECKED_BY_SOUND, TAGGED = 20, 8
 # The passages nearest to the first pass join the model too.
 NEAREST = 8
+# The commonest names are listened for, and the rest are matched by sound afterwards.
+MOST_LISTENED_FOR = 20_000
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,9 @@ class Listener:
         topic = dict.fromkeys([*nearest, *(self.mentioning(targets[0]) if targets else ())])
         model = partial(fusion, passages=list(topic), wording=is_english(first))
         return self.recognise(path, guide.with_source(model), [*listed, *map(Name, targets)])
+
+    def hear_name(self, path: Path, known: Sequence[Name]) -> str:
+        return self.recognise(path, UNGUIDED, known[:MOST_LISTENED_FOR])
 
     def recognise(self, path: Path, guide: Guide, expected: Sequence[Name] = ()) -> str:
         with Audio(path) as audio:

@@ -1,25 +1,33 @@
-"""Frames in an archive: found when they are first asked for, and kept."""
+"""Frames in an archive: found when they are first asked for, kept, and judged by people."""
 
 import hashlib
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
+
+from rapidfuzz.fuzz import ratio
 
 from earmark import progress
 from earmark.archive import originals, records
 from earmark.archive.database import Writing
-from earmark.errors import ArchiveError
+from earmark.errors import ArchiveError, InputError, MissingError
 from earmark.incidents import atlas
+from earmark.incidents.atlas import key_of
 from earmark.incidents.frames import RECIPE, Finder
 from earmark.incidents.gazetteer import Gazetteer
 from earmark.incidents.sound import SoundRelevance
+from earmark.incidents.taxonomy import CONFIRMED, VERDICTS
 from earmark.incidents.villages import Village
 from earmark.models.catalog import INCIDENTS
 from earmark.models.store import location
 from earmark.text.languages import taught_codes, taught_path
 from earmark.transcript import Frame, Recording
+
+# With no times to go by, sentences this alike, out of 100, are the same one.
+SAME_EVIDENCE = 85
 
 
 def frames(
@@ -31,30 +39,41 @@ def frames(
     villages: Sequence[Village],
     relevance: Path | None,
 ) -> Iterator[Frame]:
-    """They are found again when the model, the settings or the recording's English change."""
+    """They are found again when the model, the settings or the recording's words change."""
     sound = SoundRelevance(relevance) if relevance else None
     common = hashlib.sha256(ascii((RECIPE, location(INCIDENTS).name, least, villages)).encode())
     files = [*map(taught_path, taught_codes()), *filter(None, [relevance])]
     common.update(ascii([atlas.path().name, *(file.stat().st_mtime_ns for file in files)]).encode())
     finder = cache(lambda own: Finder(Gazetteer(own, villages), sound))
     for recording in progress.each("Reading recordings", recordings):
-        with reading() as database:
-            own = tuple(regions or records.regions_of(database, recording))
-            (translated,) = database.execute(
-                "SELECT count(translation) FROM segments WHERE recording = ?", [recording.id]
-            ).fetchone()
-            settings = f"{common.hexdigest()[:16]} {translated} {own}"
-            if (found := _stored(database, recording, settings)) is None:
-                transcript = records.excerpt(database, recording).transcript
-                has_audio = bool(sound) and originals.has_audio(database, recording)
-        if found is None:
-            found = finder(own)(
-                transcript, None, least, recording, recording.audio if has_audio else None
-            )
-            # An archive that cannot be written can still be read.
-            with suppress(ArchiveError), writing() as database:
-                _store(database, recording, settings, found)
-        yield from found
+        # Another process may remove it in the meantime.
+        with suppress(MissingError):
+            with reading() as database:
+                own = tuple(regions or records.regions_of(database, recording))
+                settings = f"{common.hexdigest()[:16]} {_state(database, recording)} {own}"
+                if (found := _stored(database, recording, settings)) is None:
+                    transcript = records.excerpt(database, recording).transcript
+                    has_audio = bool(sound) and originals.has_audio(database, recording)
+            if found is None:
+                found = finder(own)(
+                    transcript, None, least, recording, recording.audio if has_audio else None
+                )
+                # An archive that cannot be written can still be read.
+                with suppress(ArchiveError), writing() as database:
+                    _store(database, recording, settings, found)
+            with reading() as database:
+                found = _judged(database, recording, found)
+            yield from found
+
+
+def _state(database: sqlite3.Connection, recording: Recording) -> str:
+    """This changes with the recording's text and with its English."""
+    records.by_id(database, recording.id)
+    query = (
+        "SELECT revision, (SELECT count(translation) FROM segments WHERE recording = ?1) "
+        "FROM passages WHERE recording = ?1"
+    )
+    return str(database.execute(query, [recording.id]).fetchone())
 
 
 def _stored(
@@ -63,27 +82,66 @@ def _stored(
     query = "SELECT 1 FROM surveyed WHERE (recording, settings) = (?, ?)"
     if not database.execute(query, (recording.id, settings)).fetchone():
         return None
-    rows = database.execute(
-        "SELECT * FROM frames WHERE recording = ? ORDER BY rowid", [recording.id]
-    )
+    return _read(database, "frames", recording)
+
+
+def _read(database: sqlite3.Connection, table: str, recording: Recording) -> list[Frame]:
+    query = f"SELECT * FROM {table} WHERE recording = ? ORDER BY rowid"
+    rows = database.execute(query, [recording.id])
     return [
         Frame(type, place, None if north is None else (north, east), sure, said, recording, *rest)
         for _, type, place, north, east, sure, said, *rest in rows
     ]
 
 
+def _row(recording: Recording, f: Frame) -> tuple[object, ...]:
+    return (
+        *(recording.id, f.type, f.place, *(f.coordinates or (None, None)), f.confidence),
+        *(f.evidence, f.start, f.end, f.located_as, f.speaker),
+    )
+
+
 def _store(
     database: sqlite3.Connection, recording: Recording, settings: str, found: list[Frame]
 ) -> None:
     database.execute("DELETE FROM surveyed WHERE recording = ?", [recording.id])
-    # Another process may have removed it in the meantime.
-    query = "INSERT INTO surveyed SELECT id, ? FROM recordings WHERE id = ?"
-    if database.execute(query, (settings, recording.id)).rowcount:
-        rows = (
-            (
-                *(recording.id, f.type, f.place, *(f.coordinates or (None, None)), f.confidence),
-                *(f.evidence, f.start, f.end, f.located_as, f.speaker),
-            )
-            for f in found
-        )
-        database.executemany(f"INSERT INTO frames VALUES (?{', ?' * 10})", rows)
+    database.execute("INSERT INTO surveyed VALUES (?, ?)", (recording.id, settings))
+    rows = (_row(recording, frame) for frame in found)
+    database.executemany(f"INSERT INTO frames VALUES (?{', ?' * 10})", rows)
+
+
+def judge(
+    database: sqlite3.Connection, recording: Recording, frame: Frame, verdict: str | None
+) -> Frame:
+    if verdict not in (*VERDICTS, None):
+        raise InputError(f"{verdict!r} is not a verdict. Give {', '.join(VERDICTS)} or None.")
+    frame = replace(frame, recording=recording, verdict=verdict)
+    others = [own for own in _read(database, "verdicts", recording) if not _is_same(own, frame)]
+    database.execute("DELETE FROM verdicts WHERE recording = ?", [recording.id])
+    rows = ((*_row(recording, own), own.verdict) for own in (*others, frame) if own.verdict)
+    database.executemany(f"INSERT INTO verdicts VALUES (?{', ?' * 11})", rows)
+    return frame
+
+
+def _is_same(one: Frame, other: Frame) -> bool:
+    """A frame that is found again may have corrected words, or other coordinates."""
+    if (one.type, key_of(one.place or "")) != (other.type, key_of(other.place or "")):
+        return False
+    if one.start is None or other.start is None:
+        return ratio(one.evidence, other.evidence) >= SAME_EVIDENCE
+    return one.start == other.start or (
+        one.start < (other.end or 0) and other.start < (one.end or 0)
+    )
+
+
+def _judged(database: sqlite3.Connection, recording: Recording, found: list[Frame]) -> list[Frame]:
+    """What a person confirmed stays for as long as its words do, found again or not."""
+    if not (judged := _read(database, "verdicts", recording)):
+        return found
+    frames = [
+        replace(frame, verdict=next((j.verdict for j in judged if _is_same(j, frame)), None))
+        for frame in found
+    ]
+    lost = [j for j in judged if j.verdict == CONFIRMED and not any(_is_same(j, f) for f in found)]
+    said = records.excerpt(database, recording).transcript.text if lost else ""
+    return frames + [frame for frame in lost if frame.evidence in said]

@@ -1,7 +1,10 @@
 """Writing the indexes: each passage's terms in FTS5, and its sentence vector."""
 
+import json
 import sqlite3
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +23,7 @@ from earmark.transcript import Transcript
 
 RANGE_TYPE, VECTOR_TYPE = np.dtype("<i4"), np.dtype("<f2")
 _INSERT_TERMS = "INSERT INTO passage_words (rowid, terms) VALUES (?, ?)"
+_DELETE_TERMS = "INSERT INTO passage_words (passage_words, rowid, terms) VALUES ('delete', ?, ?)"
 
 
 class Entries(NamedTuple):
@@ -28,12 +32,16 @@ class Entries(NamedTuple):
     texts: list[str]
 
 
-def prepare(transcript: Transcript) -> Entries:
-    """The slow part of indexing, which needs no lock on the archive."""
+def prepare(transcript: Transcript, known: Entries | None = None) -> Entries:
+    """The slow part of indexing, which needs no lock on the archive. `known` saves some work."""
     excerpt, ranges = Excerpt(transcript), list(passages(transcript.words))
     texts = [excerpt.text(*words) for words in ranges]
-    encoded = list(in_parallel(vectors.load(), texts)) if texts else []
-    return Entries(np.array(ranges, RANGE_TYPE), np.array(encoded, VECTOR_TYPE), texts)
+    made = dict(zip(known.texts, known.vectors, strict=True)) if known else {}
+    if new := [text for text in texts if text not in made]:
+        encoded = in_parallel(vectors.load(), new)
+        made |= zip(new, progress.each("Indexing", encoded, len(new)), strict=True)
+    rows = np.array([made[text] for text in texts], VECTOR_TYPE)
+    return Entries(np.array(ranges, RANGE_TYPE), rows, texts)
 
 
 def check_model(database: sqlite3.Connection) -> None:
@@ -46,50 +54,68 @@ def check_model(database: sqlite3.Connection) -> None:
         )
 
 
-def insert(database: sqlite3.Connection, recording: int, entries: Entries) -> None:
+def stored(database: sqlite3.Connection, recording: int, transcript: Transcript) -> Entries:
+    packed, encoded = database.execute(
+        "SELECT ranges, vectors FROM passages WHERE recording = ?", [recording]
+    ).fetchone()
+    ranges, excerpt = np.frombuffer(packed, RANGE_TYPE).reshape(-1, 2), Excerpt(transcript)
+    rows = np.frombuffer(encoded, VECTOR_TYPE).reshape(len(ranges), -1 if encoded else 0)
+    return Entries(ranges, rows, [excerpt.text(*words) for words in ranges.tolist()])
+
+
+def _ids(database: sqlite3.Connection, recording: int) -> list[int]:
+    query = "SELECT value FROM passages, json_each(ids) WHERE recording = ?"
+    return [id for (id,) in database.execute(query, [recording])]
+
+
+def write(
+    database: sqlite3.Connection, recording: int, entries: Entries, old: Entries | None = None
+) -> None:
+    """A passage that is also among the recording's `old` ones keeps its id and its terms."""
     check_model(database)
     database.execute("INSERT OR IGNORE INTO settings VALUES ('vectors', ?)", [identity(VECTORS)])
     row = database.execute("SELECT value FROM settings WHERE key = 'next_passage'").fetchone()
-    first = int(row[0]) if row else 0
+    fresh = count(int(row[0]) if row else 0)
+    spare = defaultdict(list)
+    for id, text in zip(_ids(database, recording), old.texts if old else (), strict=True):
+        spare[text].append(id)
+    ids, added = [], []
+    for text in entries.texts:
+        if spare[text]:
+            ids.append(spare[text].pop(0))
+        else:
+            ids.append(next(fresh))
+            added.append((ids[-1], text))
+    database.executemany(_DELETE_TERMS, _rows((id, t) for t, own in spare.items() for id in own))
+    database.executemany(_INSERT_TERMS, _rows(added))
+    # The revision is one more number that is never used twice.
     database.execute(
-        "REPLACE INTO settings VALUES ('next_passage', ?)", [first + len(entries.texts)]
+        "REPLACE INTO passages VALUES (?, ?, ?, ?, ?)",
+        (recording, next(fresh), json.dumps(ids), *(part.tobytes() for part in entries[:2])),
     )
-    database.execute(
-        "INSERT INTO passages VALUES (?, ?, ?, ?)",
-        (recording, first, entries.ranges.tobytes(), entries.vectors.tobytes()),
-    )
-    database.executemany(_INSERT_TERMS, _rows(first, entries.texts))
+    database.execute("REPLACE INTO settings VALUES ('next_passage', ?)", [next(fresh)])
 
 
 def _stored_rows(database: sqlite3.Connection, recording: int) -> Iterator[tuple[int, str]]:
-    first, ranges = database.execute(
-        "SELECT first_passage, ranges FROM passages WHERE recording = ?", [recording]
-    ).fetchone()
-    excerpt = records.excerpt(database, records.by_id(database, recording))
-    texts = [excerpt.text(*words) for words in np.frombuffer(ranges, RANGE_TYPE).reshape(-1, 2)]
-    return _rows(first, texts)
+    transcript = records.excerpt(database, records.by_id(database, recording)).transcript
+    texts = stored(database, recording, transcript).texts
+    return _rows(zip(_ids(database, recording), texts, strict=True))
 
 
 def rebuild_terms(database: sqlite3.Connection) -> None:
     """For a migration, after the features have changed."""
     database.execute("INSERT INTO passage_words (passage_words) VALUES ('delete-all')")
-    recordings = database.execute(
-        "SELECT recording FROM passages ORDER BY first_passage"
-    ).fetchall()
+    recordings = database.execute("SELECT recording FROM passages").fetchall()
     for (recording,) in progress.each("Upgrading the archive", recordings) if recordings else ():
         database.executemany(_INSERT_TERMS, _stored_rows(database, recording))
 
 
 def delete(database: sqlite3.Connection, recording: int) -> None:
-    database.executemany(
-        "INSERT INTO passage_words (passage_words, rowid, terms) VALUES ('delete', ?, ?)",
-        _stored_rows(database, recording),
-    )
+    database.executemany(_DELETE_TERMS, _stored_rows(database, recording))
     # Until the index is merged, it still spells out what was deleted.
     database.execute("INSERT INTO passage_words (passage_words) VALUES ('optimize')")
     database.execute("DELETE FROM passages WHERE recording = ?", [recording])
 
 
-def _rows(first: int, texts: list[str]) -> Iterator[tuple[int, str]]:
-    for id, text in enumerate(texts, first):
-        yield id, " ".join(index_terms(text))
+def _rows(texts: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    return ((id, " ".join(index_terms(text))) for id, text in texts)

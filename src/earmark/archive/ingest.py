@@ -203,7 +203,7 @@ class Ingest:
             for file in files:
                 originals.remember(database, id, file, is_audio=bool(media and file is media.file))
             records.insert_segments(database, id, transcript)
-            index.insert(database, id, entries)
+            index.write(database, id, entries)
             store_voices(database, id, voices)
             records.set_regions(database, id, self.regions)
             recording = records.by_id(database, id)

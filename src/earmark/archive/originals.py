@@ -5,6 +5,7 @@ import os
 import sqlite3
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from earmark.archive import records
@@ -34,6 +35,11 @@ def _stamp(path: Path) -> str:
     return f"{status.st_size} {status.st_mtime_ns}"
 
 
+@lru_cache(10_000)
+def _content(path: Path, stamp: str) -> str:
+    return Original.at(path).sha256
+
+
 def owner(database: sqlite3.Connection, file: Original) -> Recording | None:
     row = database.execute("SELECT recording FROM files WHERE sha256 = ?", [file.sha256]).fetchone()
     return records.by_id(database, row[0]) if row else None
@@ -55,7 +61,6 @@ def has_audio(database: sqlite3.Connection, recording: Recording) -> bool:
     ).fetchone()
     with suppress(OSError, InputError):
         if row and recording.audio:
-            return bool(
-                _stamp(recording.audio) == row[1] or Original.at(recording.audio).sha256 == row[0]
-            )
+            stamp = _stamp(recording.audio)
+            return bool(stamp == row[1] or _content(recording.audio, stamp) == row[0])
     return False

@@ -1,5 +1,6 @@
 """Scoring every passage of an archive against a query."""
 
+import json
 import sqlite3
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
@@ -29,23 +30,22 @@ class Ranked(NamedTuple):
 
 
 class Snapshot:
-    """The passages as they are now, as arrays in order of id."""
+    """The passages as they are now, as arrays."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         check_model(database)
         self._database = database
         rows = database.execute(
-            "SELECT recording, first_passage, ranges, vectors FROM passages "
-            "WHERE length(ranges) ORDER BY first_passage"
+            "SELECT recording, ids, ranges, vectors FROM passages WHERE length(ranges)"
         ).fetchall()
         counts = [len(row[2]) // (2 * RANGE_TYPE.itemsize) for row in rows]
         self.size = sum(counts)
         if not self.size:
             return
         self._recordings = np.repeat([row[0] for row in rows], counts)
-        self._ids = np.concatenate(
-            [row[1] + np.arange(n) for row, n in zip(rows, counts, strict=True)]
-        )
+        ids = np.concatenate([json.loads(row[1]) for row in rows])
+        self._places = np.zeros(ids.max() + 1, np.intp)
+        self._places[ids] = np.arange(self.size)
         self._ranges = np.frombuffer(b"".join(row[2] for row in rows), RANGE_TYPE).reshape(-1, 2)
         stored = np.frombuffer(b"".join(row[3] for row in rows), VECTOR_TYPE)
         self._vectors = stored.reshape(self.size, -1).astype(np.float32)
@@ -94,6 +94,4 @@ class Snapshot:
             "(SELECT rowid FROM passage_words WHERE passage_words MATCH ? LIMIT ?)",
             (" ".join(f'"{term}"' for term in terms), limit),
         ).fetchone()
-        wanted = np.fromstring(ids or "", np.int64, sep=",")
-        at = np.searchsorted(self._ids, wanted).clip(max=self.size - 1)
-        return np.extract(self._ids[at] == wanted, at)
+        return self._places[np.fromstring(ids or "", np.int64, sep=",")]

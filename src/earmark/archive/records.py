@@ -7,10 +7,12 @@ import sqlite3
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 from earmark.answers.passages import Excerpt
-from earmark.errors import ArchiveError, InputError
+from earmark.errors import ArchiveError, InputError, MissingError
 from earmark.transcript import Recording, Segment, Transcript, Word
 
 Which = Recording | int | str | Path
@@ -20,7 +22,8 @@ _RECORDINGS = (
     "SELECT id, name, source, date, duration, language, audio, not_understood FROM recordings"
 )
 _SEGMENTS = (
-    "SELECT first_word, text, start, end, language, speaker, words, translation FROM segments"
+    "SELECT first_word, text, start, end, language, speaker, translation, words, original "
+    "FROM segments"
 )
 
 
@@ -89,9 +92,9 @@ def _recording(
 
 
 def by_id(database: sqlite3.Connection, id: int) -> Recording:
-    row = database.execute(f"{_RECORDINGS} WHERE id = ?", [id]).fetchone()
-    if row is None:
-        raise ArchiveError(f"The archive has no recording {id}. `earmark list` shows them.")
+    row = abs(id) < 2**63 and database.execute(f"{_RECORDINGS} WHERE id = ?", [id]).fetchone()
+    if not row:
+        raise MissingError(f"The archive has no recording {id}. `earmark list` shows them.")
     return _recording(*row)
 
 
@@ -108,7 +111,7 @@ def find(database: sqlite3.Connection, which: Which) -> Recording:
         if wanted in (str(r.id), _plain(r.name), _plain(f"{r.source}/{r.name}")) or r.audio == path
     ] or [r for r in everything if _plain(Path(r.name).stem) == wanted]
     if not matches:
-        raise ArchiveError(f"The archive has no recording {which!r}. `earmark list` shows them.")
+        raise MissingError(f"The archive has no recording {which!r}. `earmark list` shows them.")
     if len(matches) > 1:
         choices = ", ".join(f"{r.id} ({r.source}/{r.name})" for r in matches)
         raise ArchiveError(f"Several recordings are called {which!r}. Give an id: {choices}.")
@@ -124,30 +127,33 @@ def regions_of(database: sqlite3.Connection, recording: Recording) -> list[str]:
     return [name for (name,) in rows]
 
 
+def _row(s: Segment) -> tuple[Any, ...]:
+    words = [(w.text, w.start, w.end, w.confidence) for w in s.words]
+    original = s.original and _compact(_row(s.original))
+    return s.text, s.start, s.end, s.language, s.speaker, s.translation, _compact(words), original
+
+
+def _compact(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _segment(row: Sequence[Any]) -> Segment:
+    text, start, end, language, speaker, translation, words, original = row
+    return Segment(
+        *(text, start, end, language, speaker),
+        tuple(Word(*word) for word in json.loads(words)),
+        translation,
+        understood=bool(text or original),
+        original=original and _segment(json.loads(original)),
+    )
+
+
 def insert_segments(database: sqlite3.Connection, recording: int, transcript: Transcript) -> None:
-    first_word = 0
-    for number, s in enumerate(transcript.segments):
-        words = json.dumps(
-            [(w.text, w.start, w.end, w.confidence) for w in s.words],
-            ensure_ascii=False,
-            separators=(",", ":"),
-        )
-        database.execute(
-            "INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                recording,
-                number,
-                first_word,
-                s.text,
-                s.start,
-                s.end,
-                s.language,
-                s.speaker,
-                s.translation,
-                words,
-            ),
-        )
-        first_word += len(s.words)
+    firsts = accumulate((len(s.words) for s in transcript.segments), initial=0)
+    database.executemany(
+        f"INSERT INTO segments VALUES (?{', ?' * 10})",
+        ((recording, n, next(firsts), *_row(s)) for n, s in enumerate(transcript.segments)),
+    )
 
 
 def replace_transcript(database: sqlite3.Connection, recording: int, new: Transcript) -> None:
@@ -176,17 +182,5 @@ def excerpt(
         "ORDER BY first_word, number",
         {"id": recording.id, "first": max(first, 0), "last": last},
     ).fetchall()
-    segments = tuple(
-        Segment(
-            text,
-            start,
-            end,
-            language,
-            speaker,
-            tuple(Word(*w) for w in json.loads(words)),
-            translation,
-            understood=bool(text),
-        )
-        for _, text, start, end, language, speaker, words, translation in rows
-    )
+    segments = tuple(_segment(row[1:]) for row in rows)
     return Excerpt(Transcript(segments, recording.duration), rows[0][0] if rows else 0, recording)

@@ -40,9 +40,8 @@ def redo(
             # Another process may have changed it in the meantime.
             if records.excerpt(database, recording).transcript != old:
                 continue
-            index.delete(database, recording.id)
             records.replace_transcript(database, recording.id, new)
-            index.insert(database, recording.id, entries)
+            index.write(database, recording.id, entries, index.stored(database, recording.id, old))
             speakers.store_voices(database, recording.id, voices)
             changed = records.by_id(database, recording.id)
         yield changed

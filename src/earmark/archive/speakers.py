@@ -98,16 +98,20 @@ def _spellings(database: sqlite3.Connection, name: str, recording: int | None = 
     return found
 
 
+def as_speaker(name: str) -> str:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= LONGEST_NAME or re.search(r"[\x00-\x1f\ud800-\udfff]", name):
+        raise InputError(f"{name[:40]!r} cannot be a name. Give 1 to {LONGEST_NAME} letters.")
+    return f"{UNNAMED} {name}" if name.isdecimal() else name
+
+
 def rename(database: sqlite3.Connection, recording: int, names: Mapping[str, str]) -> None:
     """All at once, so that two may swap. Two speakers who get one name become one."""
     changes, spellings = dict[str, str](), dict[str, str]()
     for speaker, name in names.items():
-        name = " ".join(name.split())
-        if not 0 < len(name) <= LONGEST_NAME or re.search(r"[\x00-\x1f\ud800-\udfff]", name):
-            raise InputError(f"{name[:40]!r} cannot be a name. Give 1 to {LONGEST_NAME} letters.")
-        name = f"{UNNAMED} {name}" if name.isdecimal() else spellings.setdefault(fold(name), name)
+        name = spellings.setdefault(fold(as_speaker(name)), as_speaker(name))
         changes |= dict.fromkeys(_spellings(database, speaker, recording), name)
-    for table in ("segments", "voices", "frames"):
+    for table in ("segments", "voices", "frames", "verdicts"):
         database.execute(
             f"UPDATE {table} SET speaker = changes.value FROM json_each(?) AS changes "
             "WHERE recording = ? AND speaker = changes.key",

@@ -132,12 +132,14 @@ class Audio:
             log.warning("%s: damaged from %.1f s to its end.", self.path, clock)
 
     def _seek(self, origin: float, start: float) -> bool:
-        # Decoders need some audio to settle. In MP3 and the like a seek lands only roughly, so
-        # those are read from the top.
-        exact = {"wav", "w64", "aiff", "flac", "ogg", "mov", "matroska"}
-        if start < 5 or self._container.format.name.partition(",")[0] not in exact:
+        # A broadcast's clock may be reset on the way, so those are read from the top.
+        if start < 5 or self._container.format.name in ("mpeg", "mpegts"):
             return False
-        self._container.seek(int((origin + start - 2) * av.time_base))
+        try:
+            # Decoders need some audio to settle.
+            self._container.seek(int((origin + start - 2) * av.time_base))
+        except av.FFmpegError:
+            return False
         return True
 
     def _frames(self) -> Iterator[av.AudioFrame | None]:

@@ -9,12 +9,12 @@ from pathlib import Path
 from earmark.cleaning import cleaned as cleaning
 from earmark.cleaning.notation import in_lines, marked
 from earmark.cleaning.times import cut_times
-from earmark.cli.terminal import as_json, harmless, say
-from earmark.cli.transcripts import plan, write_out
+from earmark.cli.terminal import harmless, say
+from earmark.cli.transcripts import plan, write_as, write_out
 from earmark.errors import InputError
 from earmark.formats.files import decoded, printable, read_text, spare, user_path
 from earmark.formats.read import format_of, from_text, read_transcript
-from earmark.formats.write import render
+from earmark.formats.values import as_json
 from earmark.transcript import Transcript
 
 _PLAIN_TEXT = (".txt", ".text", ".md")
@@ -51,7 +51,7 @@ def clean(options: Namespace) -> None:
         write_out(result.text, target)
     else:
         transcript = result.transcript or from_text(result.text)
-        write_out(render(transcript, format, name=printable(path) if path else None), target)
+        write_as(transcript, format, printable(path) if path else None, target)
     if options.audio_out and path and isinstance(source, Transcript):
         from earmark.audio.splicing import write_without
 

@@ -6,23 +6,19 @@ import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from earmark.archive.archive import Archive
-from earmark.archive.naming import Named
 from earmark.audio.clips import write_samples
 from earmark.audio.microphone import record
 from earmark.cli.terminal import say
 from earmark.errors import EarmarkError, InputError
-from earmark.names.lists import Name
-from earmark.names.targets import is_mentioned, nearest, unspelled
-from earmark.recognition.pipeline import transcribe
 from earmark.text.numbers import NUMBER_WORDS, spoken
 from earmark.text.terms import terms
+from earmark.transcript import Recording
 
 CHOICES = ("one", "two", "three", "four", "five")
-# The commonest names are listened for, and the rest are matched by sound afterwards.
-MOST_LISTENED_FOR = 20_000
 YES, NO, STOP = {"y", "yes", "yeah", "yep", "correct"}, {"n", "no", "nope"}, {"q", "quit", "exit"}
 POLITE = {"number", "please", "thanks", "thank", "you"}
 
@@ -31,12 +27,12 @@ def converse(
     archive: Archive,
     about: str | None,
     answer: Callable[[str, str], None],
-    names: Callable[[], list[Named]],
+    within: list[Recording],
 ) -> None:
     say("Type, or give an audio file, or press Enter to speak. Say quit to stop.")
     with suppress(EOFError):
         while True:
-            target = about or _agree_on_name(archive, names())
+            target = about or _agree_on_name(archive, within)
             _take_questions(archive, target, answer)
             about = None
 
@@ -86,16 +82,11 @@ def _from_microphone(hear: Callable[[Path], str]) -> str:
         return hear(path)
 
 
-def _agree_on_name(archive: Archive, found: list[Named]) -> str:
-    known = [name.written for name in archive.name_list()] + [named.name for named in found]
-    expected = [*archive.name_list(), *map(Name, known[:MOST_LISTENED_FOR])]
-
-    def name_heard(path: Path) -> str:
-        return transcribe(path, names=expected).text
-
+def _agree_on_name(archive: Archive, within: list[Recording]) -> str:
+    name_heard = partial(archive.hear_name, within=within)
     said = _reply("Who or what is it about?", name_heard)
     while True:
-        choices = _choices(unspelled(said).strip(" .!?。"), known)
+        choices = archive.names_like(said, top=len(CHOICES), within=within)
         for number, name in enumerate(choices, 1):
             say(f"  {number}  {name}")
         while True:
@@ -108,16 +99,6 @@ def _agree_on_name(archive: Archive, found: list[Named]) -> str:
             say(f"Choose from 1 to {len(choices)}.")
         if len(words) == 1 and words[0] in (*NO, "new"):
             said = _reply("Spell the name.", name_heard)
-
-
-def _choices(said: str, known: list[str]) -> list[str]:
-    choices = nearest(said, known, len(CHOICES)) if known else []
-    if terms(said) in map(terms, choices):
-        return choices
-    if choices and is_mentioned(said, choices[0]):
-        return [*choices[: len(CHOICES) - 1], said]
-    say("No name in the archive sounds just like that.")
-    return [said, *choices[: len(CHOICES) - 1]]
 
 
 def _take_questions(archive: Archive, target: str, answer: Callable[[str, str], None]) -> None:

@@ -9,11 +9,12 @@ from pathlib import Path
 from earmark.archive.dates import recording_date
 from earmark.archive.discovery import Found, discover
 from earmark.cli.recordings import filters, name_list, open_archive
-from earmark.cli.terminal import as_json, harmless, say, table
+from earmark.cli.terminal import harmless, say, table
 from earmark.cli.transcripts import check_writable, write_out
 from earmark.errors import InputError
 from earmark.formats.files import printable, spare, user_path
 from earmark.formats.read import read_transcript
+from earmark.formats.values import as_json
 from earmark.incidents import reports
 from earmark.incidents.atlas import key_of
 from earmark.incidents.frames import Finder, check_confidence, combined, site_of
@@ -71,6 +72,7 @@ def _from_archive(options: Namespace, villages: list[Village], target: Path | No
             places=villages,
             relevance=options.relevance,
             translate=options.translate,
+            dismissed=options.dismissed,
             within=options.within,
             **filters(options),
         )
@@ -162,11 +164,12 @@ def _grouped(frames: Sequence[Frame]) -> str:
         for number, frame in enumerate(own):
             is_new = not number or frame.type != own[number - 1].type
             evidence = f"{frame.speaker}: " * bool(frame.speaker) + frame.evidence
+            sure = frame.verdict or f"{frame.confidence:.2f}"
             rows.append(
                 (
                     "" if number else label,
                     frame.type * is_new,
-                    f"{frame.confidence:.2f}",
+                    sure,
                     frame.recording and frame.recording.name,
                     frame.recording and frame.recording.date,
                     span(frame.start, frame.end) or None,

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import NoReturn
 
-from earmark.formats import WRITTEN_FORMATS
+from earmark.formats import WRITTEN_FORMATS, format_named
 
 
 class Parser(argparse.ArgumentParser):
@@ -59,7 +59,7 @@ def _shared() -> dict[str, Parser]:
         "-f",
         "--format",
         choices=WRITTEN_FORMATS,
-        type=str.lower,
+        type=format_named,
         help="default: by the output's name, or txt",
     )
     groups["format"].add_argument(

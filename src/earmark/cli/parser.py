@@ -163,6 +163,9 @@ def build() -> argparse.ArgumentParser:
         "--relevance", type=Path, metavar="FILE", help="from `earmark train relevance`"
     )
     incidents.add_argument(
+        "--dismissed", action="store_true", help="include those dismissed on the web page"
+    )
+    incidents.add_argument(
         "-f",
         "--format",
         choices=("txt", "json", "csv", "geojson", "lorelei"),
@@ -170,6 +173,14 @@ def build() -> argparse.ArgumentParser:
         help="default: by the output's name, or txt",
     )
     incidents.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
+
+    serve = command("serve", "open the web page and the HTTP API", "serve.serve", "archive")
+    serve.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1, this computer only")
+    serve.add_argument("--port", type=int, default=8470, help="default: 8470; 0 takes a free one")
+    serve.add_argument("--token", help="default: EARMARK_TOKEN, or a random one")
+    serve.add_argument(
+        "--no-browser", dest="browser", action="store_false", help="only print the link"
+    )
 
     teach = command("teach", "teach a language, or list those taught", "teach.teach", "names json")
     teach.add_argument("code", nargs="?", metavar="CODE", help="such as lg")

@@ -61,7 +61,7 @@ def ask(options: Namespace) -> None:
         if options.interactive:
             from earmark.cli.dialogue import converse
 
-            converse(archive, options.about, answer, lambda: archive.names(**scope))
+            converse(archive, options.about, answer, archive.recordings(**scope))
         elif options.audio:
             question = archive.hear(options.audio, about=options.about)
             say(f"Heard: {question}")

@@ -1,7 +1,5 @@
 """What goes to the terminal: results on standard output, progress and errors on standard error."""
 
-import dataclasses
-import json
 import logging
 import re
 import sys
@@ -11,6 +9,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from earmark import progress
+from earmark.formats.values import as_json
 from earmark.text.words import columns
 
 if TYPE_CHECKING:
@@ -35,15 +34,6 @@ def show(line: str = "") -> None:
 
 def show_json(value: object) -> None:
     print(as_json(value))
-
-
-def as_json(value: object) -> str:
-    def plain(value: object) -> object:
-        if dataclasses.is_dataclass(value) and not isinstance(value, type):
-            return dataclasses.asdict(value)
-        return str(value)
-
-    return json.dumps(value, ensure_ascii=False, indent=2, default=plain)
 
 
 def show_table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -9,10 +9,10 @@ from pathlib import Path
 from earmark.cli.recordings import name_list, open_archive
 from earmark.cli.terminal import harmless, say
 from earmark.errors import InputError
-from earmark.formats import WRITTEN_FORMATS
-from earmark.formats.files import printable, spare, user_path, write_text
+from earmark.formats import WRITTEN_FORMATS, extension
+from earmark.formats.files import printable, spare, user_path, write_bytes, write_text
 from earmark.formats.read import format_of
-from earmark.formats.write import render
+from earmark.formats.write import file_content, render
 from earmark.transcript import Transcript
 
 
@@ -21,7 +21,7 @@ def transcribe(options: Namespace) -> bool:
 
     files: list[Path] = list(dict.fromkeys(options.files))
     format, targets = plan(options, files)
-    if len(files) > 1 and not any(targets) and format in ("srt", "vtt"):
+    if len(files) > 1 and not any(targets) and format not in ("txt", "json", "ctm", "rttm"):
         raise InputError(f"Several {format} files cannot share standard output. Add -o FOLDER.")
     failed = False
     results = transcribe_all(
@@ -65,6 +65,8 @@ def plan(
 ) -> tuple[str, list[Path | None]]:
     """The format, and where each file's transcript goes. Checked before any long work."""
     if options.output in (None, "-"):
+        if options.format == "docx":
+            raise InputError("A docx file cannot go to standard output. Add -o FILE.")
         return options.format or usual, [None] * len(files)
     output = user_path(options.output)
     named = format_of(output, WRITTEN_FORMATS)
@@ -72,7 +74,7 @@ def plan(
         if not output.is_dir() and (output.exists() or named):
             raise InputError(f"{output} is one file, not a folder. Give -o a folder.")
         format = options.format or usual
-        targets = [output / f"{name}.{format}" for name in _distinct_stems(files)]
+        targets = [output / (name + extension(format)) for name in _distinct_stems(files)]
         if taken := [str(target) for target in targets if target.exists()]:
             raise InputError(
                 f"{', '.join(taken)} would be overwritten. Move it, or choose another folder."
@@ -115,7 +117,14 @@ def _write(
         from earmark.cleaning.cleaned import clean
 
         transcript = clean(transcript).transcript or transcript
-    write_out(render(transcript, format, name=printable(source)), target)
+    write_as(transcript, format, printable(source), target)
+
+
+def write_as(transcript: Transcript, format: str, name: str | None, target: Path | None) -> None:
+    if target is None:
+        return write_out(render(transcript, format, name=name), target)
+    write_bytes(target, file_content(transcript, format, name))
+    say(f"Saved {target}")
 
 
 def write_out(text: str, target: Path | None) -> None:

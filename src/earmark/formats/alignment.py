@@ -54,3 +54,29 @@ def completed(typed: Transcript, heard: Transcript) -> Transcript | None:
 
     segments = [*aligned.segments, *(s for s in heard.segments if not is_typed(s))]
     return Transcript(tuple(sorted(segments, key=lambda s: s.start or 0)), heard.duration)
+
+
+def reworded(segment: Segment, text: str) -> Segment:
+    """Words that stay keep their times, and new ones share the time of those that they replace."""
+    old, typed = segment.words, Segment.spread(text, segment.start, segment.end)
+    if not old or any(word.start is None or word.end is None for word in old):
+        return replace(segment, text=typed.text, words=typed.words)
+    spellings = [["".join(terms(word.text)) for word in side] for side in (old, typed.words)]
+    words: list[Word] = []
+    first = at = 0
+    for kept in Levenshtein.opcodes(*spellings).as_matching_blocks():
+        gone, new = old[first : kept.a], typed.words[at : kept.b]
+        before = old[first - 1].end if first else segment.start
+        after = old[kept.a].start if kept.a < len(old) else segment.end
+        start, end = (gone[0].start, gone[-1].end) if gone else (before, after)
+        words += _sharing(new, start or 0, max(start or 0, end or 0))
+        first, at = kept.a + kept.size, kept.b + kept.size
+        pairs = zip(old[kept.a : first], typed.words[kept.b : at], strict=True)
+        words += [replace(word, text=own.text) for word, own in pairs]
+    return replace(segment, text=typed.text, words=tuple(words))
+
+
+def _sharing(words: Sequence[Word], start: float, end: float) -> list[Word]:
+    lengths = np.cumsum([0, *(len(word.text) for word in words)])
+    edges = (start + (end - start) * lengths / max(lengths[-1], 1)).round(3).tolist()
+    return [Word(word.text, *edges[at : at + 2]) for at, word in enumerate(words)]

@@ -11,6 +11,7 @@ from earmark.errors import InputError
 
 MOST_TEXT_BYTES = 200_000_000
 ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1250 cp1251 cp1252 gb18030 cp932".split()
+_UNSTORABLE = r'[\x00-\x1f<>:"|?*]' if os.name == "nt" else r"[\x00-\x1f]"
 _DOCUMENTS = ".doc .docx .json .numbers .ods .odt .pages .pdf .rtf .xls .xlsx".split()
 
 
@@ -69,6 +70,18 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(content)
+
+
+def safe_name(name: str) -> str:
+    """The last part of a name that came from elsewhere, in a form that every system can store."""
+    last = re.split(r"[/\\]", name.encode(errors="replace").decode())[-1]
+    stem, suffix = os.path.splitext(re.sub(_UNSTORABLE, "_", last).strip(". ") or "recording")
+    return stem.encode()[:200].decode(errors="ignore") + suffix[:10]
 
 
 def is_among(path: Path, files: Iterable[Path]) -> bool:

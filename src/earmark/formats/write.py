@@ -1,67 +1,130 @@
-"""Transcripts as txt, srt, vtt, rttm or Whisper's json."""
+"""Transcripts in each format that Earmark writes."""
 
 import json
+import os
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
 from earmark.errors import InputError
-from earmark.formats import ENGLISH_MARK, FORMATS, NOT_UNDERSTOOD, WRITTEN_FORMATS
+from earmark.formats import ENGLISH_MARK, NOT_UNDERSTOOD, WRITTEN_FORMATS, format_named
 from earmark.formats.cues import cues
+from earmark.formats.document import write_docx
+from earmark.formats.files import user_path, write_bytes
 from earmark.formats.subtitles import write_srt, write_vtt
+from earmark.formats.tables import as_csv
+from earmark.formats.tiers import write_eaf, write_textgrid
 from earmark.text.times import span
 from earmark.transcript import Segment, Transcript, is_unnamed
 
 
 def render(transcript: Transcript, format: str = "txt", *, name: str | None = None) -> str:
-    """The text of a transcript file. In json, `name` says which recording it is of."""
-    if format == "json":
-        return json.dumps({"file": name} | as_json(transcript), ensure_ascii=False) + "\n"
+    """The text of a transcript file. `name` says which recording it is of."""
+    format, shown = format_named(format), _shown(transcript)
+    if format not in WRITTEN_FORMATS:
+        raise InputError(f"There is no format {format!r}. Choose {', '.join(WRITTEN_FORMATS)}.")
+    match format:
+        case "json":
+            return json.dumps({"file": name} | as_json(transcript), ensure_ascii=False) + "\n"
+        case "txt":
+            return "".join(map(_lines, shown))
+        case "csv":
+            return as_csv(_rows(transcript))
+        case "rttm":
+            return _rttm(transcript, name)
+        case "docx":
+            raise InputError("A docx file is not text. Save it with write_transcript.")
+    if any(segment.start is None for segment in shown):
+        raise InputError(f"This transcript has no times, which {format} needs. Choose txt or json.")
+    match format:
+        case "ctm":
+            return _ctm(transcript, name)
+        case "textgrid":
+            return write_textgrid(shown, transcript.duration)
+        case "eaf":
+            return write_eaf(shown, name)
+    write = write_srt if format == "srt" else write_vtt
+    return write(cue for segment in shown for cue in cues(segment, segment.translation))
+
+
+def file_content(transcript: Transcript, format: str, name: str | None = None) -> bytes:
+    if format_named(format) == "docx":
+        return write_docx(_shown(transcript), name)
+    return render(transcript, format, name=name).encode()
+
+
+def write_transcript(
+    transcript: Transcript, path: str | os.PathLike[str], *, name: str | None = None
+) -> None:
+    """Save it in the format that the path's extension names."""
+    file = user_path(path)
+    write_bytes(file, file_content(transcript, file.suffix.removeprefix("."), name))
+
+
+def _kept(transcript: Transcript) -> list[Segment]:
+    """Without the segments whose words a correction has deleted."""
+    return [s for s in transcript.segments if s.text or not s.understood]
+
+
+def _shown(transcript: Transcript) -> list[Segment]:
+    """With only the speakers and translations that tell a reader something."""
     # A few sentences that were translated to answer a question do not make a translation.
     with_english = not any(segment.needs_english for segment in transcript.segments)
-    if format == "rttm":
-        return _rttm(transcript, name)
     speakers = {segment.speaker for segment in transcript.segments} - {None}
-    # A label on every line says nothing when one nameless person speaks.
     is_alone = len(speakers) == 1 and is_unnamed(speakers.pop() or "")
-    segments = [
-        (
-            replace(s, speaker=None) if is_alone else s,
-            s.translation if with_english and s.language != "en" else None,
+    return [
+        replace(
+            s,
+            speaker=None if is_alone else s.speaker,
+            translation=s.translation if with_english and s.language != "en" else None,
         )
-        for s in transcript.segments
+        for s in _kept(transcript)
     ]
-    if format == "txt":
-        return "".join(_lines(*segment) for segment in segments)
-    if format not in FORMATS:
-        raise InputError(f"There is no format {format!r}. Choose {', '.join(WRITTEN_FORMATS)}.")
-    if any(segment.start is None for segment in transcript.segments):
-        raise InputError(f"This transcript has no times, which {format} needs. Choose txt or json.")
-    write = write_srt if format == "srt" else write_vtt
-    return write(cue for segment in segments for cue in cues(*segment))
+
+
+def _rows(transcript: Transcript) -> Iterator[Sequence[object]]:
+    yield "start", "end", "speaker", "language", "text", "translation"
+    for s in _kept(transcript):
+        yield s.start, s.end, s.speaker, s.language, s.text or NOT_UNDERSTOOD, s.translation
+
+
+def _field(text: str) -> str:
+    """NIST's formats are split at spaces."""
+    return "_".join(text.split())
+
+
+def _timing(name: str | None, start: float | None, end: float | None) -> str:
+    file = _field(PurePath(name or "").stem).lstrip(";") or "recording"  # ;; starts a comment
+    return f"{file} 1 {start or 0:.3f} {(end or 0) - (start or 0):.3f}"
+
+
+def _ctm(transcript: Transcript, name: str | None) -> str:
+    return "".join(
+        f"{_timing(name, word.start, word.end)} {_field(word.text)}"
+        + ("\n" if word.confidence is None else f" {word.confidence:.3f}\n")
+        for word in sorted(transcript.words, key=lambda word: word.start or 0)
+    )
 
 
 def _rttm(transcript: Transcript, name: str | None) -> str:
-    """Its fields are split at spaces, so names have underscores."""
-    said = [s for s in transcript.segments if s.speaker and s.start is not None]
+    said = [s for s in _kept(transcript) if s.speaker and s.start is not None]
     if transcript.words and not said:
         raise InputError(
             "This transcript has no timed speakers, which rttm needs. "
             "Transcribe its audio with --speakers."
         )
-    file = "_".join(PurePath(name or "recording").stem.split())
     return "".join(
-        f"SPEAKER {file} 1 {s.start:.3f} {(s.end or 0) - (s.start or 0):.3f} <NA> <NA> "
-        f"{'_'.join((s.speaker or '').split())} <NA> <NA>\n"
+        f"SPEAKER {_timing(name, s.start, s.end)} <NA> <NA> {_field(s.speaker or '')} <NA> <NA>\n"
         for s in said
     )
 
 
-def _lines(segment: Segment, english: str | None) -> str:
+def _lines(segment: Segment) -> str:
     if not segment.understood:
         return f"{NOT_UNDERSTOOD} {span(segment.start, segment.end)}\n"
     said = f"{segment.speaker}: {segment.text}" if segment.speaker else segment.text
-    return f"{said}\n" + (f"  {ENGLISH_MARK}{english}\n" if english else "")
+    return f"{said}\n" + (f"  {ENGLISH_MARK}{segment.translation}\n" if segment.translation else "")
 
 
 def as_json(transcript: Transcript) -> dict[str, Any]:
@@ -81,7 +144,7 @@ def as_json(transcript: Transcript) -> dict[str, Any]:
                 "understood": segment.understood,
                 "words": _words(segment),
             }
-            for number, segment in enumerate(transcript.segments)
+            for number, segment in enumerate(_kept(transcript))
         ],
     }
 

@@ -9,7 +9,7 @@ from earmark.transcript import Frame, Recording
 
 COLUMNS = (
     "type place located_as latitude longitude confidence recording source date start end speaker "
-    "evidence"
+    "evidence verdict"
 ).split()
 
 

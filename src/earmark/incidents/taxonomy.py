@@ -23,6 +23,7 @@ SHORT_NAMES = (
     "water"
 ).split()
 LEAST_CONFIDENCE = 0.5
+VERDICTS = CONFIRMED, DISMISSED = "confirmed", "dismissed"
 
 
 def type_named(name: str) -> str:

@@ -1,10 +1,13 @@
 """Running graphs: ONNX Runtime sessions and the threads that call them."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
@@ -96,15 +99,38 @@ def thread_count() -> int:
     return min(cores or 1, MOST_DEFAULT_THREADS)
 
 
+_is_patient = ContextVar("is_patient", default=False)
+
+
+@contextmanager
+def patiently() -> Iterator[None]:
+    """Long work inside gets threads of its own, so that a question never queues behind it."""
+    before = _is_patient.set(True)
+    try:
+        yield
+    finally:
+        _is_patient.reset(before)
+
+
+def _give_way() -> None:
+    # Elsewhere, priority belongs to the whole process.
+    if sys.platform == "linux":
+        os.nice(10)
+
+
 @once
-def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+def _threads(count: int, process: int, is_patient: bool) -> ThreadPoolExecutor:
     # Keyed by process too, because a forked child inherits the pool but not its threads.
-    return ThreadPoolExecutor(threads, thread_name_prefix="earmark")
+    return ThreadPoolExecutor(count, "earmark", _give_way if is_patient else None)
+
+
+def _pool() -> ThreadPoolExecutor:
+    return _threads(thread_count(), os.getpid(), _is_patient.get())
 
 
 def in_background(load: Callable[[], object]) -> None:
     """Start loading something that is needed later. If that fails, it fails again when needed."""
-    _pool(thread_count(), os.getpid()).submit(load)
+    _pool().submit(load)
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
@@ -112,8 +138,7 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
 
     All callers share the threads, so `work` must not itself call this.
     """
-    threads = thread_count()
-    pool = _pool(threads, os.getpid())
+    threads, pool = thread_count(), _pool()
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:

@@ -63,3 +63,14 @@ def nearest(said: str, names: Sequence[str], count: int) -> list[str]:
     (apart,) = Sounds([said]).apart(Sounds([form for _, form, _ in forms]))
     order = np.argsort(apart + [cost for *_, cost in forms], kind="stable")
     return list(dict.fromkeys(names[forms[at][0]] for at in order[: 20 * count]))[:count]
+
+
+def choices(said: str, known: Sequence[str], count: int) -> list[str]:
+    """Names to choose from. What was said comes first only if no known name sounds like it."""
+    said = unspelled(said).strip(" .!?。")
+    near = nearest(said, known, count) if known else []
+    if terms(said) in map(terms, near):
+        return near
+    if near and is_mentioned(said, near[0]):
+        return [*near[: max(count - 1, 1)], said][:count]
+    return [said, *near[: count - 1]]

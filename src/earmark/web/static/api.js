@@ -1,0 +1,111 @@
+// Calls to the server, and their progress.
+
+import { fill, h, problem } from "./dom.js";
+
+const UNREACHABLE = "Earmark is not answering. Check that “earmark serve” is still running.";
+const LOCKED = "Earmark has been restarted. Open the new link that it printed.";
+const POLL_MILLISECONDS = 500;
+
+export function address(path, query = {}) {
+  const given = Object.entries(query).filter(([, value]) => value != null && value !== false);
+  return `/api${path}${given.length ? "?" : ""}${new URLSearchParams(given)}`;
+}
+
+const failure = (status, reply) =>
+  Object.assign(new Error(status === 401 ? LOCKED : (reply?.error?.message ?? UNREACHABLE)), { status });
+
+async function request(path, { query, body, method = body ? "POST" : "GET", signal } = {}) {
+  const json = body &&
+    !(body instanceof FormData) && { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+  const reply = await fetch(address(path, query), { method, body, signal, ...json }).catch((error) => {
+    throw error.name === "AbortError" ? error : failure(0);
+  });
+  if (!reply.ok) throw failure(reply.status, await reply.json().catch(() => null));
+  return reply;
+}
+
+export const call = async (path, options) => (await request(path, options)).json();
+
+export function formOf(fields) {
+  const form = new FormData();
+  for (const [name, values] of Object.entries(fields)) {
+    for (const value of [values ?? []].flat()) form.append(name, value);
+  }
+  return form;
+}
+
+/** Unlike a link, this can show why it failed. */
+export async function download(path, options) {
+  const reply = await request(path, options);
+  const name = decodeURIComponent(reply.headers.get("Content-Disposition").split("''")[1]);
+  const href = URL.createObjectURL(await reply.blob());
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** `fetch` cannot tell how much it has sent. */
+export function upload(form, onProgress, signal) {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const sending = Object.assign(new XMLHttpRequest(), { responseType: "json" });
+    sending.open("POST", address("/jobs"));
+    sending.upload.onprogress = (event) => onProgress(event.loaded, event.total);
+    sending.onloadend = () =>
+      sending.status === 202 ? resolve(sending.response) : reject(failure(sending.status, sending.response));
+    signal.onabort = () => sending.abort();
+    sending.send(form);
+  });
+}
+
+let facts;
+export const about = async () => (facts ??= await call("/about"));
+
+/** The bar shows the innermost step that can be measured. */
+export class Progress {
+  #label = h("span");
+  #bar = h("progress", { "aria-label": "Progress" });
+  element = h("div.progress", {}, this.#label, this.#bar);
+
+  show(steps, otherwise) {
+    const step = steps.findLast((own) => own.total) ?? steps.at(-1);
+    const share = step?.total ? Math.min(step.done / step.total, 1) : null;
+    fill(this.#label, `${step?.label ?? otherwise}${share === null ? "" : ` ${Math.floor(share * 100)}%`}`);
+    if (share === null) this.#bar.removeAttribute("value");
+    else this.#bar.value = share;
+    return this.element;
+  }
+}
+
+/** The result of `work`, with its progress in `container` meanwhile. */
+export async function withProgress(container, label, work) {
+  const progress = new Progress();
+  const element = h("div.waiting", { role: "status" }, progress.show([], label));
+  fill(container, element);
+  const poll = setInterval(
+    async () => progress.show(await call("/activity").catch(() => []), label),
+    POLL_MILLISECONDS,
+  );
+  try {
+    return await work;
+  } finally {
+    clearInterval(poll);
+    element.remove();
+  }
+}
+
+/** A function that fills `container` with what it loads, or with why it cannot. The latest call wins. */
+export function loader(container, life) {
+  let latest;
+  return async function load(label, make) {
+    latest?.abort();
+    latest = new AbortController();
+    const signal = AbortSignal.any([life, latest.signal]);
+    try {
+      const content = await withProgress(container, label, make(signal));
+      if (!signal.aborted) return fill(container, content);
+    } catch (error) {
+      const mayPass = !error.status || error.status >= 500;
+      if (!signal.aborted) fill(container, problem(error, mayPass && (() => load(label, make))));
+    }
+  };
+}

@@ -1,0 +1,42 @@
+// Choosing the view. Each gets a signal that ends when the user leaves it.
+
+import { call, loader } from "./api.js";
+import { ask } from "./ask.js";
+import { empty, h } from "./dom.js";
+import { incidents } from "./incidents.js";
+import { library } from "./library.js";
+import { stop } from "./player.js";
+import { transcript } from "./transcript.js";
+import { acceptDrops } from "./uploads.js";
+
+const VIEWS = new Map(Object.entries({ ask, library, incidents, recordings: transcript }));
+const main = document.querySelector("main");
+let life;
+
+async function view(name, id, query) {
+  if (name) return (VIEWS.get(name) ?? missing)({ id, query: new URLSearchParams(query), life: life.signal });
+  location.replace((await call("/recordings", { signal: life.signal })).length ? "#/ask" : "#/library");
+}
+
+const missing = () => empty("There is no such page", h("a", { href: "#/library" }, "Go to the library"));
+
+async function route() {
+  life?.abort();
+  life = new AbortController();
+  stop();
+  const [path, query] = location.hash.split("?");
+  const [, name, id] = path.split("/");
+  for (const link of document.querySelectorAll("nav a")) {
+    link.ariaCurrent = link.hash === (name === "recordings" ? "#/library" : path) ? "page" : null;
+  }
+  main.dataset.view = name ?? "";
+  scrollTo(0, 0);
+  if (await loader(main, life.signal)("Opening", () => view(name, id, query))) {
+    (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
+    main.firstElementChild?.dispatchEvent(new Event("shown"));
+  }
+}
+
+addEventListener("hashchange", route);
+acceptDrops();
+route();

@@ -1,0 +1,142 @@
+// Building the page. Strings only ever become text nodes, so no transcript can become markup.
+
+const ICONS = {
+  play: "M7 4.5v15l12-7.5z",
+  pause: "M8 5v14M16 5v14",
+  stop: "M6 6h12v12H6z",
+  microphone: "M9 6a3 3 0 0 1 6 0v5a3 3 0 0 1-6 0zM5.5 11a6.5 6.5 0 0 0 13 0M12 17.5V21",
+  download: "M12 4v11M7 10.5l5 5 5-5M5 20h14",
+  upload: "M12 16V5M7 9.5l5-5 5 5M5 20h14",
+  copy: "M9 9h11v11H9zM15 9V4H4v11h5",
+  edit: "M4 20l1-4.5L16.5 4 20 7.5 8.5 19z",
+  remove: "M4 7h16M9 7V4h6v3M6.5 7l1 13h9l1-13",
+  close: "M6 6l12 12M18 6L6 18",
+  check: "M5 12.5l4.5 4.5L19 7",
+  back: "M11 7l-5 5 5 5M18 7l-5 5 5 5",
+  forward: "M13 7l5 5-5 5M6 7l5 5-5 5",
+};
+
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value != null && value !== false) element.setAttribute(name, value === true ? "" : value);
+  }
+  return fill(element, children);
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  return element;
+}
+
+/** `h("p.quiet", {}, "text")` */
+export function h(selector, attributes = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  return filled(document.createElement(tag), { class: classes.join(" ") || null, ...attributes }, children);
+}
+
+export function svg(tag, attributes = {}, ...children) {
+  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+export const icon = (name) =>
+  svg("svg", { class: `icon ${name}`, viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
+
+/** Users' text, which sets its own direction and leaves that of its neighbours alone. */
+export const own = (text) => h("bdi", {}, text);
+
+/** A handler that shows its failure, and ignores presses while it is at work. */
+export function handler(work) {
+  let isBusy = false;
+  return async (event) => {
+    event?.preventDefault();
+    if (isBusy) return;
+    isBusy = true;
+    try {
+      await work(event);
+    } catch (error) {
+      if (error.name !== "AbortError") toast(error.message, true);
+    } finally {
+      isBusy = false;
+    }
+  };
+}
+
+export function button(label, work, { picture, kind, ...attributes } = {}) {
+  const isBare = kind === "bare";
+  const naming = isBare ? { "aria-label": label, title: label } : {};
+  const settings = { type: "button", class: kind, onclick: handler(work), ...naming, ...attributes };
+  return h("button", settings, picture && icon(picture), !isBare && label);
+}
+
+export const field = (label, control) => h("label.field", {}, h("span", {}, label), control);
+
+export const select = (attributes, options) =>
+  h(
+    "select",
+    attributes,
+    options.map(([value, label]) => h("option", { value }, label)),
+  );
+
+/** The fields that are filled in. */
+export const valuesOf = (form) => Object.fromEntries([...new FormData(form)].filter(([, value]) => value.trim()));
+
+export const empty = (title, ...text) => h("div.empty", {}, h("h2", {}, title), h("p", {}, text));
+
+export const problem = (error, retry) =>
+  h("div.problem", { role: "alert" }, h("span", {}, error.message), retry && button("Try again", retry));
+
+/** Long lists grow when asked to. */
+export function paged(container, items, render, step = 100) {
+  const show = (first) => {
+    const rows = items.slice(first, first + step).map(render);
+    const left = items.length - first - step;
+    const more = h(
+      "li.more",
+      {},
+      button(`Show more (${left} left)`, () => {
+        more.remove();
+        show(first + step)
+          .querySelector("a, button")
+          .focus();
+      }),
+    );
+    container.append(...rows, ...(left > 0 ? [more] : []));
+    return rows[0];
+  };
+  fill(container);
+  show(0);
+  return container;
+}
+
+let toastTimer;
+export function toast(message, isError = false) {
+  const box = fill(document.getElementById("toast"), h(isError ? "p.failed" : "p", {}, message));
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => fill(box), isError ? 9000 : 3000);
+}
+
+/** Resolves to whether its `action` was chosen. */
+export function dialog(title, content, action, kind = "primary") {
+  const buttons = [
+    h("button", { formnovalidate: true }, action ? "Cancel" : "Close"),
+    action && h(`button.${kind}`, { value: "yes" }, action),
+  ];
+  const form = h("form", { method: "dialog" }, h("h2", {}, title), content, h("div.row.end", {}, buttons));
+  const box = document.body.appendChild(h("dialog", {}, form));
+  box.showModal();
+  return new Promise((resolve) =>
+    box.addEventListener("close", () => {
+      box.remove();
+      resolve(box.returnValue === "yes");
+    }),
+  );
+}
+
+export async function copy(text) {
+  // Browsers have no clipboard for a page that comes over the network unencrypted.
+  if (!navigator.clipboard)
+    return dialog("Copy this", h("textarea", { rows: 5, autofocus: true, onfocus: (e) => e.target.select() }, text));
+  await navigator.clipboard.writeText(text);
+  toast("Copied");
+}

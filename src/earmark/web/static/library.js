@@ -1,0 +1,163 @@
+// Adding, listing and removing recordings, and the names to listen for.
+
+import { about, call } from "./api.js";
+import { button, dialog, empty, field, fill, h, handler, icon, own, paged, select, toast, valuesOf } from "./dom.js";
+import { queue } from "./queue.js";
+import { send, settings } from "./uploads.js";
+import { clock, counted, holds, linkTo } from "./words.js";
+
+export async function library({ life }) {
+  document.title = "Library · Earmark";
+  const { languages } = await about();
+  let recordings;
+  const list = h("div");
+  const heading = h("h2", { tabindex: -1 });
+  const filter = h("input", {
+    type: "search",
+    dir: "auto",
+    placeholder: "Filter by name or source",
+    "aria-label": "Filter the recordings",
+    oninput: show,
+  });
+  const bar = h("div.row.apart.heading", {}, heading, filter);
+
+  async function refresh() {
+    const now = (await call("/recordings", { signal: life })).reverse();
+    if (JSON.stringify(now) === JSON.stringify(recordings)) return;
+    recordings = now;
+    show();
+  }
+
+  function show() {
+    const shown = recordings.filter((r) => holds(filter.value, r.name, r.source, r.date, languages[r.language]));
+    bar.hidden = !recordings.length;
+    fill(heading, counted(shown.length, "recording"));
+    if (!recordings.length)
+      return fill(
+        list,
+        empty("No recordings yet", "What you add is transcribed on this computer, and nothing leaves it."),
+      );
+    fill(list, shown.length ? paged(h("ul.recordings"), shown, row) : empty("None fits", "Try fewer words."));
+  }
+
+  function row(recording) {
+    const { name, source, date, language, duration, audio, not_understood: missed } = recording;
+    return h(
+      "li",
+      {},
+      h(
+        "div.body",
+        {},
+        h("a", { href: linkTo({ recording }) }, own(name)),
+        h(
+          "p.meta",
+          {},
+          [source, date, !audio && "text only"].filter(Boolean).map(own),
+          missed > 0 && h("span.warning", {}, `${clock(Math.ceil(missed))} not understood`),
+        ),
+      ),
+      h("span.language", {}, languages[language] ?? language ?? (missed ? "" : "No speech")),
+      h("span.length", {}, duration && clock(duration)),
+      button(`Remove ${name}`, () => remove(recording), { picture: "remove", kind: "bare" }),
+    );
+  }
+
+  async function remove(recording) {
+    const warning =
+      "Its transcript, corrections and incidents are erased. If it was uploaded here, so is Earmark's copy of the audio. Your own file is left alone.";
+    if (!(await dialog(["Remove ", own(recording.name), "?"], h("p", {}, warning), "Remove", "danger"))) return;
+    await call(`/recordings/${recording.id}`, { method: "DELETE" });
+    await refresh();
+    heading.focus();
+    toast("Removed");
+  }
+
+  await refresh();
+  return h(
+    "section",
+    {},
+    h("h1", {}, "Library"),
+    dropZone(),
+    h("div.extras", {}, options(languages), nameList()),
+    queue(life, refresh),
+    bar,
+    list,
+  );
+}
+
+function dropZone() {
+  const onchange = ({ target }) => {
+    send([...target.files]);
+    target.value = "";
+  };
+  return h(
+    "label.drop",
+    {},
+    icon("upload"),
+    h("span", {}, h("strong", {}, "Choose files"), ", or drop files and folders here"),
+    h("span.quiet", {}, "Audio, video, subtitles and transcripts"),
+    h("input.unseen", { type: "file", multiple: true, onchange }),
+  );
+}
+
+function options(languages) {
+  const byName = Object.entries(languages).sort((a, b) => a[1].localeCompare(b[1]));
+  const oninput = () => {
+    for (const name of Object.keys(settings)) delete settings[name];
+    Object.assign(settings, valuesOf(form));
+  };
+  const form = h(
+    "form.fields",
+    { autocomplete: "off", oninput },
+    field("Language", select({ name: "language" }, [["", "Find it"], ...byName])),
+    field("Source", h("input", { name: "source", dir: "auto", maxlength: 200, placeholder: "Such as Radio One" })),
+    field("Date, if not in the name", h("input", { name: "date", type: "date" })),
+    field("Region", h("input", { name: "region", dir: "auto", placeholder: "Country or province" })),
+    field("Number of speakers", h("input", { name: "speakers", type: "number", min: 1, placeholder: "Find it" })),
+    field(
+      "English beside it",
+      select({ name: "translate" }, [
+        ["", "When asked for"],
+        ["true", "At once"],
+      ]),
+    ),
+  );
+  for (const [name, value] of Object.entries(settings)) form.elements[name].value = value;
+  return h("details", { open: Object.keys(settings).length > 0 }, h("summary", {}, "Options for the next files"), form);
+}
+
+function nameList() {
+  const list = h("ul.row.names");
+  const typed = h("textarea", {
+    rows: 2,
+    dir: "auto",
+    required: true,
+    placeholder: "One on each line. For an odd spelling: Siobhan = shiv awn",
+    "aria-label": "Names to add",
+  });
+
+  async function show(path = "", names = null) {
+    const chip = ({ written, sound }) =>
+      h(
+        "li.chip",
+        {},
+        own(sound ? `${written} = ${sound}` : written),
+        button(`Forget ${written}`, () => show("/forget", [written]).then(() => typed.focus()), {
+          picture: "close",
+          kind: "bare",
+        }),
+      );
+    paged(list, (await call(`/name-list${path}`, { body: names && { names } })).reverse(), chip);
+  }
+
+  const onsubmit = handler(async () => {
+    await show("", typed.value.split("\n"));
+    typed.value = "";
+  });
+  return h(
+    "details",
+    { ontoggle: handler(({ target }) => target.open && show()) },
+    h("summary", {}, "Names to listen for"),
+    h("div.panel", {}, h("form.row", { onsubmit }, typed, h("button", {}, "Add names")), list),
+  );
+}

@@ -1,0 +1,157 @@
+// A transcript's lines. All their text is in the page, for finding and for screen readers, but
+// only blocks near the screen are laid out and have an element for each word.
+
+import { button, fill, h } from "./dom.js";
+import { clock } from "./words.js";
+
+const BLOCK = 40;
+const DOUBTFUL = 0.5;
+// For this long after the user scrolls, the page does not follow the sound.
+const HANDS_OFF_MILLISECONDS = 4000;
+
+export class Lines {
+  #rows = [];
+  #detailed = new Set();
+  #focused = 0;
+  #current = null;
+  #scrolled = -Infinity;
+
+  /** `actions` may have `play(start)`, `edit(number)` and `rename(speaker, element)`. */
+  constructor(segments, { inEnglish, span, life, ...actions }) {
+    Object.assign(this, { segments, inEnglish, span, actions });
+    const watcher = new IntersectionObserver(
+      (entries) => {
+        for (const { target, isIntersecting } of entries) this.#detail(Number(target.dataset.block), isIntersecting);
+      },
+      { rootMargin: "100%" },
+    );
+    this.element = h("div.lines", { onclick: (event) => this.#click(event) });
+    this.#rows = segments.map((_, number) => h("div.line", { tabindex: number ? -1 : 0, "data-number": number }));
+    this.#rows.forEach((_, number) => this.draw(number));
+    for (let first = 0; first < segments.length; first += BLOCK) {
+      watcher.observe(
+        this.element.appendChild(
+          h("div.block", { "data-block": first / BLOCK }, this.#rows.slice(first, first + BLOCK)),
+        ),
+      );
+    }
+    for (const name of ["wheel", "touchmove"])
+      addEventListener(name, () => (this.#scrolled = performance.now()), { signal: life, passive: true });
+    life.addEventListener("abort", () => watcher.disconnect());
+  }
+
+  get focused() {
+    return this.#focused;
+  }
+
+  row(number) {
+    return this.#rows[number];
+  }
+
+  #detail(block, isOn) {
+    if (isOn === this.#detailed.has(block)) return;
+    // Blocks that hold a selection keep their elements, or copying would lose it.
+    if (!isOn && getSelection().containsNode(this.element.children[block], true)) return;
+    this.#detailed[isOn ? "add" : "delete"](block);
+    for (let number = block * BLOCK; number < Math.min((block + 1) * BLOCK, this.#rows.length); number++) {
+      if (!this.#rows[number].querySelector("form")) this.draw(number);
+    }
+  }
+
+  draw(number) {
+    const { text, start, end, speaker, language, translation, understood, original } = this.segments[number];
+    const row = this.#rows[number];
+    const isDetailed = this.#detailed.has(Math.floor(number / BLOCK));
+    const isNewTurn = speaker !== (this.segments[number - 1]?.speaker ?? null);
+    const { edit, rename } = isDetailed ? this.actions : {};
+    const absent = understood ? "Deleted" : `Not understood, until ${clock(end)}`;
+    const said = text
+      ? h("p.said", { dir: "auto", lang: language }, isDetailed ? this.#words(number) : text)
+      : h("p.said.absent", {}, absent);
+    const name =
+      isNewTurn &&
+      (rename && speaker
+        ? button(speaker, (event) => rename(speaker, event.target), {
+            kind: "speaker",
+            dir: "auto",
+            tabindex: -1,
+            title: "Name this speaker",
+          })
+        : h("span.speaker", { dir: "auto" }, speaker ?? "Unknown"));
+    row.classList.toggle("corrected", original !== null);
+    fill(
+      row,
+      name,
+      h("span.time", {}, start !== null && clock(start)),
+      said,
+      this.inEnglish && language !== "en" && translation && h("p.translation", {}, translation),
+      edit && button("Correct this line", () => edit(number), { picture: "edit", kind: "bare", tabindex: -1 }),
+    );
+  }
+
+  #words(number) {
+    const { text, words } = this.segments[number];
+    let reached = 0;
+    const parts = words.flatMap(([word, start, end, confidence]) => {
+      const gap = text.slice(reached, text.indexOf(word, reached));
+      reached += gap.length + word.length;
+      const isDoubtful = (confidence ?? 1) < DOUBTFUL;
+      const isQuoted = this.span && start >= this.span[0] && end <= this.span[1];
+      return [
+        gap,
+        h(
+          `span.word${isDoubtful ? ".doubtful" : ""}${isQuoted ? ".quoted" : ""}`,
+          { "data-start": start, title: isDoubtful && "Doubtful" },
+          word,
+        ),
+      ];
+    });
+    return [parts, text.slice(reached)];
+  }
+
+  #click({ target }) {
+    const row = target.closest(".line");
+    if (!row || target.closest("form, button") || !getSelection().isCollapsed) return;
+    this.focus(Number(row.dataset.number));
+    const start =
+      target.dataset.start ??
+      (target.matches(".time, .absent, .translation") ? this.segments[this.#focused].start : null);
+    if (start !== null) this.actions.play?.(Number(start));
+  }
+
+  focus(number) {
+    this.#choose(Math.max(0, Math.min(number, this.#rows.length - 1)));
+    this.#rows[this.#focused].focus();
+    this.#scrolled = performance.now();
+  }
+
+  #choose(number) {
+    this.#rows[this.#focused].tabIndex = -1;
+    this.#rows[(this.#focused = number)].tabIndex = 0;
+  }
+
+  /** Mark the word that is said at this time, and keep it on the screen. */
+  follow(time, hasJumped) {
+    // A player rounds the time that it is given.
+    const now = time + 0.002;
+    const number = Math.max(
+      this.segments.findLastIndex((segment) => segment.start <= now),
+      0,
+    );
+    const row = this.#rows[number];
+    if (hasJumped) this.#detail(Math.floor(number / BLOCK), true);
+    const place = this.segments[number].words.findLastIndex(([, start]) => start <= now);
+    const word = row.querySelectorAll(".word")[place] ?? row;
+    if (word === this.#current && !hasJumped) return;
+    this.#current?.classList.remove("now");
+    (this.#current = word).classList.add("now");
+    const isLeftAlone =
+      performance.now() - this.#scrolled > HANDS_OFF_MILLISECONDS && !this.element.querySelector("form");
+    if (!hasJumped && !isLeftAlone) return;
+    const hadFocus = document.activeElement === this.#rows[this.#focused];
+    this.#choose(number);
+    if (hadFocus) row.focus({ preventScroll: true });
+    const { top, bottom } = word.getBoundingClientRect();
+    if (top < 0 || bottom > innerHeight * 0.72) word.scrollIntoView({ block: "center" });
+  }
+}

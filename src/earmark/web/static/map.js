@@ -1,0 +1,194 @@
+// A map drawn from outlines that come with the page, so that no tile server learns where you look.
+
+import { button, fill, h, svg } from "./dom.js";
+import { counted } from "./words.js";
+
+const LEAST_DEGREES = 9;
+// Pixels to a degree of longitude.
+const [LEAST_SCALE, MOST_SCALE, LABELLED_SCALE] = [0.8, 2000, 7];
+const PAN_PIXELS = 60;
+let world;
+
+/** Mercator's projection, in degrees. */
+function projected(longitude, latitude) {
+  const angle = (Math.max(-84, Math.min(latitude, 84)) * Math.PI) / 180;
+  return [longitude, (-Math.asinh(Math.tan(angle)) * 180) / Math.PI];
+}
+
+function outline(steps) {
+  const points = [];
+  for (let [at, x, y] = [0, 0, 0]; at < steps.length; at += 2) {
+    points.push(projected((x += steps[at]) / 100, (y += steps[at + 1]) / 100).map((value) => value.toFixed(2)));
+  }
+  return `M${points.join(" ")}z`;
+}
+
+async function countries() {
+  world ??= (await (await fetch("/static/world.json")).json()).map(({ name, label, rings }) => ({
+    name,
+    point: projected(...label),
+    shape: rings.map(outline).join(""),
+  }));
+  return world;
+}
+
+export async function incidentMap(choose) {
+  const land = svg(
+    "g",
+    { class: "land" },
+    (await countries()).map(({ shape }) => svg("path", { d: shape })),
+  );
+  const [labels, marks] = [svg("g", { "aria-hidden": "true" }), svg("g")];
+  const picture = svg(
+    "svg",
+    { tabindex: 0, role: "group", "aria-label": "Map. Arrow keys move it, and plus and minus zoom." },
+    land,
+    labels,
+    marks,
+  );
+  let [centre, scale, places, isFitted] = [[10, -20], 1, [], true];
+  const size = () => [picture.clientWidth, picture.clientHeight];
+  const onScreen = (point) => point.map((value, axis) => (value - centre[axis]) * scale + size()[axis] / 2);
+
+  function fit() {
+    const points = places.length
+      ? places.map((place) => place.point)
+      : [
+          [-150, -70],
+          [160, 50],
+        ];
+    const edges = [0, 1].map((axis) => [Math.min, Math.max].map((edge) => edge(...points.map((point) => point[axis]))));
+    centre = edges.map(([low, high]) => (low + high) / 2);
+    scale = Math.max(
+      Math.min(...edges.map(([low, high], axis) => (size()[axis] - 130) / Math.max(high - low, LEAST_DEGREES))),
+      LEAST_SCALE,
+    );
+    isFitted = true;
+    draw();
+  }
+
+  function draw() {
+    land.setAttribute("transform", `translate(${onScreen([0, 0])}) scale(${scale})`);
+    const taken = places.map(({ point, radius }) => [...onScreen(point), radius]);
+    const label = (name, x, y, kind) => {
+      const box = [x, y, name.length * 3.6];
+      const isOutside = x < 0 || y < 0 || x > size()[0] || y > size()[1];
+      if (
+        isOutside ||
+        taken.some((other) => Math.abs(other[0] - x) < other[2] + box[2] && Math.abs(other[1] - y + 4) < 15)
+      )
+        return null;
+      taken.push(box);
+      return svg("text", { x, y, class: kind }, name);
+    };
+    const named = places.map(({ point, mark, name, radius }) => {
+      const [x, y] = onScreen(point);
+      mark.setAttribute("transform", `translate(${x} ${y})`);
+      return label(name, x, y + radius + 13, "place");
+    });
+    fill(
+      labels,
+      scale > LABELLED_SCALE && world.map(({ name, point }) => label(name, ...onScreen(point), "country")),
+      named,
+    );
+  }
+
+  function move(x, y, zoom = 1) {
+    centre = [centre[0] + x / scale, centre[1] + y / scale].map((value) => Math.max(-180, Math.min(value, 180)));
+    scale = Math.max(LEAST_SCALE, Math.min(scale * zoom, MOST_SCALE));
+    isFitted = false;
+    draw();
+  }
+
+  const KEYS = {
+    ArrowLeft: [-PAN_PIXELS, 0],
+    ArrowRight: [PAN_PIXELS, 0],
+    ArrowUp: [0, -PAN_PIXELS],
+    ArrowDown: [0, PAN_PIXELS],
+    "+": [0, 0, 2],
+    "=": [0, 0, 2],
+    "-": [0, 0, 0.5],
+  };
+  picture.onkeydown = (event) => {
+    if (!KEYS[event.key] || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    move(...KEYS[event.key]);
+  };
+  let held;
+  picture.onpointerdown = (event) => (held = event);
+  picture.onpointermove = (event) => {
+    if (event.buttons && held?.pointerId === event.pointerId)
+      move(held.clientX - event.clientX, held.clientY - event.clientY);
+    if (held?.pointerId === event.pointerId) held = event;
+  };
+  picture.ondblclick = (event) => move(event.offsetX - size()[0] / 2, event.offsetY - size()[1] / 2, 2);
+  new ResizeObserver(() => (isFitted ? fit() : draw())).observe(picture);
+
+  /** `chosen` is the key of a place, as `choose` gets it. */
+  function show(incidents, chosen) {
+    const before = places
+      .map((place) => place.key)
+      .sort()
+      .join();
+    const groups = Map.groupBy(
+      incidents.filter((incident) => incident.coordinates),
+      (incident) => incident.coordinates.join(),
+    );
+    places = [...groups]
+      .sort((a, b) => b[1].length - a[1].length)
+      .map(([key, own]) => {
+        const [
+          {
+            place,
+            located_as: fullName,
+            coordinates: [latitude, longitude],
+          },
+        ] = own;
+        const [name, radius] = [fullName?.split(",")[0] ?? place, 8 + 3 * Math.log2(own.length)];
+        const title = `${fullName ?? place}: ${counted(own.length, "incident")}`;
+        const press = () => {
+          choose(key === chosen ? null : key);
+          places.find((other) => other.key === key)?.mark.focus({ preventScroll: true });
+        };
+        const onkeydown = (event) => ["Enter", " "].includes(event.key) && (event.preventDefault(), press());
+        const mark = svg(
+          "g",
+          {
+            class: "mark",
+            role: "button",
+            tabindex: 0,
+            "aria-label": title,
+            "aria-pressed": String(key === chosen),
+            onclick: press,
+            onkeydown,
+          },
+          svg("title", {}, title),
+          svg("circle", { r: radius }),
+          svg("text", {}, String(own.length)),
+        );
+        return { key, name, radius, mark, point: projected(longitude, latitude) };
+      });
+    fill(
+      marks,
+      places.map((place) => place.mark),
+    );
+    if (
+      places
+        .map((place) => place.key)
+        .sort()
+        .join() === before
+    )
+      draw();
+    else fit();
+  }
+
+  const zoom = (text, label, work) => button(text, work, { "aria-label": label, title: label });
+  const controls = h(
+    "div.zoom",
+    {},
+    zoom("+", "Zoom in", () => move(0, 0, 2)),
+    zoom("−", "Zoom out", () => move(0, 0, 0.5)),
+    zoom("Fit", "Fit all places", fit),
+  );
+  return { element: h("div.map", {}, picture, controls), show };
+}

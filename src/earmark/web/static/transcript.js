@@ -1,0 +1,207 @@
+// One recording: its words, its sound, and exports.
+
+import { about, call, download, loader, withProgress } from "./api.js";
+import { button, copy, dialog, empty, field, fill, h, own, select } from "./dom.js";
+import { editLine, renameSpeaker } from "./editing.js";
+import { Lines } from "./lines.js";
+import { audio, play } from "./player.js";
+import { quotation } from "./quotations.js";
+import { transport } from "./transport.js";
+import { clock } from "./words.js";
+
+const VIEWS = { Verbatim: {}, Clean: { clean: true }, English: { translate: true } };
+const FORMATS = {
+  docx: "Word (docx)",
+  txt: "Text (txt)",
+  srt: "Subtitles (srt)",
+  vtt: "Subtitles (vtt)",
+  csv: "Spreadsheet (csv)",
+  json: "JSON",
+  textgrid: "Praat (TextGrid)",
+  eaf: "ELAN (eaf)",
+  ctm: "CTM",
+};
+const KEYS = {
+  Space: "Play or pause",
+  "← →": "Back or forward 5 seconds",
+  "↑ ↓": "Previous or next line",
+  Enter: "Play from this line",
+  E: "Correct this line",
+  C: "Copy it as a quotation",
+  "[ ]": "Slower or faster",
+  "?": "This list",
+};
+
+export async function transcript({ id, query, life }) {
+  const path = `/recordings/${Number(id)}`;
+  const [recording, { languages }] = await Promise.all([call(path, { signal: life }), about()]);
+  document.title = "Transcript · Earmark";
+  const [body, status, speakers] = [h("div.text"), h("div"), h("div.row.speakers")];
+  const load = loader(body, life);
+  const span = query.has("t") && [Number(query.get("t")), Number(query.get("end"))];
+  let [view, lines, suggestions] = ["Verbatim", null, new Map()];
+  const player =
+    recording.audio &&
+    recording.duration &&
+    transport(recording, life, (time, hasJumped) => lines?.follow(time, hasJumped));
+
+  const actions = {
+    play: player && ((start, end) => play(recording, start, end).then(() => lines?.follow(audio.currentTime, false))),
+    rename: (speaker, element) =>
+      renameSpeaker(recording, speaker, suggestions.get(speaker), element, async () => {
+        const [place, line] = [scrollY, lines?.focused];
+        await Promise.all([show(false), showSpeakers()]);
+        if (element.matches(".chip")) speakers.querySelector("button").focus();
+        else lines?.focus(line);
+        scrollTo(0, place);
+      }),
+    edit: (number) => editLine(recording, lines, number, showSpeakers),
+  };
+
+  async function show(follows = true) {
+    lines = null;
+    await load(view === "English" ? "Translating" : "Opening", async (signal) => {
+      const { segments } = await call(`${path}/transcript`, { query: VIEWS[view], signal });
+      if (!segments.length) return empty("No speech", "No words were heard in this recording.");
+      // The clean view has lines of its own, so corrections are made in the others.
+      lines = new Lines(segments, {
+        ...actions,
+        edit: view !== "Clean" && actions.edit,
+        inEnglish: view === "English",
+        span,
+        life: signal,
+      });
+      return lines.element;
+    });
+    if (follows && (player ? audio.currentTime : span)) lines?.follow(player ? audio.currentTime : span[0], true);
+  }
+
+  async function showSpeakers() {
+    const found = await call(`${path}/speakers`, { signal: life }).catch(() => []);
+    suggestions = new Map(found.map(({ name, suggestion }) => [name, suggestion]));
+    const chip = ({ name, suggestion }) =>
+      button(suggestion ? `${name} (${suggestion}?)` : name, (event) => actions.rename(name, event.currentTarget), {
+        kind: "chip",
+        picture: "edit",
+        title: "Name this speaker",
+      });
+    fill(
+      speakers,
+      found.map(chip),
+      h(
+        "datalist",
+        { id: "speakers" },
+        found.map(({ name }) => h("option", { value: name })),
+      ),
+    );
+  }
+
+  async function save() {
+    const format = select({ autofocus: true }, Object.entries(FORMATS));
+    if (
+      await dialog(
+        `Export the ${view === "English" ? view : view.toLowerCase()} view`,
+        field("Format", format),
+        "Export",
+      )
+    ) {
+      await withProgress(
+        status,
+        "Exporting",
+        download(`${path}/export`, { query: { ...VIEWS[view], format: format.value }, signal: life }),
+      );
+    }
+  }
+
+  async function hearAgain() {
+    const language = select({ autofocus: true }, [
+      ["", "Find it"],
+      ...Object.entries(languages).sort((a, b) => a[1].localeCompare(b[1])),
+    ]);
+    if (!(await dialog("Hear again what was not understood", field("Its language", language), "Hear again"))) return;
+    await withProgress(
+      status,
+      "Transcribing",
+      call(`${path}/redo`, { method: "POST", query: { language: language.value || null }, signal: life }),
+    );
+    dispatchEvent(new Event("hashchange"));
+  }
+
+  const help = () =>
+    dialog(
+      "Keys",
+      h(
+        "dl.keys",
+        {},
+        Object.entries(KEYS).map(([key, meaning]) => [h("dt", {}, h("kbd", {}, key)), h("dd", {}, meaning)]),
+      ),
+    );
+  const line = () => lines.segments[lines.focused];
+  const lineKeys = {
+    ArrowUp: () => lines.focus(lines.focused - 1),
+    ArrowDown: () => lines.focus(lines.focused + lines.element.contains(document.activeElement)),
+    Enter: () => line().start !== null && lines.actions.play?.(line().start),
+    e: () => lines.actions.edit && lines.actions.edit(lines.focused),
+    c: () => copy(quotation({ ...line(), recording }, line().text)),
+  };
+  addEventListener(
+    "keydown",
+    (event) => {
+      const { key, target } = event;
+      const isTaken =
+        target.closest("form, dialog, select") ||
+        (target.matches("a, button, input") && [" ", "Enter"].includes(key)) ||
+        (target.matches("[type=radio]") && key.startsWith("Arrow"));
+      const act = { "?": help, ...player?.keys, ...(lines && lineKeys) }[key.length === 1 ? key.toLowerCase() : key];
+      if (!act || isTaken || event.metaKey || event.ctrlKey !== event.altKey || (event.altKey && key.length > 1))
+        return;
+      event.preventDefault();
+      act();
+    },
+    { signal: life },
+  );
+
+  const choose = (name) =>
+    h(
+      "label",
+      {},
+      h("input.unseen", {
+        type: "radio",
+        name: "view",
+        checked: name === view,
+        onchange: () => ((view = name), show()),
+      }),
+      name,
+    );
+  const { name, source, date, language, duration, not_understood: missed } = recording;
+  const onshown = () => {
+    if (player) player.seek(span ? span[0] || 0 : 0);
+    show();
+    showSpeakers();
+  };
+  return h(
+    "section",
+    { onshown },
+    h("h1", {}, own(name)),
+    h(
+      "p.meta",
+      {},
+      [source, date, languages[language] ?? language, duration && clock(duration), !recording.audio && "text only"]
+        .filter(Boolean)
+        .map(own),
+    ),
+    h(
+      "div.row.tools",
+      {},
+      h("div.switch", { role: "radiogroup", "aria-label": "View" }, Object.keys(VIEWS).map(choose)),
+      h("span.grow"),
+      missed > 0 && player && button("Hear again", hearAgain),
+      button("Export", save, { picture: "download" }),
+      button("Keys", help, { class: "for-keyboards" }),
+    ),
+    speakers,
+    status,
+    body,
+    player?.element,
+  );
+}

@@ -1,0 +1,107 @@
+from dataclasses import replace
+
+import pytest
+from helpers import DATA, srt, write
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import earmark
+from earmark import EarmarkError, Segment
+from earmark.formats.alignment import reworded
+
+NEWS = "In Beira thousands of people have no clean drinking water."
+
+
+def found(archive, phrase):
+    return [hit.text for hit in archive.search(f'"{phrase}"')]
+
+
+def test_a_correction_keeps_times_and_can_be_taken_back(archive, river):
+    before = archive.transcript(river)
+    old = before.segments[2]
+    new = archive.correct(river, 2, old.text.replace("the district engineer", "Mara  Okafor"))
+    assert (new.words[:2], new.words[4:]) == (old.words[:2], old.words[5:])
+    assert (new.words[2].start, new.words[3].end) == (old.words[2].start, old.words[4].end)
+    assert found(archive, "district engineer") == []
+    (answer,) = archive.ask("Who closed the bridge?", top=1)
+    assert (answer.text, answer.start) == ("Mara Okafor", old.words[2].start)
+    assert archive.correct(river, 2, "Something else.").original == old
+    archive.add([river.audio, river.audio.with_suffix(".json")])
+    assert archive.transcript(river).segments[2].text == "Something else."
+    assert archive.restore(river, 2) == old
+    assert archive.transcript(river) == before
+    assert (found(archive, "Okafor"), found(archive, "district engineer")) == ([], [old.text])
+
+
+def test_the_index_after_corrections_is_that_of_a_fresh_archive(archive, tmp_path):
+    lines = [f"Ferry number {n} leaves the harbour {'very ' * (n % 7)}early." for n in range(60)]
+    archive.add([write(tmp_path / "a.txt", " ".join(lines)), DATA / "format-1.json"], language="en")
+    for number, text in [(3, "The zeppelin is late. " * 70), (20, ""), (59, "No ferry.")]:
+        archive.correct(1, number, text)
+    earmark.write_transcript(archive.transcript(1), tmp_path / "a.json")
+    with earmark.Archive(tmp_path / "fresh") as fresh:
+        fresh.add([tmp_path / "a.json", DATA / "format-1.json"])
+        for query in ("zeppelin", "ferry 41", '"number 20"', '"number 21"'):
+            assert [(h.text, h.score) for h in archive.search(query)] == [
+                (h.text, h.score) for h in fresh.search(query)
+            ]
+    archive.remove(1)
+    assert b"ppel" not in (archive.folder / "earmark.sqlite").read_bytes()
+
+
+def test_typing_in_what_was_not_understood(archive):
+    archive.add(DATA / "format-1.json")
+    gap = [s.understood for s in archive.transcript(1).segments].index(False)
+    typed = archive.correct(1, gap, "Die Fähre fährt morgen wieder über den Fluss.")
+    assert (typed.language, typed.words[0].start) == ("de", typed.start)
+    assert archive.recording(1).not_understood == 0 and found(archive, "Fähre")
+    assert not archive.restore(1, gap).understood and archive.recording(1).not_understood == 4
+
+
+def test_a_stale_or_impossible_correction_changes_nothing(archive, river):
+    before = archive.transcript(river)
+    for number, change in [
+        (0, {"text": "Mine.", "was": "What it once said."}),
+        (-1, {"text": "Mine."}),
+        (99, {"text": "Mine."}),
+        (0, {"text": "Mine.", "speaker": "x" * 300}),
+    ]:
+        with pytest.raises(EarmarkError):
+            archive.correct(river, number, **change)
+    assert archive.transcript(river) == before
+
+
+def test_one_line_changes_its_speaker(archive, river):
+    archive.correct(river, 4, speaker="Ana")
+    assert archive.search("families", speaker="ana")[0].text.startswith("About")
+    assert {frame.speaker for frame in archive.incidents()} >= {"Ana"}
+
+
+def test_incidents_follow_corrections_and_keep_their_verdicts(archive, tmp_path, cli):
+    archive.add(srt(tmp_path / "a.srt", (0, 5, NEWS)), region="Mozambique")
+    (frame,) = archive.incidents()
+    archive.judge(frame, "dismissed")
+    archive.correct(1, 0, NEWS.replace("thousands", "hundreds"))
+    assert archive.incidents() == [] and "Beira" not in cli("incidents")[1]
+    assert "dismissed" in cli("incidents", "--dismissed")[1]
+    archive.judge(archive.incidents(dismissed=True)[0], "confirmed")
+    assert [f.verdict for f in archive.incidents(min_confidence=1)] == ["confirmed"]
+    archive.correct(1, 0, NEWS.replace("Beira", "Chimoio"))
+    assert [(f.place, f.verdict) for f in archive.incidents()] == [("Chimoio", None)]
+    archive.remove(1)
+    assert b"Beira" not in (archive.folder / "earmark.sqlite").read_bytes()
+
+
+phrases = st.lists(st.sampled_from(["a", "b,", "Cc.", "河", "水。", "مرحبا", "-", "A"])).map(
+    " ".join
+)
+
+
+@settings(derandomize=True)
+@given(phrases, phrases)
+def test_corrected_words_stay_in_order_inside_their_segment(heard, typed):
+    segment = replace(Segment.spread(heard, 2, 9), speaker="Ana")
+    new = reworded(segment, typed)
+    times = [2, *(time for word in new.words for time in (word.start, word.end)), 9]
+    assert times == sorted(times) and new.text == typed
+    assert "".join(word.text for word in new.words) == typed.replace(" ", "")
