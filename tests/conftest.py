@@ -1,7 +1,9 @@
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from helpers import write_audio
 from serving import Served
 
 import earmark
@@ -22,6 +24,17 @@ def samples():
 @pytest.fixture(scope="session")
 def transcript():
     return earmark.transcribe(earmark.SAMPLE)
+
+
+@pytest.fixture(scope="session")
+def long_talk(tmp_path_factory, samples):
+    """Four minutes, and the transcript that an unbroken `add` gives them."""
+    folder = tmp_path_factory.mktemp("long")
+    rounds = [samples[n * 111 :] * (1 - n / 20) for n in range(9)]
+    path = write_audio(folder / "talk.wav", np.concatenate(rounds))
+    with earmark.Archive(folder / "archive") as archive:
+        archive.add(path, names=["Okafor"])
+        return path, archive.transcript(1)
 
 
 @pytest.fixture

@@ -27,3 +27,7 @@ class ChangedError(ArchiveError):
 
 class StorageError(ArchiveError):
     """The archive's files cannot be read or written."""
+
+
+class ClusterError(EarmarkError):
+    """A Dask cluster cannot be reached, or has stopped working."""

@@ -5,21 +5,24 @@ import sqlite3
 import sys
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from earmark.answers.reading import best_answers
 from earmark.answers.wording import as_meant, checked
 from earmark.archive import (
+    SETTLE_SECONDS,
     database,
     index,
+    moving,
     naming,
     originals,
     queries,
     records,
     translations,
+    unfinished,
     uploads,
 )
 from earmark.archive.naming import Named
@@ -54,6 +57,12 @@ class Archive:
         self._database = database.connect(self.folder, create)
         self._lock = threading.RLock()
         self._snapshot: tuple[object, Snapshot] | None = None
+        with self._transaction() as connection:
+            has_moved = moving.has_moved(connection, self.folder)
+        if has_moved:
+            # An archive that cannot be written can still be read.
+            with suppress(ArchiveError), self._writing() as connection:
+                moving.settle(connection, self.folder)
 
     def __enter__(self) -> Self:
         return self
@@ -76,6 +85,7 @@ class Archive:
         translate: bool = False,
         speakers: bool | int = True,
         region: "Regions" = None,
+        scheduler: str | None = None,
     ) -> "Added":
         """Add audio, video, transcripts and folders. A bad file is reported, and stops no other."""
         from earmark.archive.ingest import Ingest
@@ -90,10 +100,35 @@ class Archive:
             index.check_model(connection)
             expected = naming.remember(connection, new)
         ingest = Ingest(
-            self._writing, source, day, language, translate, expected, regions, speakers
+            *(self._transaction, self._writing, source, day, language, translate),
+            *(expected, regions, speakers, scheduler),
         )
-        listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-        return ingest.run(map(user_path, listed))
+        return ingest.run(_listed(paths))
+
+    def watch(
+        self,
+        folders: PathLike | Iterable[PathLike],
+        *,
+        settle: float = SETTLE_SECONDS,
+        **options: Any,
+    ) -> Iterator[tuple[Recording, list[Frame]]]:
+        """Add what is in these folders and what comes, for ever, and give each one's incidents.
+
+        A file is taken when it has not changed for `settle` seconds. `options` are those of `add`.
+        """
+        from earmark.archive.watching import watch
+
+        return watch(self, _listed(folders), settle, options)
+
+    def unfinished(self) -> list[Path]:
+        """Files whose adding was interrupted. Adding one again carries on where it stopped."""
+        with self._transaction() as connection:
+            return unfinished.paths(connection)
+
+    def abandon(self, paths: PathLike | Iterable[PathLike]) -> None:
+        """Erase what has been heard of these unfinished files."""
+        with self._writing() as connection:
+            unfinished.forget(connection, _listed(paths))
 
     def recordings(
         self,
@@ -159,6 +194,7 @@ class Archive:
         with self._writing() as connection:
             recording = records.find(connection, which)
             index.delete(connection, recording.id)
+            unfinished.forget(connection)
             connection.execute("DELETE FROM recordings WHERE id = ?", [recording.id])
         uploads.discard(self.folder, recording.audio)
         return recording
@@ -394,6 +430,10 @@ class Archive:
         listed = [within] if isinstance(within, Which) else within
         named = {records.find(self._database, which).id for which in listed}
         return named if chosen is None else named & chosen
+
+
+def _listed(paths: PathLike | Iterable[PathLike]) -> list[Path]:
+    return list(map(user_path, [paths] if isinstance(paths, str | os.PathLike) else paths))
 
 
 def _recording_of(found: Hit | Frame) -> Recording:

@@ -129,6 +129,11 @@ MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
             speaker TEXT,
             verdict TEXT NOT NULL)""",
         "CREATE INDEX verdicts_by_recording ON verdicts (recording)",
+        """CREATE TABLE unfinished (
+            sha256 TEXT NOT NULL,
+            key BLOB PRIMARY KEY,
+            path BLOB NOT NULL,
+            outcome TEXT NOT NULL)""",
     ],
 ]
 

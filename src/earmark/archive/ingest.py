@@ -4,23 +4,27 @@ import datetime
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from earmark import progress
-from earmark.archive import index, originals, records
+from earmark.archive import index, originals, records, unfinished
 from earmark.archive.database import Writing
 from earmark.archive.dates import recording_date
 from earmark.archive.discovery import Found, discover
 from earmark.archive.originals import Original
 from earmark.archive.speakers import store_voices
+from earmark.archive.unfinished import Unfinished
 from earmark.audio.decode import Audio
 from earmark.errors import InputError
 from earmark.formats.alignment import completed
 from earmark.formats.files import printable
 from earmark.formats.read import read_transcript
 from earmark.models.runtime import Floats
+from earmark.models.store import precision
 from earmark.names.lists import Name
 from earmark.recognition.pipeline import transcribe_all
+from earmark.recognition.tasks import digest, equipment
 from earmark.recognition.translation import translated
 from earmark.speakers.labelling import as_count, label
 from earmark.text.identify import identify
@@ -56,6 +60,7 @@ class _Text:
 
 @dataclass
 class Ingest:
+    reading: Writing
     writing: Writing
     source: str | None
     date: datetime.date | None
@@ -64,6 +69,7 @@ class Ingest:
     names: list[Name]
     regions: list[str]
     speakers: bool | int
+    scheduler: str | None
     report: Added = field(default_factory=Added)
 
     def run(self, paths: Iterable[Path]) -> Added:
@@ -97,10 +103,14 @@ class Ingest:
             language=self.language,
             names=self.names,
             region=self.regions,
+            journals={media.file.path: self._journal(media.file) for media, _ in waiting},
+            scheduler=self.scheduler,
         )
         for heard, (media, text) in zip(results, waiting, strict=True):
             if isinstance(heard, InputError):
                 self._fail(media.file.path, str(heard))
+                with self.writing() as database:
+                    unfinished.forget(database, [media.file.path])
             elif text and (timed := completed(text.transcript, heard)):
                 self._store(self._labelled(timed), media, text)
                 continue
@@ -108,6 +118,13 @@ class Ingest:
                 self._store(heard, media, None)
             if text:
                 self._store(self._labelled(text.transcript), None, text)
+
+    @cached_property
+    def _settings(self) -> bytes:
+        return digest(ascii((equipment(), precision(), self.names, self.regions)).encode())[:8]
+
+    def _journal(self, file: Original) -> Unfinished:
+        return Unfinished(self.reading, self.writing, file, self._settings)
 
     def _new_parts(self, found: Found) -> tuple[_Media | None, _Text | None]:
         """The recording's audio and best transcript, less what is unreadable or already here."""
@@ -175,7 +192,7 @@ class Ingest:
             except InputError as error:
                 progress.log.warning("Speakers are not told apart: %s", error)
         if media and self.translate:
-            transcript = translated(media.file.path, transcript)
+            transcript = translated(media.file.path, transcript, self._journal(media.file))
         files = [part.file for part in (media, text) if part]
         path, entries = files[0].path, index.prepare(transcript)
         name = printable(path.name)
@@ -183,11 +200,14 @@ class Ingest:
         date = self.date or recording_date(name, media.tags if media else {})
         ends = [segment.end for segment in transcript.segments if segment.end is not None]
         duration = transcript.duration or (media and media.seconds) or max(ends, default=None)
+        if media and not originals.holds(path, media.file.sha256, media.file.stamp):
+            return self._fail(path, f"{path} changed while it was read. Add it when it is whole.")
         with self.writing() as database:
             # Another process may have added it in the meantime.
             if owner := next(
                 filter(None, (originals.owner(database, file) for file in files)), None
             ):
+                unfinished.forget(database)
                 return self._skip(path, f"it is already recording {owner.id}")
             (id,) = database.execute(
                 "INSERT INTO recordings VALUES (NULL, ?, ?, ?, ?, ?, NULL, ?) RETURNING id",
@@ -206,6 +226,7 @@ class Ingest:
             index.write(database, id, entries)
             store_voices(database, id, voices)
             records.set_regions(database, id, self.regions)
+            unfinished.forget(database, [path])
             recording = records.by_id(database, id)
         self.report.recordings.append(recording)
         progress.log.info("Added %s as recording %d.", name, id)

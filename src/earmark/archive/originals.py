@@ -23,14 +23,14 @@ class Original:
     @classmethod
     def at(cls, path: Path) -> "Original":
         try:
-            stamp = _stamp(path)
+            stamp = stamp_of(path)
             with path.open("rb") as file:
                 return cls(path, hashlib.file_digest(file, "sha256").hexdigest(), stamp)
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}. Check the file.") from error
 
 
-def _stamp(path: Path) -> str:
+def stamp_of(path: Path) -> str:
     status = path.stat()
     return f"{status.st_size} {status.st_mtime_ns}"
 
@@ -59,8 +59,10 @@ def has_audio(database: sqlite3.Connection, recording: Recording) -> bool:
     row = database.execute(
         "SELECT sha256, stamp FROM files WHERE recording = ? AND is_audio", [recording.id]
     ).fetchone()
+    return bool(row and recording.audio and holds(recording.audio, *row))
+
+
+def holds(path: Path, sha256: str, stamp: str) -> bool:
     with suppress(OSError, InputError):
-        if row and recording.audio:
-            stamp = _stamp(recording.audio)
-            return bool(stamp == row[1] or _content(recording.audio, stamp) == row[0])
+        return stamp_of(path) == stamp or _content(path, stamp_of(path)) == sha256
     return False

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -51,6 +51,16 @@ def incidents(options: Namespace) -> bool:
         say("No incidents found. A lower --min-confidence shows doubtful ones.")
     write_out(write(frames), target)
     return bool(failures)
+
+
+def report_as_they_come(arrivals: Iterable[tuple[Recording, list[Frame]]], in_json: bool) -> None:
+    for recording, frames in arrivals:
+        if in_json:
+            write_out(as_json({"recording": recording, "incidents": frames}, None), None)
+        elif frames:
+            write_out(_grouped(frames) + "\n\n", None)
+        else:
+            say(f"No new incidents in {recording.name}.")
 
 
 def _format_of(target: Path | None) -> str:

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from earmark import __version__
+from earmark.archive import SETTLE_SECONDS
 from earmark.cli import workshop
 from earmark.cli.options import Commands, Parser, count
 from earmark.incidents.taxonomy import LEAST_CONFIDENCE, SHORT_NAMES
@@ -49,6 +50,16 @@ def build() -> argparse.ArgumentParser:
     )
     add.add_argument("--source", help="where they come from; default: their folder's name")
     add.add_argument("--date", help="as 2024-03-31; default: from their names or tags")
+    add.add_argument(
+        "--watch", action="store_true", help="keep adding what comes, and report its incidents"
+    )
+    add.add_argument(
+        "--settle",
+        type=float,
+        metavar="SECONDS",
+        help=f"how long a watched file must stay the same; default: {SETTLE_SECONDS}",
+    )
+    add.add_argument("--scheduler", metavar="ADDRESS", help="recognise speech on this Dask cluster")
 
     command("list", "list an archive's recordings", "recordings.listing", "archive filters json")
 

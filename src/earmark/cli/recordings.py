@@ -4,9 +4,11 @@ import os
 from argparse import Namespace
 from typing import Any
 
+from earmark.archive import SETTLE_SECONDS
 from earmark.archive.archive import Archive
 from earmark.cli.terminal import say, show, show_json, show_table
 from earmark.errors import InputError
+from earmark.formats.files import user_path
 from earmark.models.store import home
 from earmark.names.lists import Name, read_names
 from earmark.text.times import clock
@@ -28,18 +30,21 @@ def name_list(options: Namespace) -> list[Name]:
 
 
 def add(options: Namespace) -> bool:
-    names = name_list(options)
+    if options.settle is not None and not options.watch:
+        raise InputError("--settle is for a watched folder. Add --watch.")
+    passed_on = "source date language region speakers translate scheduler".split()
+    settings = {name: getattr(options, name) for name in passed_on}
+    settings["names"] = name_list(options)
     with open_archive(options, create=True) as archive:
-        added = archive.add(
-            options.paths,
-            source=options.source,
-            date=options.date,
-            language=options.language,
-            names=names,
-            region=options.region,
-            speakers=options.speakers,
-            translate=options.translate,
-        )
+        if options.watch:
+            from earmark.cli.incidents import report_as_they_come
+
+            settle = SETTLE_SECONDS if options.settle is None else options.settle
+            report_as_they_come(
+                archive.watch(options.paths, settle=settle, **settings), options.json
+            )
+            return False
+        added = archive.add(options.paths, **settings)
     if options.json:
         show_json(added)
     else:
@@ -51,6 +56,8 @@ def add(options: Namespace) -> bool:
 def listing(options: Namespace) -> None:
     with open_archive(options) as archive:
         recordings = archive.recordings(**filters(options))
+        for path in archive.unfinished():
+            say(f"Not finished: {path}. `earmark add` carries on with it, and `remove` erases it.")
     if options.json:
         show_json(recordings)
     elif not recordings:
@@ -84,13 +91,17 @@ def redo(options: Namespace) -> None:
 
 def remove(options: Namespace) -> None:
     with open_archive(options) as archive:
+        begun = archive.unfinished()
+        abandoned = [name for name in options.recordings if user_path(name).resolve() in begun]
         # Every name is checked before anything goes.
-        recordings = list(dict.fromkeys(map(archive.recording, options.recordings)))
+        whole = (name for name in options.recordings if name not in abandoned)
+        recordings = list(dict.fromkeys(map(archive.recording, whole)))
+        for name in abandoned:
+            archive.abandon(name)
+            say(f"Erased what had been heard of {name}.")
         for recording in recordings:
             archive.remove(recording)
             if not options.json:
-                show(
-                    f"Removed {recording.name} (recording {recording.id}). Its files are untouched."
-                )
+                show(f"Removed {recording.name} (recording {recording.id}). Your own files stay.")
     if options.json:
         show_json(recordings)

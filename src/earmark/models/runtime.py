@@ -128,9 +128,9 @@ def _pool() -> ThreadPoolExecutor:
     return _threads(thread_count(), os.getpid(), _is_patient.get())
 
 
-def in_background(load: Callable[[], object]) -> None:
-    """Start loading something that is needed later. If that fails, it fails again when needed."""
-    _pool().submit(load)
+def in_background(work: Callable[[], Result]) -> Future[Result]:
+    """Start something that is needed later."""
+    return _pool().submit(work)
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
@@ -139,14 +139,24 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
     All callers share the threads, so `work` must not itself call this.
     """
     threads, pool = thread_count(), _pool()
-    pending: deque[Future[Result]] = deque()
+    started = ((None, pool.submit(work, item)) for item in items)
+    return (result for _, result in in_order(started, lambda: threads))
+
+
+def in_order(
+    started: Iterable[tuple[Item, Future[Result]]], threads: Callable[[], int]
+) -> Iterator[tuple[Item, Result]]:
+    """Each item with its result, starting no more than it takes to keep the threads busy."""
+    pending: deque[tuple[Item, Future[Result]]] = deque()
     try:
-        for item in items:
-            pending.append(pool.submit(work, item))
-            while pending and (len(pending) > 4 * threads or pending[0].done()):
-                yield pending.popleft().result()
+        for entry in started:
+            pending.append(entry)
+            while pending and (len(pending) > 4 * threads() or pending[0][1].done()):
+                item, future = pending.popleft()
+                yield item, future.result()
         while pending:
-            yield pending.popleft().result()
+            item, future = pending.popleft()
+            yield item, future.result()
     finally:
-        for future in pending:
+        for _, future in pending:
             future.cancel()

@@ -1,8 +1,9 @@
 """From files to transcripts, with every core kept busy across the borders between files."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, groupby, takewhile
@@ -16,16 +17,15 @@ from earmark.audio.pieces import cut, within
 from earmark.audio.windows import pack
 from earmark.errors import InputError
 from earmark.formats.files import user_path
-from earmark.models.catalog import EARS, PARAKEET, WHISPER
-from earmark.models.runtime import in_background, in_parallel
-from earmark.models.store import prepare
+from earmark.models.runtime import in_background, in_order
 from earmark.names.boost import Boost
-from earmark.names.lists import Names, as_names
+from earmark.names.lists import Name, Names, as_names
 from earmark.names.spelling import Speller
-from earmark.recognition import foreign, parakeet, routing
+from earmark.recognition import parakeet, routing
 from earmark.recognition.guide import UNGUIDED, Guide
 from earmark.recognition.routing import EUROPEAN, Stretch
 from earmark.recognition.segmenting import Said, segments
+from earmark.recognition.tasks import Cores, Crew, Journal, Outcome, Task
 from earmark.recognition.translation import translated
 from earmark.speakers.labelling import as_count, label
 from earmark.taught.hearing import name_speller
@@ -36,7 +36,8 @@ from earmark.text.times import span
 from earmark.transcript import Transcript
 
 Item = TypeVar("Item")
-Job = Callable[[], list[Item]]
+# What remains to be done, if anything, and how its outcome becomes items.
+_Job = tuple[Task | None, Callable[[Outcome], list[Item]]]
 
 
 def transcribe(
@@ -69,6 +70,7 @@ def transcribe(
 class _File:
     path: Path
     only: Sequence[tuple[float, float]] | None
+    journal: Journal | None
     seconds: float = 0.0
     error: InputError | None = None
 
@@ -84,6 +86,8 @@ def transcribe_all(
     whisper_only: bool = False,
     only: Sequence[tuple[float, float]] | None = None,
     guide: Guide = UNGUIDED,
+    journals: Mapping[Path, Journal] | None = None,
+    scheduler: str | None = None,
 ) -> Iterator[Transcript | InputError]:
     """A result for each file, in order, as soon as it is ready. `only` limits it to those times."""
     speller, count = None, as_count(speakers)
@@ -98,13 +102,14 @@ def transcribe_all(
     if not code:
         in_background(identify.load)
     as_taught = name_speller()
-    files = (_File(path, only) for path in paths)
-    heard = _across_files((file, _first_jobs(file, code, guide, whisper_only)) for file in files)
-    finished = _across_files(
-        (file, _second_jobs(stretches, code, guide, whisper_only)) for file, stretches in heard
-    )
-    with progress.task("Transcribing", sum(map(_expected_seconds, paths))) as advance:
-        for file, said in finished:
+    files = (_File(path, only, (journals or {}).get(path)) for path in paths)
+    with (
+        _crew(scheduler, listed, guide) as crew,
+        progress.task("Transcribing", sum(map(_expected_seconds, paths))) as advance,
+    ):
+        heard = _across_files(crew, ((f, _first_jobs(f, code, whisper_only)) for f in files))
+        second = ((file, _second_jobs(stretches, code, whisper_only)) for file, stretches in heard)
+        for file, said in _across_files(crew, second):
             found = segments(_reported(file, said, advance), wants_traditional(language or ""))
             found = tuple(map(as_taught, found))
             transcript = Transcript(tuple(map(speller, found)) if speller else found, file.seconds)
@@ -114,21 +119,48 @@ def transcribe_all(
             yield file.error or (translated(file.path, transcript) if translate else transcript)
 
 
+def _crew(scheduler: str | None, names: list[Name], guide: Guide) -> AbstractContextManager[Crew]:
+    if scheduler is None:
+        return nullcontext(Cores(guide))
+    from earmark.recognition.cluster import connected
+
+    return connected(scheduler, names)
+
+
 def _across_files(
-    work: Iterable[tuple[_File, Iterable[Job[Item]]]],
+    crew: Crew, work: Iterable[tuple[_File, Iterable[_Job[Item]]]]
 ) -> Iterator[tuple[_File, Iterator[Item]]]:
     """Run the jobs of all files as one stream, and give each file its own results."""
-    # An empty last job lets a file end without waiting for the next one's first result.
-    jobs = ((file, job) for file, its_jobs in work for job in chain(its_jobs, [None]))
-    done = in_parallel(lambda entry: (entry[0], entry[1] and entry[1]()), jobs)
-    for file, entries in groupby(done, itemgetter(0)):
+
+    def start(file: _File, task: Task | None) -> tuple[bytes | None, Future[Outcome]]:
+        """With the key to keep its outcome under, if that is new."""
+        key = task.key() if task and file.journal else None
+        known = file.journal.get(key) if key and file.journal else None
+        if task and known is None:
+            return key, crew.submit(task)
+        ready: Future[Outcome] = Future()
+        ready.set_result(known or ())
+        return None, ready
+
+    def finished() -> Iterator[tuple[_File, list[Item] | None]]:
+        # An empty last job lets a file end without waiting for the next one's first result.
+        started = (
+            ((file, job, key), future)
+            for file, jobs in work
+            for job in chain(jobs, [None])
+            for key, future in [start(file, job[0] if job else None)]
+        )
+        for (file, job, key), outcome in in_order(started, crew.threads):
+            if key and file.journal:
+                file.journal.put(key, outcome)
+            yield file, job[1](outcome) if job else None
+
+    for file, entries in groupby(finished(), itemgetter(0)):
         results = takewhile(lambda result: result is not None, map(itemgetter(1), entries))
         yield file, chain.from_iterable(results)
 
 
-def _first_jobs(
-    file: _File, code: str | None, guide: Guide, whisper_only: bool
-) -> Iterator[Job[Stretch]]:
+def _first_jobs(file: _File, code: str | None, whisper_only: bool) -> Iterator[_Job[Stretch]]:
     try:
         with Audio(file.path) as audio:
             pieces = cut(audio.blocks())
@@ -136,46 +168,44 @@ def _first_jobs(
                 pieces = within(pieces, file.only)
             for stretch in map(Stretch, pieces) if code or whisper_only else routing.sample(pieces):
                 if whisper_only or (code and code not in parakeet.LANGUAGES):
-                    yield partial(list, [stretch])
-                    continue
-                prepare(PARAKEET)
-                yield (
-                    partial(routing.told, stretch, guide, code)
-                    if code
-                    else partial(routing.first_hearing, stretch, guide)
-                )
+                    yield _done([stretch])
+                else:
+                    task = Task("told" if code else "first", stretch, code)
+                    yield task, task.stretches
             file.seconds = audio.seconds_read
     except InputError as error:
         file.error = error
 
 
 def _second_jobs(
-    stretches: Iterable[Stretch], code: str | None, guide: Guide, whisper_only: bool
-) -> Iterator[Job[Said]]:
+    stretches: Iterable[Stretch], code: str | None, whisper_only: bool
+) -> Iterator[_Job[Said]]:
     taught = taught_codes()
     fixed = routing.UNSURE if whisper_only else EUROPEAN if code in parakeet.LANGUAGES else code
     routed = ((fixed, stretch) for stretch in stretches) if fixed else routing.route(stretches)
     for route, run in groupby(routed, itemgetter(0)):
         if route == EUROPEAN:
-            yield from (partial(_european, stretch, code, guide) for _, stretch in run)
+            yield from (_european(stretch, code) for _, stretch in run)
             continue
-        for window in pack(stretch.piece for _, stretch in run):
+        for window in map(Stretch, pack(stretch.piece for _, stretch in run)):
             # Whisper's own name for a taught language leads here too.
-            if route in taught:
-                prepare(EARS)
-                yield partial(foreign.hear_taught, window, route, guide)
-                continue
-            prepare(WHISPER)
-            yield (
-                partial(foreign.hear, window, code, guide)
-                if code
-                else partial(foreign.hear_any, window, guide)
-            )
+            is_taught = route in taught
+            task = Task("taught", window, route) if is_taught else Task("whisper", window, code)
+            yield task, task.said
 
 
-def _european(stretch: Stretch, code: str | None, guide: Guide) -> list[Said]:
-    heard = routing.told(stretch, guide) if stretch.words is None else [stretch]
-    return [Said(s.words, code) if s.words else Said.not_understood(s.piece) for s in heard]
+def _european(stretch: Stretch, code: str | None) -> _Job[Said]:
+    def said(heard: list[Stretch]) -> list[Said]:
+        return [Said(s.words, code) if s.words else Said.not_understood(s.piece) for s in heard]
+
+    if stretch.words is not None:
+        return _done(said([stretch]))
+    task = Task("told", stretch)
+    return task, lambda outcome: said(task.stretches(outcome))
+
+
+def _done(items: list[Item]) -> _Job[Item]:
+    return None, lambda _: items
 
 
 def _expected_seconds(path: Path) -> float:

@@ -13,6 +13,7 @@ from earmark.audio.decode import Audio, Samples
 from earmark.models.catalog import TRANSLATOR
 from earmark.models.runtime import in_parallel
 from earmark.recognition import whisper
+from earmark.recognition.tasks import Journal, Outcome, digest
 from earmark.sample import SAMPLE_RATE
 from earmark.taught.english import glosses
 from earmark.text.languages import NAMES, taught_codes
@@ -33,9 +34,9 @@ class _Part(NamedTuple):
     samples: Samples
 
 
-def translated(path: Path, transcript: Transcript) -> Transcript:
+def translated(path: Path, transcript: Transcript, journal: Journal | None = None) -> Transcript:
     """Every segment with its English. English speech is its own translation."""
-    made = iter(translate([(path, [s for s in transcript.segments if s.needs_english])]))
+    made = iter(translate([(path, [s for s in transcript.segments if s.needs_english])], journal))
     segments = (
         replace(s, translation=next(made) if s.needs_english else s.english)
         for s in transcript.segments
@@ -43,13 +44,16 @@ def translated(path: Path, transcript: Transcript) -> Transcript:
     return replace(transcript, segments=tuple(segments))
 
 
-def translate(recordings: Sequence[tuple[Path, Sequence[Segment]]]) -> list[str]:
+def translate(
+    recordings: Sequence[tuple[Path, Sequence[Segment]]], journal: Journal | None = None
+) -> list[str]:
     """The English of these segments, each listed under its recording in order of time.
 
     A taught language has only its glossary.
     """
     known = NAMES.keys() - taught_codes()
-    heard = iter(_by_ear([(p, [s for s in own if s.language in known]) for p, own in recordings]))
+    audible = [(path, [s for s in own if s.language in known]) for path, own in recordings]
+    heard = iter(_by_ear(audible, journal))
     return [
         next(heard)
         if segment.language in known
@@ -59,18 +63,30 @@ def translate(recordings: Sequence[tuple[Path, Sequence[Segment]]]) -> list[str]
     ]
 
 
-def _by_ear(recordings: Sequence[tuple[Path, Sequence[Segment]]]) -> list[str]:
+def _by_ear(
+    recordings: Sequence[tuple[Path, Sequence[Segment]]], journal: Journal | None
+) -> list[str]:
     texts: list[list[str]] = [[] for _, segments in recordings for _ in segments]
     if not texts:
         return []
     model = whisper.load(TRANSLATOR)
+
+    def looked_up(parts: list[_Part]) -> tuple[list[_Part], bytes, Outcome | None]:
+        settings = repr([(TRANSLATOR.source, part.number, part.language) for part in parts])
+        key = digest(settings.encode(), *(part.samples.tobytes() for part in parts))
+        return parts, key, journal.get(key) if journal else None
+
+    def work(window: tuple[list[_Part], bytes, Outcome | None]) -> tuple[bytes, Outcome]:
+        parts, key, known = window
+        return key, known or [(part.number, text) for part, text in _translate(model, parts)]
+
     with progress.task("Translating", len(texts)) as advance:
-        for window in in_parallel(
-            lambda parts: _translate(model, parts), _windows(_parts(recordings))
-        ):
-            for part, text in window:
-                advance(not texts[part.number])
-                texts[part.number].append(text)
+        for key, outcome in in_parallel(work, map(looked_up, _windows(_parts(recordings)))):
+            if journal:
+                journal.put(key, outcome)
+            for number, text in outcome:
+                advance(not texts[number])
+                texts[number].append(text)
     return [" ".join(parts).strip() for parts in texts]
 
 

@@ -52,10 +52,9 @@ def label(path: Path, transcript: Transcript, count: int | None = None) -> Label
         return Labelled(transcript, {})
     speech = Transcript(tuple(spoken.values()))
     heard = listen(path, speech)
-    around = _around_words(heard)
     names = [segment.speaker for segment in speech.segments for _ in segment.words]
     if not all(names):
-        labels = _speakers_of_words(heard, around, speech, count).tolist()
+        labels = _speakers_of_words(heard, speech, count).tolist()
         names = _named(labels, names)
     remaining = iter(names)
     segments = (
@@ -63,8 +62,10 @@ def label(path: Path, transcript: Transcript, count: int | None = None) -> Label
         for at, segment in enumerate(transcript.segments)
         for part in (_split(segment, remaining) if at in spoken else [segment])
     )
-    owners = np.array(names)
-    voices = {str(name): unit(around[owners == name].sum(0)) for name in np.unique(owners)}
+    sums: dict[str, Floats] = {}
+    for name, vector in zip(names, _around_words(heard), strict=True):
+        sums[str(name)] = sums.get(str(name), 0) + vector
+    voices = {name: unit(total) for name, total in sums.items()}
     return Labelled(replace(transcript, segments=tuple(segments)), voices)
 
 
@@ -96,18 +97,14 @@ def _named(labels: list[int], given: list[str | None]) -> list[str | None]:
     return [name or names[label] for label, name in zip(labels, given, strict=True)]
 
 
-def _around_words(heard: Hearing) -> Floats:
+def _around_words(heard: Hearing) -> Iterator[Floats]:
     """For each word, the windows that cover it, those centred on it most, times its length."""
-    around = np.zeros((len(heard.words), heard.vectors.shape[1]), np.float32)
-    starts, ends = heard.windows.T
-    for row, (start, end) in zip(around, heard.words, strict=True):
+    starts, ends = np.ascontiguousarray(heard.windows.T)
+    for start, end in map(np.ndarray.tolist, heard.words):
         middle = (start + end) / 2
         near = slice(*starts.searchsorted([middle - WINDOW - 0.3, middle + 0.3]))
         depth = np.minimum(middle - starts[near], ends[near] - middle).clip(0.001)
-        row[:] = unit(depth.astype(np.float32) @ heard.vectors[near]) * np.clip(
-            end - start, 0.05, 1
-        )
-    return around
+        yield unit(depth.astype(np.float32) @ heard.vectors[near]) * min(max(end - start, 0.05), 1)
 
 
 def _chunks(heard: Hearing) -> tuple[Floats, Floats]:
@@ -148,13 +145,12 @@ def _change_costs(transcript: Transcript) -> Iterator[float]:
             reached = word.end or 0
 
 
-def _speakers_of_words(
-    heard: Hearing, around: Floats, transcript: Transcript, count: int | None
-) -> Labels:
+def _speakers_of_words(heard: Hearing, transcript: Transcript, count: int | None) -> Labels:
     costs = np.fromiter(_change_costs(transcript), float)
     if count in (None, 2) and (fits := _by_channel(heard.balance)) is not None:
         return steadiest_path(fits, costs)
-    return steadiest_path(around @ clustering.voices(*_chunks(heard), count).T, costs)
+    voices = clustering.voices(*_chunks(heard), count)
+    return steadiest_path(np.array([voices @ vector for vector in _around_words(heard)]), costs)
 
 
 def _split(segment: Segment, speakers: Iterator[str | None]) -> Iterator[Segment]:

@@ -120,7 +120,9 @@ class Jobs:
     def _clear(self, job: Job) -> None:
         """Delete all of the upload but the audio of recordings."""
         folder, used = self._folder(job), {r.audio for r in self._archive.recordings()}
-        for path in sorted(folder.iterdir(), key=lambda path: path.name == NOTE):
+        paths = sorted(folder.iterdir(), key=lambda path: path.name == NOTE)
+        self._archive.abandon(paths)
+        for path in paths:
             if path not in used:
                 uploads.discard(self._archive.folder, path)
 

@@ -1,0 +1,57 @@
+"""What has been heard of recordings that are not yet stored, so that a rerun can carry on."""
+
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from earmark.archive.database import Writing
+from earmark.archive.originals import Original
+
+# A crash loses about this many seconds of work.
+SECONDS_BETWEEN_SAVES = 1.0
+
+
+class Unfinished:
+    """A `Journal`. `settings` stands for all that outcomes depend on, besides their tasks."""
+
+    def __init__(self, reading: Writing, writing: Writing, file: Original, settings: bytes) -> None:
+        self._reading, self._writing, self._file, self._settings = reading, writing, file, settings
+        self._held: list[tuple[str, bytes, bytes, str]] = []
+        self._saved: float | None = None
+
+    def get(self, key: bytes) -> list[list[object]] | None:
+        self._saved = self._saved or time.monotonic()
+        with self._reading() as database:
+            row = database.execute(
+                "SELECT outcome FROM unfinished WHERE key = ?", [self._settings + key]
+            ).fetchone()
+        return json.loads(row[0]) if row else None
+
+    def put(self, key: bytes, outcome: object) -> None:
+        file = self._file
+        self._held.append((file.sha256, self._settings + key, _key(file.path), json.dumps(outcome)))
+        if time.monotonic() - (self._saved or 0) >= SECONDS_BETWEEN_SAVES:
+            with self._writing() as database:
+                database.executemany("REPLACE INTO unfinished VALUES (?, ?, ?, ?)", self._held)
+            self._held, self._saved = [], time.monotonic()
+
+
+def _key(path: Path) -> bytes:
+    return os.fsencode(os.path.realpath(path))
+
+
+def paths(database: sqlite3.Connection) -> list[Path]:
+    rows = database.execute("SELECT DISTINCT path FROM unfinished")
+    return [Path(os.fsdecode(path)) for (path,) in rows]
+
+
+def forget(database: sqlite3.Connection, files: Iterable[Path] = ()) -> None:
+    """What was heard of these files, and of any that the archive now has whole."""
+    database.execute(
+        "DELETE FROM unfinished "
+        "WHERE EXISTS (SELECT 1 FROM files WHERE files.sha256 = unfinished.sha256)"
+    )
+    database.executemany("DELETE FROM unfinished WHERE path = ?", ([_key(file)] for file in files))

@@ -1,0 +1,106 @@
+"""Following folders in which a logger keeps writing new recordings."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from glob import glob
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rapidfuzz.distance import Levenshtein
+
+from earmark import progress
+from earmark.archive.discovery import discover
+from earmark.archive.originals import stamp_of
+from earmark.errors import InputError
+from earmark.text.terms import terms
+from earmark.transcript import Frame, Recording, is_unnamed
+
+if TYPE_CHECKING:
+    from earmark.archive.archive import Archive
+
+SECONDS_BETWEEN_LOOKS = 1.0
+# The share of a recording's words that a longer one must begin with, to be the same one.
+SAME_OPENING = 0.8
+
+
+def watch(
+    archive: "Archive", folders: Sequence[Path], settle: float, options: dict[str, Any]
+) -> Iterator[tuple[Recording, list[Frame]]]:
+    if wrong := [folder for folder in folders if not os.path.isdir(folder)]:
+        raise InputError(f"{wrong[0]} is not a folder. Give the folder to watch.")
+    if not 0 <= settle < float("inf"):
+        raise InputError(f"Cannot wait {settle} seconds for a file. Give 0 or more.")
+    archive.add([], **options)  # A wrong option fails now, not when the first file comes.
+    progress.log.info("Watching %s.", ", ".join(map(str, folders)))
+    for files in _finished(folders, settle):
+        for recording in archive.add(files, **options).recordings:
+            reported = _replace_beginning(archive, recording)
+            frames = archive.incidents(within=recording)
+            yield recording, [frame for frame in frames if (frame.end or reported) >= reported]
+
+
+def _finished(folders: Sequence[Path], settle: float) -> Iterator[list[Path]]:
+    """The files of each recording once they are at rest, and again if they change."""
+    seen: dict[Path, tuple[str, float]] = {}
+    given: dict[Path, str] = {}
+    while True:
+        began = time.monotonic()
+        groups = [
+            [path for path in (found.audio, *found.transcripts) if path]
+            for found in discover(folders, None)[0]
+        ]
+        stamps = dict(_stamps([path for group in groups for path in group]))
+        seen = {p: seen[p] if seen.get(p, ("",))[0] == s else (s, began) for p, s in stamps.items()}
+        given = {path: stamp for path, stamp in given.items() if stamps.get(path) == stamp}
+        # Looking through years of recordings must not keep a core busy.
+        rest = max(SECONDS_BETWEEN_LOOKS, 10 * (time.monotonic() - began))
+        still = {path for path, (_, since) in seen.items() if since + settle < began}
+        ready = [own for own in groups if still.issuperset(own) and not set(own) <= given.keys()]
+        busy = _being_written() if ready else set()
+        for group in ready:
+            # The groups before this one may have taken long.
+            own = {path: stamps[path] for path in group}
+            if dict(_stamps(group)) == own and busy.isdisjoint(map(os.path.realpath, group)):
+                given |= own
+                yield group
+        time.sleep(rest)
+
+
+def _stamps(paths: list[Path]) -> Iterator[tuple[Path, str]]:
+    for path in paths:
+        with suppress(OSError):
+            yield path, stamp_of(path)
+
+
+def _being_written() -> set[str]:
+    """Linux shows the open files of the user's own programs. A writer may pause for long."""
+    found = set()
+    for link in glob("/proc/[0-9]*/fd/*"):
+        with suppress(OSError):
+            if os.lstat(link).st_mode & 0o200:
+                found.add(os.readlink(link))
+    return found
+
+
+def _replace_beginning(archive: "Archive", whole: Recording) -> float:
+    """If the file was added before it was finished: the seconds that were then reported."""
+    reported = 0.0
+    for part in archive.recordings() if whole.audio else ():
+        if part.audio != whole.audio or (part.duration or 0) >= (whole.duration or 0):
+            continue
+        heard = archive.transcript(part)
+        said = terms(heard.text)
+        opening = terms(archive.transcript(whole).text)[: len(said)]
+        # Otherwise the logger has used the name again.
+        if Levenshtein.normalized_similarity(said, opening) >= SAME_OPENING:
+            reported = max(reported, part.duration or 0)
+            is_edited = any(
+                s.original or not is_unnamed(s.speaker or "Speaker 1") for s in heard.segments
+            )
+            frames = archive.incidents(within=part, dismissed=True)
+            if not is_edited and not any(frame.verdict for frame in frames):
+                archive.remove(part)
+                progress.log.info("It replaces recording %d, which was its beginning.", part.id)
+    return reported
