@@ -43,11 +43,10 @@ def hours(data):
     words = " ".join(texts).split()
     starts = list(range(0, len(words) - WORDS_AN_HOUR, WORDS_AN_HOUR))
     random.Random(0).shuffle(starts)
-    print(f"{len(starts)} different hours", flush=True)
     return [" ".join(words[start : start + WORDS_AN_HOUR]) for start in starts]
 
 
-def write_hour(text, path, number):
+def write_timed(text, path, number=0):
     """`number` shifts the times, so that a repeat is a new file."""
     segments, time, pace = [], number / 1000, 3600 / WORDS_AN_HOUR
     for segment in from_text(text).segments:
@@ -69,7 +68,7 @@ def build(work, sizes, paragraphs, texts):
         for before, size in zip([0, *sizes], sizes, strict=False):
             for number in islice(numbers, size - before):
                 path = work / f"hour-{number}.json"
-                archive.add(write_hour(texts[number % len(texts)], path, number))
+                archive.add(write_timed(texts[number % len(texts)], path, number))
                 path.unlink()
             shutil.copytree(archive.folder, work / str(size), dirs_exist_ok=True)
 
@@ -120,7 +119,7 @@ if __name__ == "__main__":
     paragraphs, texts = read_squad(options.data / "qa/spoken-squad-wer23.json"), hours(options.data)
     build(options.work, options.hours, paragraphs, texts)
     asked = qa.questions(paragraphs, options.questions)
-    new = [write_hour(texts[n], options.work / f"new-{n}.json", 10**5) for n in range(5)]
+    new = [write_timed(texts[n], options.work / f"new-{n}.json", 10**5) for n in range(5)]
     for size in [*options.hours, 0] if options.questions else ():
         folder = size and options.work / str(size)
         stored = size and (folder / "earmark.sqlite").stat().st_size / size / 1000

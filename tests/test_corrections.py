@@ -55,6 +55,7 @@ def test_typing_in_what_was_not_understood(archive):
     typed = archive.correct(1, gap, "Die Fähre fährt morgen wieder über den Fluss.")
     assert (typed.language, typed.words[0].start) == ("de", typed.start)
     assert archive.recording(1).not_understood == 0 and found(archive, "Fähre")
+    assert archive.correct(1, gap, "Abantu bangi").language is None
     assert not archive.restore(1, gap).understood and archive.recording(1).not_understood == 4
 
 
@@ -69,6 +70,16 @@ def test_a_stale_or_impossible_correction_changes_nothing(archive, river):
         with pytest.raises(EarmarkError):
             archive.correct(river, number, **change)
     assert archive.transcript(river) == before
+
+
+def test_a_deleted_line_and_added_words(archive, river):
+    archive.correct(river, 0, "")
+    assert earmark.render(archive.transcript(river, translate=True), "srt").count("Tell me") == 0
+    line = archive.correct(
+        river, 2, f"{archive.transcript(river).segments[2].text} Nobody was hurt."
+    )
+    (hit,) = archive.search('"nobody was hurt"')
+    assert (hit.start, hit.end) == (line.start, line.end)
 
 
 def test_one_line_changes_its_speaker(archive, river):
@@ -87,7 +98,13 @@ def test_incidents_follow_corrections_and_keep_their_verdicts(archive, tmp_path,
     archive.judge(archive.incidents(dismissed=True)[0], "confirmed")
     assert [f.verdict for f in archive.incidents(min_confidence=1)] == ["confirmed"]
     archive.correct(1, 0, NEWS.replace("Beira", "Chimoio"))
-    assert [(f.place, f.verdict) for f in archive.incidents()] == [("Chimoio", None)]
+    (frame,) = archive.incidents()
+    assert (frame.place, frame.verdict) == ("Chimoio", "confirmed")
+    archive.judge(frame, "dismissed")
+    archive.correct(1, 0, NEWS.replace("Beira", "Tete"))
+    assert [(f.place, f.verdict) for f in archive.incidents()] == [("Tete", None)]
+    with pytest.raises(EarmarkError, match="no longer has those words"):
+        archive.judge(frame, "confirmed")
     archive.remove(1)
     assert b"Beira" not in (archive.folder / "earmark.sqlite").read_bytes()
 

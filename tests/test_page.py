@@ -102,6 +102,17 @@ def test_ask_by_keyboard_and_hear_exactly_the_answer(river, visit, archive):
     expect(page.locator(".word.quoted")).to_have_text(answer.text.split())
 
 
+def test_a_quotation_across_speakers_names_each(river, visit, transcript):
+    page = visit("ask")
+    page.get_by_label("Question or words to find").fill("river road")
+    press(page, "Search")
+    press(page, "Copy the quotation")
+    expect(page.get_by_text("Copied")).to_be_visible()
+    first, second, *_ = page.evaluate("navigator.clipboard.readText()").splitlines()
+    said = [segment.text for segment in transcript.segments]
+    assert (first, second) == (f"Speaker 1: “{said[0]}”", f"Speaker 2: “{said[1]} {said[2]}”")
+
+
 def test_ask_by_microphone(river, visit):
     page = visit("ask")
     press(page, "Speak the question")
@@ -139,6 +150,9 @@ def test_seek_correct_find_and_restore(river, visit, archive, transcript):
     page.keyboard.press("e")
     text = transcript.segments[2].text
     page.get_by_label("Text of this line").fill(text.replace("district engineer", "Okafor family"))
+    page.get_by_text("Clean", exact=True).click()
+    page.get_by_text("Verbatim").click()
+    expect(page.get_by_label("Text of this line")).to_be_focused()
     page.keyboard.press("Enter")
     press(page, "Add to the name list")
     expect(page.get_by_text("with this name in mind")).to_be_visible()

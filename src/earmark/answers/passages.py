@@ -88,4 +88,8 @@ class Excerpt:
         words = self.words(first, last)
         starts = [word.start for word in words if word.start is not None]
         ends = [word.end for word in words if word.end is not None]
-        return min(starts, default=None), max(ends, default=None)
+        start, end = min(starts, default=None), max(ends, default=None)
+        if start is not None and start == end:
+            # Words that a correction put between two others have no time of their own.
+            return self.segment(first).start, self.segment(last - 1).end
+        return start, end

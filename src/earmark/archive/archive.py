@@ -156,7 +156,7 @@ class Archive:
         segments = tuple(
             replace(s, translation=t) for s, t in zip(stored.segments, texts, strict=True)
         )
-        if any(segment.understood and segment.translation is None for segment in segments):
+        if any(segment.language and segment.translation is None for segment in segments):
             raise ArchiveError(
                 f"{recording.name} can be translated only from its audio. "
                 "Put that beside its subtitles or add it from its new place."
@@ -182,12 +182,12 @@ class Archive:
             recording = records.find(connection, which)
             return corrections.correct(connection, recording, segment, text, speaker, was)
 
-    def restore(self, which: Which, segment: int) -> Segment:
+    def restore(self, which: Which, segment: int, *, was: str | None = None) -> Segment:
         """Take back every correction of a segment's text."""
         from earmark.archive import corrections
 
         with self._writing() as connection:
-            return corrections.restore(connection, records.find(connection, which), segment)
+            return corrections.restore(connection, records.find(connection, which), segment, was)
 
     def remove(self, which: Which) -> Recording:
         """Erase a recording's text from the archive. The user's own files are left alone."""

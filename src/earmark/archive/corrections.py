@@ -9,11 +9,12 @@ from earmark.archive import index, records
 from earmark.archive.speakers import as_speaker
 from earmark.errors import ChangedError, InputError, MissingError
 from earmark.formats.alignment import reworded
-from earmark.text.identify import identify
+from earmark.text.identify import load
 from earmark.text.languages import NAMES
 from earmark.transcript import Recording, Segment, Transcript
 
 MOST_CHARACTERS = 100_000
+SURE_OF_LANGUAGE, TELLING_CHARACTERS = 0.9, 20
 
 
 def correct(
@@ -24,9 +25,7 @@ def correct(
     speaker: str | None,
     was: str | None,
 ) -> Segment:
-    transcript, segment = _find(database, recording, number)
-    if was is not None and was != segment.text:
-        raise ChangedError(f"The text has been changed to {segment.text!r}. Look at it again.")
+    transcript, segment = _find(database, recording, number, was)
     named = segment.speaker if speaker is None else as_speaker(speaker) if speaker.strip() else None
     if text is not None and (text := _typed(text)) != segment.text:
         segment = _with_text(segment, text)
@@ -37,8 +36,10 @@ def correct(
     return segment
 
 
-def restore(database: sqlite3.Connection, recording: Recording, number: int) -> Segment:
-    transcript, segment = _find(database, recording, number)
+def restore(
+    database: sqlite3.Connection, recording: Recording, number: int, was: str | None
+) -> Segment:
+    transcript, segment = _find(database, recording, number, was)
     if segment.original:
         segment = replace(segment.original, speaker=segment.speaker)
         _put(database, recording, transcript, number, segment)
@@ -46,7 +47,7 @@ def restore(database: sqlite3.Connection, recording: Recording, number: int) -> 
 
 
 def _find(
-    database: sqlite3.Connection, recording: Recording, number: int
+    database: sqlite3.Connection, recording: Recording, number: int, was: str | None
 ) -> tuple[Transcript, Segment]:
     transcript = records.excerpt(database, recording).transcript
     if not 0 <= number < len(transcript.segments):
@@ -54,7 +55,10 @@ def _find(
             f"{recording.name} has no segment {number}. "
             f"Its {len(transcript.segments)} segments are counted from 0."
         )
-    return transcript, transcript.segments[number]
+    segment = transcript.segments[number]
+    if was is not None and was != segment.text:
+        raise ChangedError(f"The text has been changed to {segment.text!r}. Look at it again.")
+    return transcript, segment
 
 
 def _typed(text: str) -> str:
@@ -74,9 +78,16 @@ def _with_text(segment: Segment, text: str) -> Segment:
         return replace(new, language=None, translation=None, understood=True)
     # A translation was made from the sound, and so still holds.
     english = segment.translation or original.translation
-    language = original.language or identify([text], NAMES)[0]
+    language = original.language or _language_of(text)
     translation = english and (text if language == "en" else english)
     return replace(new, language=language, translation=translation, understood=True)
+
+
+def _language_of(text: str) -> str | None:
+    """Speech that was not understood is often in a language that no model here knows."""
+    code, chance = load().classify(text)
+    is_sure = chance >= SURE_OF_LANGUAGE and len(text.encode()) >= TELLING_CHARACTERS
+    return str(code) if is_sure and code in NAMES else None
 
 
 def _put(

@@ -13,13 +13,13 @@ from rapidfuzz.fuzz import ratio
 from earmark import progress
 from earmark.archive import originals, records
 from earmark.archive.database import Writing
-from earmark.errors import ArchiveError, InputError, MissingError
+from earmark.errors import ArchiveError, ChangedError, InputError, MissingError
 from earmark.incidents import atlas
 from earmark.incidents.atlas import key_of
 from earmark.incidents.frames import RECIPE, Finder
 from earmark.incidents.gazetteer import Gazetteer
 from earmark.incidents.sound import SoundRelevance
-from earmark.incidents.taxonomy import CONFIRMED, VERDICTS
+from earmark.incidents.taxonomy import CONFIRMED, VERDICTS, type_named
 from earmark.incidents.villages import Village
 from earmark.models.catalog import INCIDENTS
 from earmark.models.store import location
@@ -115,7 +115,9 @@ def judge(
 ) -> Frame:
     if verdict not in (*VERDICTS, None):
         raise InputError(f"{verdict!r} is not a verdict. Give {', '.join(VERDICTS)} or None.")
-    frame = replace(frame, recording=recording, verdict=verdict)
+    frame = replace(frame, type=type_named(frame.type), recording=recording, verdict=verdict)
+    if not _still_said(database, recording, [frame]):
+        raise ChangedError(f"{recording.name} no longer has those words. List the incidents again.")
     others = [own for own in _read(database, "verdicts", recording) if not _is_same(own, frame)]
     database.execute("DELETE FROM verdicts WHERE recording = ?", [recording.id])
     rows = ((*_row(recording, own), own.verdict) for own in (*others, frame) if own.verdict)
@@ -123,15 +125,30 @@ def judge(
     return frame
 
 
-def _is_same(one: Frame, other: Frame) -> bool:
+def _is_same(judged: Frame, frame: Frame) -> bool:
     """A frame that is found again may have corrected words, or other coordinates."""
-    if (one.type, key_of(one.place or "")) != (other.type, key_of(other.place or "")):
+    if judged.type != frame.type:
         return False
-    if one.start is None or other.start is None:
-        return ratio(one.evidence, other.evidence) >= SAME_EVIDENCE
-    return one.start == other.start or (
-        one.start < (other.end or 0) and other.start < (one.end or 0)
-    )
+    if judged.start is None or frame.start is None:
+        same_words = overlap = ratio(judged.evidence, frame.evidence) >= SAME_EVIDENCE
+    else:
+        same_words = (judged.start, judged.end) == (frame.start, frame.end)
+        overlap = judged.start < (frame.end or 0) and frame.start < (judged.end or 0)
+    old, new = (f" {key_of(own.place or '')} " for own in (judged, frame))
+    if old == new:
+        return same_words or overlap
+    if not same_words or (frame.place or "") in judged.evidence:
+        return False
+    # The place was corrected. An incident that was dismissed for a wrong one deserves a new look.
+    is_replaced = not judged.place or judged.place not in frame.evidence
+    return old in new or (is_replaced and judged.verdict == CONFIRMED)
+
+
+def _still_said(
+    database: sqlite3.Connection, recording: Recording, frames: list[Frame]
+) -> list[Frame]:
+    said = records.excerpt(database, recording).transcript.text.replace(" ", "") if frames else ""
+    return [frame for frame in frames if frame.evidence and frame.evidence.replace(" ", "") in said]
 
 
 def _judged(database: sqlite3.Connection, recording: Recording, found: list[Frame]) -> list[Frame]:
@@ -143,5 +160,4 @@ def _judged(database: sqlite3.Connection, recording: Recording, found: list[Fram
         for frame in found
     ]
     lost = [j for j in judged if j.verdict == CONFIRMED and not any(_is_same(j, f) for f in found)]
-    said = records.excerpt(database, recording).transcript.text if lost else ""
-    return frames + [frame for frame in lost if frame.evidence in said]
+    return frames + _still_said(database, recording, lost)

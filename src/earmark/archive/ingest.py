@@ -138,16 +138,18 @@ class Ingest:
                 part and originals.owner(database, part.file) for part in (media, text)
             )
             if media and by_audio:
-                self._skip(media.file.path, f"it is already recording {by_audio.id}")
+                reason = f"it is already recording {by_audio.id} ({by_audio.name})"
                 if not originals.has_audio(database, by_audio):
                     originals.remember(database, by_audio.id, media.file, is_audio=True)
+                    reason += ", whose audio is now found again"
+                self._skip(media.file.path, reason)
                 if text and not by_text and text.is_timed:
                     reason = f"recording {by_audio.id} has a transcript; remove it to use this one"
                     self._skip(text.file.path, reason)
                     text = None
                 media = None
             if text and by_text:
-                self._skip(text.file.path, f"it is already recording {by_text.id}")
+                self._skip(text.file.path, f"it is already recording {by_text.id} ({by_text.name})")
                 if media and by_text.audio is None and text.is_timed:
                     originals.remember(database, by_text.id, media.file, is_audio=True)
                     self._skip(media.file.path, f"it is now the audio of recording {by_text.id}")

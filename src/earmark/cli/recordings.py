@@ -6,6 +6,7 @@ from typing import Any
 
 from earmark.archive import SETTLE_SECONDS
 from earmark.archive.archive import Archive
+from earmark.archive.uploads import is_upload
 from earmark.cli.terminal import say, show, show_json, show_table
 from earmark.errors import InputError
 from earmark.formats.files import user_path
@@ -101,6 +102,8 @@ def remove(options: Namespace) -> None:
             say(f"Erased what had been heard of {name}.")
         for recording in recordings:
             archive.remove(recording)
+            if recording.audio and is_upload(archive.folder, recording.audio):
+                say(f"Deleted the archive's copy of {recording.name}, which was uploaded.")
             if not options.json:
                 show(f"Removed {recording.name} (recording {recording.id}). Your own files stay.")
     if options.json:

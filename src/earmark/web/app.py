@@ -62,7 +62,15 @@ def application(archive: Archive, access: Access) -> FastAPI:
     app.add_middleware(Guard, access=access)
     for routes in (library, questions, transcripts, media, incidents, openai):
         app.include_router(routes.router)
-    for kind in (EarmarkError, RequestValidationError, HTTPException, OSError, Stopped, Exception):
+    for kind in (
+        EarmarkError,
+        RequestValidationError,
+        HTTPException,
+        OSError,
+        Stopped,
+        UnicodeError,
+        Exception,
+    ):
         app.add_exception_handler(kind, _explained)
     # Some Windows registries call it plain text, which browsers will not run.
     mimetypes.add_type("text/javascript", ".js")
@@ -87,6 +95,8 @@ async def _explained(_: Request, error: Exception) -> Response:
             return failure(507, f"{cause.strerror}. Check the server's disk.")
         case HTTPException():
             return failure(error.status_code, error.detail)
+        case UnicodeEncodeError():
+            return failure(400, "The request holds half of a character. Send valid text.")
         case Stopped():
             return failure(499, "The request was given up.")
     return failure(500, "Something went wrong in Earmark. Its terminal has the details.")

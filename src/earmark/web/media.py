@@ -65,6 +65,8 @@ def clip(
     margin: Annotated[float, Query(ge=0, le=60)] = CLIP_MARGIN,
 ) -> Response:
     _check(start, end)
+    if start == end and not margin:
+        raise InputError("That clip would be empty. Give a later end.")
     recording = archive.recording(id)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"clip.{format}")

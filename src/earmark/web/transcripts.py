@@ -103,8 +103,10 @@ def correct(archive: Opened, id: int, number: int, change: Correction) -> Respon
 
 
 @router.post("/segments/{number}/restore", response_model=Line)
-def restore(archive: Opened, id: int, number: int) -> Response:
-    return Result(_line(archive.restore(id, number)))
+def restore(
+    archive: Opened, id: int, number: int, was: Annotated[str | None, Body(embed=True)] = None
+) -> Response:
+    return Result(_line(archive.restore(id, number, was=was)))
 
 
 @router.get("/speakers", response_model=list[Speaker])

@@ -1,6 +1,7 @@
 // Calls to the server, and their progress.
 
 import { fill, h, problem } from "./dom.js";
+import { forPage } from "./words.js";
 
 const UNREACHABLE = "Earmark is not answering. Check that “earmark serve” is still running.";
 const LOCKED = "Earmark has been restarted. Open the new link that it printed.";
@@ -12,7 +13,7 @@ export function address(path, query = {}) {
 }
 
 const failure = (status, reply) =>
-  Object.assign(new Error(status === 401 ? LOCKED : (reply?.error?.message ?? UNREACHABLE)), { status });
+  Object.assign(new Error(status === 401 ? LOCKED : forPage(reply?.error?.message ?? UNREACHABLE)), { status });
 
 async function request(path, { query, body, method = body ? "POST" : "GET", signal } = {}) {
   const json = body &&

@@ -11,7 +11,7 @@ const COMMON = new Set(
   "the and was were who what when where which why how did does for with that this from are has have".split(" "),
 );
 // Kept for the way back from a transcript, and out of the browser's history.
-let last = { fields: {}, subject: null, shown: null };
+let last = { fields: {}, subject: null, kind: null };
 
 export async function ask({ life }) {
   document.title = "Ask · Earmark";
@@ -43,9 +43,12 @@ export async function ask({ life }) {
     last.fields = valuesOf(form);
     const { words: text = "", within, ...rest } = last.fields;
     const scope = { ...rest, within: within && [Number(within)] };
-    last.shown = (signal) =>
-      kind === "search" ? hits(text, scope, signal) : answers(text, last.subject, scope, signal);
-    return load(kind === "search" ? "Searching" : "Looking for the answer", last.shown);
+    last.kind = kind || "ask";
+    const find = (signal) =>
+      kind === "search"
+        ? hits(`${last.subject ?? ""} ${text}`, scope, signal)
+        : answers(text, last.subject, scope, signal);
+    return load(kind === "search" ? "Searching" : "Looking for the answer", find);
   }
 
   async function hear(file) {
@@ -89,7 +92,7 @@ export async function ask({ life }) {
   );
   for (const [name, value] of Object.entries(last.fields)) form.elements[name].value = value;
   filters.open = Object.keys(last.fields).length > 1;
-  if (last.shown) load("Looking again", last.shown);
+  if (last.kind) run(last.kind);
   const length = recordings.reduce((sum, recording) => sum + recording.duration, 0);
   const extent = `${counted(recordings.length, "recording")}${length ? ` (${clock(length)})` : ""}`;
   return h(
@@ -131,7 +134,10 @@ async function answers(question, about, scope, signal, abstain = true) {
 async function hits(query, scope, signal) {
   const found = await call("/search", { body: { query, ...scope }, signal });
   return found.length
-    ? hitCards(found, query)
+    ? [
+        !/["“«「]/.test(query) && h("p.quiet", {}, "The nearest passages, by words, sound and meaning."),
+        hitCards(found, query),
+      ]
     : empty(
         "Nothing found",
         /["“«「]/.test(query)

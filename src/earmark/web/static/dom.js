@@ -45,6 +45,9 @@ export const icon = (name) =>
 /** Users' text, which sets its own direction and leaves that of its neighbours alone. */
 export const own = (text) => h("bdi", {}, text);
 
+/** A file's name, whose extension stays at its end in any script. */
+export const fileName = (name) => h("bdi", { dir: "ltr" }, name.split(/(?=\.\w+$)/).map(own));
+
 /** A handler that shows its failure, and ignores presses while it is at work. */
 export function handler(work) {
   let isBusy = false;

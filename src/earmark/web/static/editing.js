@@ -1,10 +1,15 @@
 // Correcting a line, and naming a speaker, in place.
 
 import { call } from "./api.js";
-import { button, field, fill, h, handler, toast } from "./dom.js";
+import { button, dialog, field, fill, h, handler, own, toast } from "./dom.js";
 import { clock } from "./words.js";
 
 const LONGEST_NAME = 5;
+// What has been typed and not saved, by recording and line. It outlives the view.
+const drafts = new Map();
+addEventListener("beforeunload", (event) => [...drafts.values()].some((own) => own.size) && event.preventDefault());
+
+export const draftsOf = ({ id }) => drafts.get(id) ?? drafts.set(id, new Map()).get(id);
 
 function form(selector, submit, cancel, ...children) {
   const onkeydown = (event) => {
@@ -21,14 +26,23 @@ function form(selector, submit, cancel, ...children) {
 export function editLine(recording, lines, number, speakersChanged) {
   const [segment, row] = [lines.segments[number], lines.row(number)];
   const path = `/recordings/${recording.id}/segments/${number}`;
+  const unsaved = draftsOf(recording);
+  let was = unsaved.get(number)?.was ?? segment.text;
   const text = h(
     "textarea",
-    { dir: "auto", lang: segment.language, rows: 2, "aria-label": "Text of this line" },
-    segment.text,
+    {
+      dir: "auto",
+      lang: segment.language,
+      rows: 2,
+      "aria-label": "Text of this line",
+      oninput: () => unsaved.set(number, { text: text.value, was }),
+    },
+    unsaved.get(number)?.text ?? segment.text,
   );
   const speaker = h("input", { dir: "auto", value: segment.speaker, maxlength: 200, list: "speakers" });
 
   function close(changed = lines.segments[number]) {
+    unsaved.delete(number);
     lines.segments[number] = changed;
     lines.draw(number);
     lines.focus(number);
@@ -37,21 +51,25 @@ export function editLine(recording, lines, number, speakersChanged) {
     speakersChanged();
   }
 
-  async function save() {
-    const named = speaker.value === (segment.speaker ?? "") ? null : speaker.value;
-    const body = { text: text.value, speaker: named, was: lines.segments[number].text };
-    const changed = await call(path, { method: "PATCH", body }).catch(async (error) => {
-      // The user has now been shown the other change, so a second try may go through.
-      if (error.status === 409)
+  const change = (route, method, body) =>
+    call(`${path}${route}`, { method, body: { ...body, was } }).catch(async (error) => {
+      if (error.status === 409) {
+        // The user is now shown the other change, so a second try may go through.
         lines.segments[number] = (await call(`/recordings/${recording.id}/transcript`)).segments[number];
+        was = lines.segments[number].text;
+      }
       throw error;
     });
+
+  async function save() {
+    const named = speaker.value === (segment.speaker ?? "") ? null : speaker.value;
+    const changed = await change("", "PATCH", { text: text.value, speaker: named });
     close(changed);
     const name = newName(segment, changed);
     if (name) row.append(offer(name, () => close()));
   }
 
-  const restore = async () => close(await call(`${path}/restore`, { method: "POST" }));
+  const restore = async () => close(await change("/restore", "POST"));
   lines.focus(number);
   fill(
     row,
@@ -78,6 +96,7 @@ export function editLine(recording, lines, number, speakersChanged) {
     ),
   );
   text.focus();
+  text.selectionStart = text.value.length;
   row.scrollIntoView({ block: "nearest" });
 }
 
@@ -89,7 +108,9 @@ function newName(before, after) {
   const isNew = (word) => bare(word) && !old.has(bare(word).toLowerCase());
   const fits = (word = "") => /^\p{Lu}/u.test(bare(word)) || (isNew(word) && !/\p{LC}/u.test(word));
   const endsPhrase = (word) => /[^\p{L}\p{M}]$/u.test(word);
-  let first = words.findIndex((word) => isNew(word) && fits(word));
+  // The first word of a line has a capital anyway.
+  const starts = [...words.keys()].filter((at) => isNew(words[at]) && fits(words[at]));
+  let first = (starts[0] === 0 && !fits(words[1]) ? starts[1] : null) ?? starts[0] ?? -1;
   let last = first;
   if (first < 0) return null;
   while (first > 1 && fits(words[first - 1]) && !endsPhrase(words[first - 1])) first--;
@@ -116,10 +137,10 @@ function offer(name, done) {
 }
 
 /** The form takes the place of `element` until it is done. */
-export function renameSpeaker(recording, speaker, suggestion, element, renamed) {
+export function renameSpeaker(recording, speaker, suggestions, element, renamed) {
   const input = h("input", {
     dir: "auto",
-    value: suggestion ?? speaker,
+    value: suggestions.get(speaker) ?? speaker,
     required: true,
     maxlength: 200,
     list: "speakers",
@@ -130,6 +151,11 @@ export function renameSpeaker(recording, speaker, suggestion, element, renamed) 
     element.focus();
   };
   const save = async () => {
+    const name = input.value.trim().replace(/^\d+$/, "Speaker $&");
+    const warning = h("p", {}, "Their lines cannot be told apart afterwards.");
+    const isJoining = name !== speaker && suggestions.has(name);
+    if (isJoining && !(await dialog(["Are ", own(speaker), " and ", own(name), " one person?"], warning, "Join them")))
+      return;
     await call(`/recordings/${recording.id}/speakers`, { method: "PATCH", body: { [speaker]: input.value } });
     await renamed();
   };

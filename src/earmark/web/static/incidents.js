@@ -8,7 +8,7 @@ import { timeline } from "./timeline.js";
 import { counted, holds } from "./words.js";
 
 const STATES = {
-  "": ["All but dismissed", (verdict) => verdict !== "dismissed"],
+  "": ["Not dismissed", (verdict) => verdict !== "dismissed"],
   open: ["To check", (verdict) => !verdict],
   confirmed: ["Confirmed", (verdict) => verdict === "confirmed"],
   dismissed: ["Dismissed", (verdict) => verdict === "dismissed"],
@@ -85,7 +85,10 @@ async function triage(all) {
           "span.chip.on",
           {},
           own(names[kind] ?? "One place"),
-          button(`Any ${kind}`, () => chooser(kind)(null), { picture: "close", kind: "bare" }),
+          button(`Any ${kind}`, () => (chooser(kind)(null), form.elements.words.focus()), {
+            picture: "close",
+            kind: "bare",
+          }),
         ),
       );
     const unmapped = shown.filter((one) => !one.coordinates).length;

@@ -1,7 +1,22 @@
 // Adding, listing and removing recordings, and the names to listen for.
 
 import { about, call } from "./api.js";
-import { button, dialog, empty, field, fill, h, handler, icon, own, paged, select, toast, valuesOf } from "./dom.js";
+import {
+  button,
+  dialog,
+  empty,
+  field,
+  fileName,
+  fill,
+  h,
+  handler,
+  icon,
+  own,
+  paged,
+  select,
+  toast,
+  valuesOf,
+} from "./dom.js";
 import { queue } from "./queue.js";
 import { send, settings } from "./uploads.js";
 import { clock, counted, holds, linkTo } from "./words.js";
@@ -48,7 +63,7 @@ export async function library({ life }) {
       h(
         "div.body",
         {},
-        h("a", { href: linkTo({ recording }) }, own(name)),
+        h("a", { href: linkTo({ recording }) }, fileName(name)),
         h(
           "p.meta",
           {},
@@ -65,7 +80,7 @@ export async function library({ life }) {
   async function remove(recording) {
     const warning =
       "Its transcript, corrections and incidents are erased. If it was uploaded here, so is Earmark's copy of the audio. Your own file is left alone.";
-    if (!(await dialog(["Remove ", own(recording.name), "?"], h("p", {}, warning), "Remove", "danger"))) return;
+    if (!(await dialog(["Remove ", fileName(recording.name), "?"], h("p", {}, warning), "Remove", "danger"))) return;
     await call(`/recordings/${recording.id}`, { method: "DELETE" });
     await refresh();
     heading.focus();
@@ -111,7 +126,7 @@ function options(languages) {
     { autocomplete: "off", oninput },
     field("Language", select({ name: "language" }, [["", "Find it"], ...byName])),
     field("Source", h("input", { name: "source", dir: "auto", maxlength: 200, placeholder: "Such as Radio One" })),
-    field("Date, if not in the name", h("input", { name: "date", type: "date" })),
+    field("Date, in place of their own", h("input", { name: "date", type: "date" })),
     field("Region", h("input", { name: "region", dir: "auto", placeholder: "Country or province" })),
     field("Number of speakers", h("input", { name: "speakers", type: "number", min: 1, placeholder: "Find it" })),
     field(

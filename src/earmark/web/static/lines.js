@@ -146,7 +146,7 @@ export class Lines {
     this.#current?.classList.remove("now");
     (this.#current = word).classList.add("now");
     const isLeftAlone =
-      performance.now() - this.#scrolled > HANDS_OFF_MILLISECONDS && !this.element.querySelector("form");
+      performance.now() - this.#scrolled > HANDS_OFF_MILLISECONDS && !this.element.querySelector(".editor, .rename");
     if (!hasJumped && !isLeftAlone) return;
     const hadFocus = document.activeElement === this.#rows[this.#focused];
     this.#choose(number);

@@ -1,11 +1,11 @@
 // A map drawn from outlines that come with the page, so that no tile server learns where you look.
 
 import { button, fill, h, svg } from "./dom.js";
-import { counted } from "./words.js";
+import { clustered, mark, placesOf } from "./marks.js";
 
 const LEAST_DEGREES = 9;
 // Pixels to a degree of longitude.
-const [LEAST_SCALE, MOST_SCALE, LABELLED_SCALE] = [0.8, 2000, 7];
+const [LEAST_SCALE, MOST_SCALE, LABELLED_SCALE] = [0.8, 20_000, 7];
 const PAN_PIXELS = 60;
 let world;
 
@@ -47,6 +47,7 @@ export async function incidentMap(choose) {
     marks,
   );
   let [centre, scale, places, isFitted] = [[10, -20], 1, [], true];
+  let clusters, chosen, markedAt;
   const size = () => [picture.clientWidth, picture.clientHeight];
   const onScreen = (point) => point.map((value, axis) => (value - centre[axis]) * scale + size()[axis] / 2);
 
@@ -69,7 +70,8 @@ export async function incidentMap(choose) {
 
   function draw() {
     land.setAttribute("transform", `translate(${onScreen([0, 0])}) scale(${scale})`);
-    const taken = places.map(({ point, radius }) => [...onScreen(point), radius]);
+    if (markedAt !== scale) drawMarks();
+    const taken = clusters.map(({ point, radius }) => [...onScreen(point), radius]);
     const label = (name, x, y, kind) => {
       const box = [x, y, name.length * 3.6];
       const isOutside = x < 0 || y < 0 || x > size()[0] || y > size()[1];
@@ -81,7 +83,7 @@ export async function incidentMap(choose) {
       taken.push(box);
       return svg("text", { x, y, class: kind }, name);
     };
-    const named = places.map(({ point, mark, name, radius }) => {
+    const named = clusters.map(({ point, mark, name, radius }) => {
       const [x, y] = onScreen(point);
       mark.setAttribute("transform", `translate(${x} ${y})`);
       return label(name, x, y + radius + 13, "place");
@@ -124,62 +126,33 @@ export async function incidentMap(choose) {
   picture.ondblclick = (event) => move(event.offsetX - size()[0] / 2, event.offsetY - size()[1] / 2, 2);
   new ResizeObserver(() => (isFitted ? fit() : draw())).observe(picture);
 
-  /** `chosen` is the key of a place, as `choose` gets it. */
-  function show(incidents, chosen) {
-    const before = places
-      .map((place) => place.key)
-      .sort()
-      .join();
-    const groups = Map.groupBy(
-      incidents.filter((incident) => incident.coordinates),
-      (incident) => incident.coordinates.join(),
-    );
-    places = [...groups]
-      .sort((a, b) => b[1].length - a[1].length)
-      .map(([key, own]) => {
-        const [
-          {
-            place,
-            located_as: fullName,
-            coordinates: [latitude, longitude],
-          },
-        ] = own;
-        const [name, radius] = [fullName?.split(",")[0] ?? place, 8 + 3 * Math.log2(own.length)];
-        const title = `${fullName ?? place}: ${counted(own.length, "incident")}`;
-        const press = () => {
-          choose(key === chosen ? null : key);
-          places.find((other) => other.key === key)?.mark.focus({ preventScroll: true });
-        };
-        const onkeydown = (event) => ["Enter", " "].includes(event.key) && (event.preventDefault(), press());
-        const mark = svg(
-          "g",
-          {
-            class: "mark",
-            role: "button",
-            tabindex: 0,
-            "aria-label": title,
-            "aria-pressed": String(key === chosen),
-            onclick: press,
-            onkeydown,
-          },
-          svg("title", {}, title),
-          svg("circle", { r: radius }),
-          svg("text", {}, String(own.length)),
-        );
-        return { key, name, radius, mark, point: projected(longitude, latitude) };
-      });
-    fill(
-      marks,
-      places.map((place) => place.mark),
-    );
-    if (
-      places
-        .map((place) => place.key)
-        .sort()
-        .join() === before
-    )
-      draw();
+  /** `key` is that of the chosen place, as `choose` gets it. */
+  function show(incidents, key) {
+    const keys = () => String(places.map((place) => place.key).sort());
+    const before = keys();
+    places = placesOf(incidents).map((place) => ({ ...place, point: projected(...place.coordinates.toReversed()) }));
+    [chosen, markedAt] = [key, null];
+    if (keys() === before) draw();
     else fit();
+  }
+
+  // A shared mark zooms in until its places come apart.
+  function press({ places: [first, ...others], point }) {
+    if (others.length && scale < MOST_SCALE) move((point[0] - centre[0]) * scale, (point[1] - centre[1]) * scale, 4);
+    else choose(first.key === chosen ? null : first.key);
+    clusters.find((cluster) => cluster.places[0].key === first.key)?.mark.focus({ preventScroll: true });
+  }
+
+  function drawMarks() {
+    clusters = clustered(places, (markedAt = scale));
+    for (const cluster of clusters) {
+      cluster.mark = mark(
+        cluster,
+        cluster.places.some((place) => place.key === chosen),
+        () => press(cluster),
+      );
+    }
+    marks.replaceChildren(...clusters.map((cluster) => cluster.mark));
   }
 
   const zoom = (text, label, work) => button(text, work, { "aria-label": label, title: label });

@@ -1,8 +1,9 @@
 // The uploads that are waiting, at work or in need of a look.
 
 import { call, Progress } from "./api.js";
-import { button, fill, h, own, problem } from "./dom.js";
+import { button, fileName, fill, h, problem } from "./dom.js";
 import { changes, sending } from "./uploads.js";
+import { forPage } from "./words.js";
 
 const LABELS = { sending: "Waiting to upload", waiting: "Waiting", running: "Working" };
 const BUSY_MILLISECONDS = 500;
@@ -10,15 +11,19 @@ const IDLE_MILLISECONDS = 4000;
 
 /** `changed` is called when the recordings may have. */
 export function queue(life, changed) {
-  const list = h("ul.jobs", { "aria-label": "Uploads" });
+  const list = h("ul.jobs", { "aria-label": "Uploads", tabindex: -1 });
   const trouble = h("div");
   const rows = new Map();
+  let jobs = [];
   let timer, finished;
 
   // Rows stay in place, so that a button is not replaced while it is being pressed.
   function show(jobs) {
     for (const [id, row] of rows) {
-      if (!jobs.some((job) => job.id === id)) rows.delete(id) && row.element.remove();
+      if (jobs.some((job) => job.id === id)) continue;
+      if (row.element.contains(document.activeElement)) list.focus();
+      rows.delete(id);
+      row.element.remove();
     }
     for (const job of jobs) {
       if (!rows.has(job.id)) rows.set(job.id, { element: list.appendChild(h("li")), progress: new Progress() });
@@ -38,16 +43,19 @@ export function queue(life, changed) {
       h(
         "div.body",
         {},
-        h("strong", {}, own(job.files.join(", "))),
-        isOver ? job.messages.map((text) => h("p", {}, text)) : progress,
+        h(
+          "strong",
+          {},
+          job.files.map((name, at) => [at > 0 && ", ", fileName(name)]),
+        ),
+        isOver ? job.messages.map((text) => h("p", {}, forPage(text))) : progress,
       ),
-      job.state === "failed" && !job.cancel && button("Try again", act("/retry", "POST")),
+      job.state === "failed" && button("Try again", job.retry ?? act("/retry", "POST")),
       button(isOver ? "Dismiss" : "Cancel", job.cancel ?? act("", "DELETE")),
     ];
   }
 
   async function refresh() {
-    let jobs = [];
     try {
       jobs = await call("/jobs", { signal: life });
       fill(trouble);

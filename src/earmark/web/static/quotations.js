@@ -1,7 +1,7 @@
 // What answers, hits and incidents share: where they were said, and playing, saving and quoting them.
 
-import { download } from "./api.js";
-import { button, copy, fill, h, icon, own } from "./dom.js";
+import { call, download } from "./api.js";
+import { button, copy, fileName, fill, h, icon, own } from "./dom.js";
 import { play, stop } from "./player.js";
 import { clock, linkTo } from "./words.js";
 
@@ -29,15 +29,32 @@ export function whereabouts(found) {
   return h(
     "p.meta",
     {},
-    h("a", { href: linkTo(found) }, own(recording.name), time),
+    h("a", { href: linkTo(found) }, fileName(recording.name), time),
     [speaker, recording.source, recording.date].filter(Boolean).map(own),
   );
 }
 
-export function quotation(found, text) {
+/** A passage may run across speakers, and each must be quoted for their own words. */
+async function turnsOf({ recording, speaker, context, text }) {
+  if (speaker || context || !text) return [];
+  const { segments } = await call(`/recordings/${recording.id}/transcript`);
+  const tight = (words) => words.replaceAll(" ", "");
+  const [turns, wanted] = [[], text.match(/ ?[^ ]/g)];
+  let place = -tight(segments.map((segment) => segment.text).join("")).indexOf(tight(text));
+  for (const segment of segments) {
+    const words = wanted.slice(Math.max(place, 0), Math.max((place += tight(segment.text).length), 0)).join("");
+    if (turns.at(-1)?.[0] === segment.speaker) turns.at(-1)[1] += words;
+    else if (words) turns.push([segment.speaker, words.trimStart()]);
+  }
+  return turns;
+}
+
+export function quotation(found, text, turns = []) {
   const { recording, start, speaker } = found;
   const credit = [speaker, recording.name, recording.date, start != null && clock(start)].filter(Boolean);
-  return `“${text}”\n${credit.join(", ")}\n${location.origin}/${linkTo(found)}`;
+  const said =
+    turns.length > 1 ? turns.map(([name, words]) => `${name ?? "Unknown"}: “${words}”`).join("\n") : `“${text}”`;
+  return `${said}\n${credit.join(", ")}\n${location.origin}/${linkTo(found)}`;
 }
 
 export const saveAndQuote = (found, text) => [
@@ -47,7 +64,10 @@ export const saveAndQuote = (found, text) => [
       () => download(`/recordings/${found.recording.id}/clip`, { query: { start: found.start, end: found.end } }),
       { picture: "download", kind: "bare" },
     ),
-  button("Copy the quotation", () => copy(quotation(found, text)), { picture: "copy", kind: "bare" }),
+  button("Copy the quotation", async () => copy(quotation(found, text, await turnsOf(found))), {
+    picture: "copy",
+    kind: "bare",
+  }),
 ];
 
 /** The text, with each of these phrases marked. */

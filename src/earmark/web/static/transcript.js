@@ -1,8 +1,8 @@
 // One recording: its words, its sound, and exports.
 
 import { about, call, download, loader, withProgress } from "./api.js";
-import { button, copy, dialog, empty, field, fill, h, own, select } from "./dom.js";
-import { editLine, renameSpeaker } from "./editing.js";
+import { button, copy, dialog, empty, field, fileName, fill, h, own, select } from "./dom.js";
+import { draftsOf, editLine, renameSpeaker } from "./editing.js";
 import { Lines } from "./lines.js";
 import { audio, play } from "./player.js";
 import { quotation } from "./quotations.js";
@@ -33,7 +33,8 @@ const KEYS = {
 };
 
 export async function transcript({ id, query, life }) {
-  const path = `/recordings/${Number(id)}`;
+  if (!/^\d+$/.test(id)) throw Object.assign(new Error("This link names no recording."), { status: 404 });
+  const path = `/recordings/${id}`;
   const [recording, { languages }] = await Promise.all([call(path, { signal: life }), about()]);
   document.title = "Transcript · Earmark";
   const [body, status, speakers] = [h("div.text"), h("div"), h("div.row.speakers")];
@@ -48,11 +49,11 @@ export async function transcript({ id, query, life }) {
   const actions = {
     play: player && ((start, end) => play(recording, start, end).then(() => lines?.follow(audio.currentTime, false))),
     rename: (speaker, element) =>
-      renameSpeaker(recording, speaker, suggestions.get(speaker), element, async () => {
+      renameSpeaker(recording, speaker, suggestions, element, async () => {
         const [place, line] = [scrollY, lines?.focused];
         await Promise.all([show(false), showSpeakers()]);
         if (element.matches(".chip")) speakers.querySelector("button").focus();
-        else lines?.focus(line);
+        else if (!draftsOf(recording).size) lines?.focus(line);
         scrollTo(0, place);
       }),
     edit: (number) => editLine(recording, lines, number, showSpeakers),
@@ -74,6 +75,7 @@ export async function transcript({ id, query, life }) {
       return lines.element;
     });
     if (follows && (player ? audio.currentTime : span)) lines?.follow(player ? audio.currentTime : span[0], true);
+    if (lines?.actions.edit) [...draftsOf(recording).keys()].forEach(actions.edit);
   }
 
   async function showSpeakers() {
@@ -150,8 +152,8 @@ export async function transcript({ id, query, life }) {
       const { key, target } = event;
       const isTaken =
         target.closest("form, dialog, select") ||
-        (target.matches("a, button, input") && [" ", "Enter"].includes(key)) ||
-        (target.matches("[type=radio]") && key.startsWith("Arrow"));
+        (target.matches("a, button") && [" ", "Enter"].includes(key)) ||
+        (target.matches("[type=radio]") && ["ArrowLeft", "ArrowRight"].includes(key));
       const act = { "?": help, ...player?.keys, ...(lines && lineKeys) }[key.length === 1 ? key.toLowerCase() : key];
       if (!act || isTaken || event.metaKey || event.ctrlKey !== event.altKey || (event.altKey && key.length > 1))
         return;
@@ -182,7 +184,7 @@ export async function transcript({ id, query, life }) {
   return h(
     "section",
     { onshown },
-    h("h1", {}, own(name)),
+    h("h1", {}, fileName(name)),
     h(
       "p.meta",
       {},

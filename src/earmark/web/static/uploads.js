@@ -25,7 +25,7 @@ function groups(files) {
   return found;
 }
 
-export function send(files) {
+export function send(files, source = null) {
   for (const group of groups(files)) {
     const stopper = new AbortController();
     const entry = { id: Symbol(), files: group.map((file) => file.name), state: "sending", steps: [], messages: [] };
@@ -37,7 +37,11 @@ export function send(files) {
       stopper.abort();
       finish();
     };
-    const form = formOf({ ...settings, files: group });
+    entry.retry = () => {
+      finish();
+      send(group, source);
+    };
+    const form = formOf({ source, ...settings, files: group });
     sending.add(entry);
     queue = queue.then(async () => {
       try {
@@ -57,7 +61,7 @@ export function send(files) {
 
 const promised = (start) => new Promise(start);
 
-/** The files of a dropped folder, a list for each folder in it. */
+/** The files of a dropped folder, a list for each folder in it, with its name. */
 async function* filesIn(folder, extensions) {
   const reader = folder.createReader();
   const entries = [];
@@ -66,7 +70,7 @@ async function* filesIn(folder, extensions) {
   const wanted = visible.filter(
     (entry) => entry.isFile && extensions.some((ending) => entry.name.toLowerCase().endsWith(ending)),
   );
-  yield Promise.all(wanted.map((entry) => promised(entry.file.bind(entry))));
+  yield [await Promise.all(wanted.map((entry) => promised(entry.file.bind(entry)))), folder.name];
   for (const inner of visible.filter((entry) => entry.isDirectory)) yield* filesIn(inner, extensions);
 }
 
@@ -88,8 +92,8 @@ export function acceptDrops() {
         send(items.filter((item) => !isFolder(item)).map((item) => item.getAsFile()));
         for (const folder of folders) {
           let count = 0;
-          for await (const files of filesIn(folder, (await about()).extensions)) {
-            send(files);
+          for await (const [files, name] of filesIn(folder, (await about()).extensions)) {
+            send(files, name);
             count += files.length;
           }
           if (!count) toast(`${folder.name} holds no audio, video or transcripts.`, true);

@@ -13,5 +13,13 @@ export const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toL
 
 export const holds = (query, ...texts) => plain(texts.join(" ")).includes(plain(query.trim()));
 
+/** A message from the server, less its advice for the command line. */
+export const forPage = (message) =>
+  message
+    .split(/(?<=\.) (?=[A-Z`])/)
+    .filter((sentence, at) => !at || !/`earmark (list|speakers)|--[a-z]/.test(sentence))
+    .join(" ")
+    .replaceAll(/`(.*?)`/g, "“$1”");
+
 export const linkTo = ({ recording, start, end }) =>
   `#/recordings/${recording.id}${start == null ? "" : `?t=${start}&end=${end}`}`;
