@@ -109,9 +109,7 @@ def under_load(http, audio, clip, questions):
     while http.is_adding(job):
         waits.append(seconds(http.ask, questions[len(waits)]))
         time.sleep(1)
-    print(
-        f"ask while adding: median {median(waits):.2f} s, slowest {max(waits):.2f} s of {len(waits)}"
-    )
+    print(f"ask while adding: median {median(waits):.2f} s, slowest {max(waits):.2f} s")
 
     def visit(number):
         own = Http(http.link, http.pid)

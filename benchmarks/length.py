@@ -1,4 +1,4 @@
-"""Time and peak memory of whole commands, on an hour of speech and on ten, and of `add` beside them.
+"""Time and peak memory of whole commands, on recordings of so many hours.
 
 python benchmarks/length.py SPEECH/chapters WORK add:1 transcribe:1 add:10
 """
