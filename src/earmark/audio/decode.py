@@ -1,29 +1,36 @@
 """Any audio or video file as a stream of mono samples whose positions are true times."""
 
 import os
+import re
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
 import av
 import numpy as np
-from numpy.typing import NDArray
 
+from earmark.audio.channels import Block, Mixer, centred
+from earmark.audio.channels import Samples as Samples
+from earmark.audio.containers import Version, opened, parts
+from earmark.audio.timeline import BLOCK_SECONDS, Converter, Timeline
+from earmark.audio.tracks import Track, usable
 from earmark.errors import InputError
 from earmark.progress import log
 from earmark.sample import SAMPLE_RATE
 
-Samples = NDArray[np.float32]
 Watch = Callable[[float, Samples], None]
 
-BLOCK_SECONDS = 2
-# Timestamps are often rounded, so smaller jumps than this are not missing audio.
-LEAST_GAP_SECONDS = 0.05
-# A larger jump is a clock that was reset or damaged.
-MOST_GAP_SECONDS = 3600
-MOST_READ_FAILURES = 1000
+# A track that never reaches -60 dB is an input that nothing was plugged into.
+LEAST_LEVEL = 0.001
+# Headers round their lengths, and count an encoder's padding.
+LEAST_SHORTFALL_SECONDS = 0.5
+MOST_NAMED = 5
+PROBED_PACKETS = 8
 
 
 class Audio:
@@ -40,27 +47,20 @@ class Audio:
             raise InputError(f"{path} is a pipe or a device. Save the audio as a file first.")
         with ExitStack() as stack:
             try:
-                # With a file object and no protocols, a playlist cannot lead anywhere else.
-                self._container = stack.enter_context(
-                    av.open(
-                        stack.enter_context(path.open("rb")),
-                        "r",
-                        container_options={"protocol_whitelist": "none"},
-                        metadata_errors="replace",
-                    )
-                )
+                version = Version.of(path)
+                container = stack.enter_context(opened(path, parts(version)[0]))
             except (av.FFmpegError, OSError) as error:
                 raise InputError(_unreadable(path, error)) from error
-            stream = self._container.streams.best("audio")
-            if not isinstance(stream, av.AudioStream) or stream.codec_context is None:
-                raise InputError(f"{path} has no audio track. Choose a file with sound.")
-            self._stream = stream
+            if not (streams := usable(container)):
+                raise InputError(_soundless(path, bool(container.streams.audio)))
+            self._choices = [
+                [Track(version, container, stream) for stream in group]
+                for group in _grouped(streams)
+            ]
             self._open = stack.pop_all()
-        length = self._container.duration
-        # What the header claims, which may be an estimate.
-        self.expected_seconds = length / av.time_base if length and length > 0 else None
-        self.rate: int = stream.rate
-        tags = {**stream.metadata, **self._container.metadata}
+        self._is_fresh = True
+        self.rate: int = streams[0].rate
+        tags = {**streams[0].metadata, **container.metadata}
         self.tags = {key.lower(): value for key, value in tags.items()}
         self.seconds_read = 0.0
 
@@ -70,17 +70,34 @@ class Audio:
     def __exit__(self, *error: object) -> None:
         self._open.close()
 
-    def blocks(self, rate: int = SAMPLE_RATE, start: float = 0) -> Iterator[Samples]:
-        """Samples from `start` seconds on. What cannot be decoded is silence, and is logged."""
-        position, skipped = None, round(start * rate)
-        for time, block in self._timed_blocks(rate, start):
-            if position is None:
-                position = round(time * rate) if start else 0
-            yield block[max(skipped - position, 0) :]
-            position += len(block)
-            self.seconds_read = position / rate
-        if position is None and not start:
+    @cached_property
+    def expected_seconds(self) -> float | None:
+        """What the header claims, which may be an estimate."""
+        return self._choices[0][0].expected_seconds
+
+    def blocks(
+        self, rate: int = SAMPLE_RATE, start: float = 0, *, quiet: bool = False
+    ) -> Iterator[Samples]:
+        """Samples from `start` seconds on. What cannot be decoded is silence.
+
+        One warning at the end names what was lost, unless this is a `quiet` later pass.
+        """
+        position = first = round(start * rate)
+        mix, timeline = Mixer(), Timeline(rate)
+        try:
+            tracks = self._tracks
+            for block in self._together(tracks, timeline, first):
+                if self._watch:
+                    self._watch(position / rate, block.channels)
+                position += block.channels.shape[1]
+                self.seconds_read = position / rate
+                yield mix(block)
+        except OSError as error:
+            raise InputError(_unreadable(self.path, error)) from error
+        if not position:
             raise InputError(f"{self.path} holds no audio that can be decoded. Check the file.")
+        if not quiet and position > first:
+            self._warn(tracks[0], timeline, start)
 
     def stretches(
         self, spans: Sequence[tuple[float, float]], rate: int = SAMPLE_RATE
@@ -88,7 +105,7 @@ class Audio:
         """The samples of each span. The spans come in order of their starts."""
         if not spans:
             return
-        blocks, position = self.blocks(rate, spans[0][0]), round(spans[0][0] * rate)
+        blocks, position = self.blocks(rate, spans[0][0], quiet=True), round(spans[0][0] * rate)
         held: deque[Samples] = deque()  # the audio from `position` on
         for start, end in spans:
             first, last = round(start * rate), round(end * rate)
@@ -101,97 +118,96 @@ class Audio:
             samples = np.concatenate([np.zeros(0, np.float32), *held])
             yield samples[max(first - position, 0) : max(last - position, 0)]
 
-    def _timed_blocks(self, rate: int, start: float) -> Iterator[tuple[float, Samples]]:
-        origin = (self._container.start_time or 0) / av.time_base
-        clock = 0.0 if not self._seek(origin, start) else None
-        converter = _Converter(rate, self._watch)
-        damaged = False
-        for frame in self._frames():
-            if frame is None:
-                damaged = True
-                continue
-            time = (clock or 0.0) if frame.time is None else frame.time - origin
-            if clock is None:
-                clock = time
-            gap = time - clock
-            if (0 if damaged else LEAST_GAP_SECONDS) < gap < MOST_GAP_SECONDS:
-                if gap > LEAST_GAP_SECONDS and (damaged or clock):
-                    log.warning("%s: no audio from %.1f s to %.1f s.", self.path, clock, time)
-                yield from converter.flush()
-                missing = round(gap * rate)
-                for done in range(0, missing, rate):
-                    yield clock + done / rate, np.zeros(min(rate, missing - done), np.float32)
-                clock = time
-            elif abs(gap) > 1:
-                origin += gap
-            damaged = False
-            yield from converter.add(frame, clock)
-            clock += frame.samples / frame.sample_rate
-        yield from converter.flush()
-        if damaged and clock and (self.expected_seconds or 0) > clock + 1:
-            log.warning("%s: damaged from %.1f s to its end.", self.path, clock)
+    @cached_property
+    def _tracks(self) -> list[Track]:
+        """The first choice that has sound in it, or else the least silent."""
+        levels: dict[int, float] = {}
+        for number, tracks in enumerate(self._choices if len(self._choices) > 1 else ()):
+            for block in self._together(tracks, Timeline(SAMPLE_RATE), 0):
+                levels[number] = max(levels.get(number, 0), float(block.channels.std(axis=1).max()))
+                if levels[number] > LEAST_LEVEL:
+                    return tracks
+        return self._choices[max(levels, key=levels.__getitem__, default=0)]
 
-    def _seek(self, origin: float, start: float) -> bool:
-        # A broadcast's clock may be reset on the way, so those are read from the top.
-        if start < 5 or self._container.format.name in ("mpeg", "mpegts"):
+    def _together(self, tracks: list[Track], timeline: Timeline, first: int) -> Iterator[Block]:
+        """The tracks from sample `first` on, as the channels of one. `timeline` is the first's."""
+        is_fresh, self._is_fresh = self._is_fresh, False
+        main = _from(tracks[0], timeline, first, is_fresh)
+        if len(tracks) == 1:
+            return main
+        others = (_from(track, Timeline(timeline.rate), first, False) for track in tracks[1:])
+        return _side_by_side([main, *others], timeline.rate)
+
+    def _warn(self, track: Track, timeline: Timeline, start: float) -> None:
+        end, promised = self.seconds_read, track.promised_seconds or 0
+        lost = [(first, last) for first, last in timeline.lost if last >= start]
+        named = [
+            f"no audio from {first:.1f} s to {last:.1f} s"
+            if last - first > 0.1
+            else f"a break at {first:.1f} s"
+            for first, last in lost[:MOST_NAMED]
+        ]
+        if more := lost[MOST_NAMED:]:
+            seconds = sum(last - first for first, last in more)
+            named.append(f"{len(more)} more, of {seconds:.1f} s in all")
+        if promised > end + LEAST_SHORTFALL_SECONDS:
+            named.append(f"no audio from {end:.1f} s to its stated end at {promised:.1f} s")
+        elif track.breaks_off or (timeline.ends_damaged and not promised):
+            named.append(f"it breaks off at {end:.1f} s")
+        if named:
+            log.warning("%s: %s. Look for a whole copy.", self.path, "; ".join(named))
+
+
+def _grouped(streams: list[av.AudioStream]) -> list[list[av.AudioStream]]:
+    """Cameras give each microphone a mono track. Other tracks are alternatives, such as dubs."""
+    groups: dict[object, list[av.AudioStream]] = {}
+    for stream in streams:
+        kind = stream.codec_context.name, stream.rate, stream.language
+        groups.setdefault(kind if stream.channels == 1 else stream.index, []).append(stream)
+    return [sorted(group, key=lambda stream: stream.index) for group in groups.values()]
+
+
+def _from(track: Track, timeline: Timeline, first: int, is_fresh: bool) -> Iterator[Block]:
+    """Exactly from sample `first` on, and without the padding that ends an MP3."""
+    rate, position = timeline.rate, None
+    last = round((track.expected_seconds or 0) * rate) if track.is_unclocked else sys.maxsize
+    for block in centred(timeline.blocks(track.frames(first / rate, is_fresh), first / rate)):
+        if position is None:
+            position = round(block.time * rate)
+        kept = block.channels[:, max(first - position, 0) : max(last - position, 0)]
+        position += block.channels.shape[1]
+        if kept.size:
+            yield block._replace(channels=kept)
+
+
+def _side_by_side(tracks: list[Iterator[Block]], rate: int) -> Iterator[Block]:
+    held = [np.zeros(0, np.float32) for _ in tracks]
+    while True:
+        for number, track in enumerate(tracks):
+            while len(held[number]) < BLOCK_SECONDS * rate and (block := next(track, None)):
+                held[number] = np.concatenate([held[number], block.channels[0]])
+        if not (size := min(max(map(len, held)), BLOCK_SECONDS * rate)):
+            return
+        yield Block(0, np.array([np.pad(own[:size], (0, max(size - len(own), 0))) for own in held]))
+        held = [own[size:] for own in held]
+
+
+def holds_sound(path: Path) -> bool:
+    """Whether it is audio or video, by its content alone."""
+    with suppress(av.FFmpegError, OSError):
+        if not path.is_file() or _is_plain_text(path):
             return False
-        try:
-            # Decoders need some audio to settle.
-            self._container.seek(int((origin + start - 2) * av.time_base))
-        except av.FFmpegError:
-            return False
-        return True
-
-    def _frames(self) -> Iterator[av.AudioFrame | None]:
-        """Decoded frames, with `None` for each one that is damaged."""
-        for _ in range(MOST_READ_FAILURES):
-            try:
-                for packet in self._container.demux(self._stream):
-                    try:
-                        yield from self._stream.decode(packet)
-                    except av.FFmpegError:
-                        yield None
-                return
-            except av.FFmpegError:
-                yield None
-            except OSError as error:
-                raise InputError(_unreadable(self.path, error)) from error
+        with opened(path, parts(Version.of(path))[0], by_name=False) as container:
+            # FFmpeg takes many a stray file for audio, until it has to decode it.
+            for stream in usable(container)[:1]:
+                packets = islice(container.demux(stream), PROBED_PACKETS)
+                return bool([frame for packet in packets for frame in stream.decode(packet)])
+    return False
 
 
-class _Converter:
-    """Gathers frames into blocks at one rate, whatever their own format changes to."""
-
-    def __init__(self, rate: int, watch: Watch | None = None) -> None:
-        self._rate, self._watch = rate, watch
-        self._form: tuple[int, str, str] | None = None
-
-    def add(self, frame: av.AudioFrame, time: float) -> Iterator[tuple[float, Samples]]:
-        form = frame.sample_rate, frame.format.name, frame.layout.name
-        if form != self._form:
-            yield from self.flush()
-            self._form, self._time = form, time
-            self._waiting = av.AudioFifo()
-            self._resampler = av.AudioResampler("fltp", rate=self._rate)
-        frame.pts = None
-        self._waiting.write(frame)
-        if self._waiting.samples >= BLOCK_SECONDS * form[0]:
-            yield from self._convert(self._waiting.read())
-
-    def flush(self) -> Iterator[tuple[float, Samples]]:
-        if self._form:
-            if self._waiting.samples:
-                yield from self._convert(self._waiting.read())
-            yield from self._convert(None)
-            self._form = None
-
-    def _convert(self, frame: av.AudioFrame | None) -> Iterator[tuple[float, Samples]]:
-        for converted in self._resampler.resample(frame):
-            planes = converted.to_ndarray().astype(np.float32, copy=False)
-            planes = np.nan_to_num(planes, posinf=0, neginf=0)
-            if self._watch:
-                self._watch(self._time, planes)
-            yield self._time, _mix(planes)
-            self._time += converted.samples / self._rate
+def _is_plain_text(path: Path) -> bool:
+    with path.open("rb") as file:
+        return not re.search(rb"[\x00-\x08]", file.read(4096))
 
 
 def as_frame(samples: Samples, rate: int) -> av.AudioFrame:
@@ -206,22 +222,20 @@ def as_pcm(samples: Samples) -> bytes:
 
 def resampled(samples: Samples, rate: int) -> Samples:
     """Samples at `rate`, at the recognisers' rate."""
-    converter = _Converter(SAMPLE_RATE)
-    blocks = [*converter.add(as_frame(samples, rate), 0), *converter.flush()]
-    return np.concatenate([block for _, block in blocks])
+    converter = Converter(SAMPLE_RATE)
+    blocks = converter.add(as_frame(samples, rate), 0) + converter.flush()
+    return np.concatenate([block.channels[0] for block in blocks])
 
 
-def _mix(channels: Samples) -> Samples:
-    """The channels' mean, with any that is wired backwards turned over so that none cancels."""
-    if len(channels) == 1:
-        return channels.ravel()
-    products = np.einsum("at,bt->ab", channels, channels)
-    energy = products.diagonal()
-    loudest = energy.argmax()
-    opposed = products[loudest] < -0.5 * np.sqrt(energy * energy[loudest])
-    shares = np.where(opposed, -1, 1).astype(np.float32) / len(channels)
-    mixed: Samples = np.einsum("c,ct->t", shares, channels)
-    return mixed
+def _soundless(path: Path, has_tracks: bool) -> str:
+    if _is_plain_text(path):
+        return (
+            f"{path} is text, not an audio or video file. If it is a playlist, name the "
+            "recordings themselves; if a transcript, end its name in .txt."
+        )
+    if has_tracks:
+        return f"{path} has no audio in a codec that can be decoded. Convert it to WAV."
+    return f"{path} has no audio track. Choose a file with sound."
 
 
 def _unreadable(path: Path, error: Exception) -> str:
@@ -231,4 +245,6 @@ def _unreadable(path: Path, error: Exception) -> str:
         return f"{path} is empty. Check that it was copied whole."
     if isinstance(error, OSError) and not isinstance(error, av.FFmpegError):
         return f"Cannot read {path}: {error.strerror}. Check the file and its permissions."
+    if _is_plain_text(path):
+        return _soundless(path, False)
     return f"{path} is not an audio or video file, or is cut short. Check that it plays."

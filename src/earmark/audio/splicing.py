@@ -29,7 +29,7 @@ def _kept(
     never = (math.inf, math.inf)
     (start, end), position, is_after_cut = next(coming, never), 0, False
     with progress.task("Cutting", audio.expected_seconds or 0) as advance:
-        for block in audio.blocks(rate):
+        for block in audio.blocks(rate, quiet=True):
             advance(len(block) / rate)
             while len(block):
                 if position >= end:

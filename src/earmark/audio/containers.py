@@ -1,0 +1,157 @@
+"""Opening a file with FFmpeg, where need be as several parts or in spite of its header."""
+
+import os
+import re
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import pairwise, starmap
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+import av
+from av.container import InputContainer
+
+CHUNK_BYTES = 1 << 20
+_OGG_START, _FLAC_START, _LONGEST_OGG_PAGE = b"OggS\0\2", b"fLaC\0\0\0\x22", 65_307
+# A program that writes WAV to a pipe cannot know the size, and gives one of these.
+_UNKNOWN_WAV_SIZES = (range(0x7FFF_0000, 0x8000_0001), range(0xFFFF_0000, 1 << 32))
+
+
+class Version(NamedTuple):
+    """A file as it is now: the key to what has been learnt about it."""
+
+    path: Path
+    size: int
+    marks: tuple[int, ...]
+
+    @classmethod
+    def of(cls, path: Path) -> "Version":
+        status = path.stat()
+        return cls(path, status.st_size, (status.st_ino, status.st_mtime_ns, status.st_ctime_ns))
+
+
+class Part(NamedTuple):
+    """Bytes that FFmpeg can read as one recording."""
+
+    first: int
+    last: int
+    seconds: float | None = None  # where FFmpeg does not give the length that it should have
+    outgrew_header: bool = False
+    breaks_off: bool = False
+
+
+@contextmanager
+def opened(path: Path, part: Part, by_name: bool = True) -> Iterator[InputContainer]:
+    """The name only matters to formats that have no header, such as a telephone's."""
+    # With a file object and no protocols, a playlist cannot lead anywhere else.
+    options = {"protocol_whitelist": "none", "merge_pmt_versions": "1"}
+    if part.outgrew_header:
+        options["ignore_length"] = "1"
+    name = f"file{path.suffix}" if by_name and path.suffix.isascii() else ""
+    with (
+        path.open("rb") as file,
+        av.open(
+            _Window(file, part, name), "r", container_options=options, metadata_errors="replace"
+        ) as container,
+    ):
+        yield container
+
+
+class _Window:
+    """A part as a file of its own."""
+
+    def __init__(self, file: BinaryIO, part: Part, name: str) -> None:
+        self._file, self._part, self.name = file, part, name
+        file.seek(part.first)
+
+    def read(self, size: int) -> bytes:
+        return self._file.read(max(min(size, self._part.last - self._file.tell()), 0))
+
+    def tell(self) -> int:
+        return self._file.tell() - self._part.first
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        first, last = self._part[:2]
+        target = (first, self._file.tell(), last)[whence] + offset
+        # A damaged index can point anywhere, even where the system cannot seek.
+        self._file.seek(min(max(target, first), last))
+        return target - first
+
+
+@lru_cache(64)
+def parts(version: Version) -> list[Part]:
+    """FFmpeg would stop at the end of the first of several files that were joined."""
+    with version.path.open("rb") as file:
+        split = {b"OggS": _ogg_links, b"fLaC": _flacs}.get(file.read(4), _waves)
+        found = list(split(file, version.size))
+    return found or [Part(0, version.size)]
+
+
+def read_at(file: BinaryIO, offset: int, size: int) -> bytes:
+    file.seek(offset)
+    return file.read(size)
+
+
+def _places(file: BinaryIO, size: int, mark: bytes) -> Iterator[int]:
+    for offset in range(0, size, CHUNK_BYTES):
+        chunk, at = read_at(file, offset, CHUNK_BYTES + len(mark) - 1), -1
+        while (at := chunk.find(mark, at + 1)) >= 0:
+            yield offset + at
+
+
+def _flacs(file: BinaryIO, size: int) -> Iterator[Part]:
+    return starmap(Part, pairwise(sorted({0, *_places(file, size, _FLAC_START), size})))
+
+
+def _ogg_links(file: BinaryIO, size: int) -> Iterator[Part]:
+    starts, page_end = [0], 0
+    for at in _places(file, size, _OGG_START):
+        # The tracks of one link have their first pages side by side.
+        if at != page_end:
+            starts.append(at)
+        lengths = file.read(sum(read_at(file, at + 26, 1)))
+        page_end = file.tell() + sum(lengths)
+    yield from starmap(Part, pairwise(starts))
+    tail = read_at(file, max(size - _LONGEST_OGG_PAGE, 0), _LONGEST_OGG_PAGE)
+    has_last_page = re.search(rb"OggS\x00[\x04-\x07]", tail)
+    yield Part(starts[-1], size, breaks_off=not has_last_page)
+
+
+def _waves(file: BinaryIO, size: int) -> Iterator[Part]:
+    first = 0
+    while re.fullmatch(rb"(?s)(?:RIFF|RF64|BW64)....WAVE", read_at(file, first, 12)):
+        at, byte_rate, long_length = first + 12, 0, None
+        while len(head := read_at(file, at, 8)) == 8 and re.match(rb"(?!RIFF)[ -~]{4}", head):
+            name, length = struct.unpack("<4sI", head)
+            at += 8
+            if name == b"fmt ":
+                byte_rate = int.from_bytes(read_at(file, at + 8, 4), "little")
+            elif name == b"ds64":
+                long_length = int.from_bytes(read_at(file, at + 8, 8), "little")
+            elif name == b"data" and byte_rate:
+                length = length if long_length is None else long_length
+                if at + length > size:
+                    is_known = not any(length in sizes for sizes in _UNKNOWN_WAV_SIZES)
+                    yield Part(first, size, length / byte_rate if is_known else None)
+                    return
+                if not _is_wav_end(file, at + length, size):
+                    yield Part(first, size, (size - at) / byte_rate, outgrew_header=True)
+                    return
+            at += length + length % 2
+        is_joined = head.startswith(b"RIFF")
+        yield Part(first, at if is_joined else size)
+        if not is_joined:
+            return
+        first = at
+
+
+def _is_wav_end(file: BinaryIO, at: int, size: int) -> bool:
+    """Whether tags follow, or nothing. After a recorder's crash it is more sound."""
+    following = read_at(file, at, 9).removeprefix(b"\0")
+    is_chunk = re.match(rb"[\w ]{4}", following) and (
+        int.from_bytes(following[4:8], "little") <= size - at
+    )
+    is_tag = following.startswith(b"ID3") or (following.startswith(b"TAG") and size - at < 130)
+    return len(following) < 8 or bool(is_chunk) or is_tag
