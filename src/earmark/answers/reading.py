@@ -14,6 +14,7 @@ from earmark.errors import InputError
 from earmark.formats.read import from_text
 from earmark.models.runtime import in_parallel
 from earmark.text.identify import is_english
+from earmark.text.limits import check_length
 from earmark.transcript import Answer, Transcript
 
 # Long texts are read in windows of this many words, which overlap by more than any answer.
@@ -22,6 +23,7 @@ WINDOW, STRIDE = 300, 240
 
 def answer(question: str, source: str | Transcript, *, abstain: bool = True) -> Answer | None:
     """The words of `source` that answer the question, or `None` if none do."""
+    check_length(source)
     question = as_meant(question)
     excerpt = Excerpt(from_text(source) if isinstance(source, str) else source)
     if not excerpt.last and not abstain:

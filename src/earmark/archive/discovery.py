@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from earmark.audio.decode import holds_sound
 from earmark.formats import FORMATS
 from earmark.formats.read import format_of
 from earmark.text.languages import known_code
@@ -16,6 +17,8 @@ MEDIA = frozenset(
     .mpg .mpga .mts .mxf .oga .ogg .ogv .opus .qta .ra .rf64 .rm .sph .spx .ts .vob .voc .w64 .wav
     .wave .weba .webm .wma .wmv .wv""".split()
 )
+# Downloads that are still arriving, and will get their own name when they are whole.
+_UNFINISHED = (".crdownload", ".download", ".part", ".partial")
 
 
 class Found(NamedTuple):
@@ -31,26 +34,32 @@ def discover(
     """The recordings, and the folders that gave none with the reason for each."""
     files: dict[Path, None] = {}
     problems: list[tuple[Path, str]] = []
+    is_media = cache(_is_media)
     for path in map(Path, map(os.path.abspath, paths)):
-        inside = list(_walk(path, problems)) if os.path.isdir(path) else [path]
+        inside = [path]
+        if os.path.isdir(path):
+            inside = [own for own in _walk(path, problems) if format_of(own) or is_media(own)]
         if not inside:
             problems.append((path, f"{path} holds no audio, video or transcripts. Check the name."))
         files.update(dict.fromkeys(inside))
 
     @cache
-    def media_in(folder: Path) -> dict[str, Path]:
-        names = sorted(folder.glob("*"), reverse=True)
-        media = [path for path in names if path.suffix.lower() in MEDIA and path.is_file()]
-        return {key.casefold(): path for path in media for key in (path.stem, path.name)}
+    def named_in(folder: Path) -> dict[str, list[Path]]:
+        named: dict[str, list[Path]] = {}
+        for path in sorted(folder.glob("*"), key=lambda p: (p.suffix.lower() not in MEDIA, p)):
+            for key in {path.stem.casefold(), path.name.casefold()}:
+                named.setdefault(key, []).append(path)
+        return named
 
     found: dict[Path, Found] = {}
     for path in files:
-        if not format_of(path):
+        if not format_of(path) or is_media(path):
             found.setdefault(path, Found(path, []))
             continue
         stem = _stem_and_tag(path)[0]
-        media = media_in(path.parent)
-        audio = media.get(path.stem.casefold()) or media.get(stem.casefold())
+        named = named_in(path.parent)
+        beside = (own for key in (path.stem, stem) for own in named.get(key.casefold(), ()))
+        audio = next((own for own in beside if own.is_file() and is_media(own)), None)
         # With no audio, only subtitles are sure to be versions of one another.
         key = audio or (path if format_of(path) == "txt" else path.with_suffix(".srt"))
         found.setdefault(key, Found(audio, [])).transcripts.append(path)
@@ -62,6 +71,12 @@ def discover(
     for recording in found.values():
         recording.transcripts.sort(key=preference)
     return list(found.values()), problems
+
+
+def _is_media(path: Path) -> bool:
+    """A usual extension is believed, so that a broken recording is reported and not passed over."""
+    suffix = path.suffix.lower()
+    return suffix in MEDIA or (suffix not in _UNFINISHED and holds_sound(path))
 
 
 def _stem_and_tag(path: Path) -> tuple[str, str | None]:
@@ -79,7 +94,4 @@ def _walk(folder: Path, problems: list[tuple[Path, str]]) -> Iterator[Path]:
 
     for parent, folders, names in os.walk(folder, onerror=unreadable):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for name in sorted(names):
-            path = Path(parent, name)
-            if not name.startswith(".") and (path.suffix.lower() in MEDIA or format_of(path)):
-                yield path
+        yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))

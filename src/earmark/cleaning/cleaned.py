@@ -12,6 +12,7 @@ from earmark.cleaning.mending import mended, rewritten
 from earmark.cleaning.stretches import Placed, in_text, in_transcript, stretches
 from earmark.errors import InputError
 from earmark.text.languages import language_code
+from earmark.text.limits import check_length
 from earmark.transcript import Segment, Transcript
 
 _WIDE_MARKS = "，。！？、；：”）」』》"
@@ -45,6 +46,7 @@ def clean_quietly(source: str | Transcript, language: str | None = None) -> tupl
     """With the number of words that are in other languages."""
     if not isinstance(source, str | Transcript):
         raise InputError("Give clean a string or a Transcript, such as one from read_transcript.")
+    check_length(source)
     text = source if isinstance(source, str) else source.text
     words = in_text(source) if isinstance(source, str) else in_transcript(source)
     written, labels, left = [word.text for word in words], [KEEP] * len(words), len(words)

@@ -12,7 +12,7 @@ from earmark.cleaning.times import cut_times
 from earmark.cli.terminal import harmless, say
 from earmark.cli.transcripts import plan, write_as, write_out
 from earmark.errors import InputError
-from earmark.formats.files import decoded, printable, read_text, spare, user_path
+from earmark.formats.files import printable, read_text, spare, text_of, user_path
 from earmark.formats.read import format_of, from_text, read_transcript
 from earmark.formats.values import as_json
 from earmark.transcript import Transcript
@@ -26,8 +26,9 @@ STYLES = {"filler": "yellow", "repair": "red"}
 
 def clean(options: Namespace) -> None:
     path = _file(options.source)
-    own = format_of(path) if path else None
-    is_text = not path or path.suffix.lower() in _PLAIN_TEXT
+    is_sound = bool(path and _holds_sound(path))
+    own = format_of(path) if path and not is_sound else None
+    is_text = not path or (path.suffix.lower() in _PLAIN_TEXT and not is_sound)
     if options.format and (options.show or options.json):
         raise InputError("--show and --json have their own formats. Leave out --format.")
     usual = "json" if options.json else "txt" if options.show else own or "txt"
@@ -38,7 +39,11 @@ def clean(options: Namespace) -> None:
         if not path or is_text or own:
             raise InputError("--audio-out cuts a recording. Give an audio or video file.")
         _check_audio_out(options.audio_out, path)
-    source = _text(path, options.source) if is_text or not path else _heard(path, options.language)
+    source: str | Transcript
+    if is_text or not path:
+        source = _text(path, options.source)
+    else:
+        source = read_transcript(path) if own else _heard(path, options.language)
     result = cleaning.clean(source, language=options.language)
     verbatim = source if isinstance(source, str) else source.text
     if options.json:
@@ -79,15 +84,19 @@ def _text(path: Path | None, arguments: list[str]) -> str:
         return printable(" ".join(arguments))
     if not arguments and sys.stdin.isatty():
         raise InputError("There is nothing to clean. Give a file or some text.")
-    text = decoded(sys.stdin.buffer.read(), "Standard input")
+    text = text_of(sys.stdin.buffer, "Standard input")
     if re.search(r'\d --> \d|^\s*\{\s*"', text):
         raise InputError("Standard input is read as plain text. Give this file by its name.")
     return text
 
 
+def _holds_sound(path: Path) -> bool:
+    from earmark.audio.decode import holds_sound
+
+    return holds_sound(path)
+
+
 def _heard(path: Path, language: str | None) -> Transcript:
-    if format_of(path):
-        return read_transcript(path)
     from earmark.recognition.pipeline import transcribe
 
     return transcribe(path, language=language)

@@ -6,11 +6,14 @@ import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from earmark.errors import InputError
 
 MOST_TEXT_BYTES = 200_000_000
-ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1250 cp1251 cp1252 gb18030 cp932".split()
+ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 gb18030 cp932".split()
+# In a few words, one accented letter is all that would tell these from Windows-1252.
+LOOKALIKES, LEAST_TELLING_BYTES = ["cp1250", "cp1251"], 40
 _UNSTORABLE = r'[\x00-\x1f<>:"|?*]' if os.name == "nt" else r"[\x00-\x1f]"
 _DOCUMENTS = ".doc .docx .json .numbers .ods .odt .pages .pdf .rtf .xls .xlsx".split()
 
@@ -28,18 +31,27 @@ def refuse_document(path: Path, content: str, wanted: str) -> None:
 
 def read_text(path: Path) -> str:
     try:
-        if path.stat().st_size > MOST_TEXT_BYTES:
-            raise InputError(f"{path} is over {MOST_TEXT_BYTES // 10**6} MB of text. Split it.")
-        return decoded(path.read_bytes(), path)
+        _check_size(path.stat().st_size, path)
+        with path.open("rb") as file:
+            return text_of(file, path)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the name.") from error
 
 
-def decoded(data: bytes, source: Path | str) -> str:
+def _check_size(size: int, source: Path | str) -> None:
+    if size > MOST_TEXT_BYTES:
+        raise InputError(f"{source} is over {MOST_TEXT_BYTES // 10**6} MB of text. Split it.")
+
+
+def text_of(file: BinaryIO, source: Path | str) -> str:
+    """A pipe has no size to check first, and may have no end."""
     import chardet
 
+    data = file.read(MOST_TEXT_BYTES + 1)
+    _check_size(len(data), source)
+    encodings = ENCODINGS + LOOKALIKES * (len(data) >= LEAST_TELLING_BYTES)
     try:
-        found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)
+        found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=encodings)
         text = data.decode(found["encoding"] or "utf-8")
     except UnicodeDecodeError as error:
         raise InputError(f"{source} is not text in a known encoding. Save it as UTF-8.") from error

@@ -14,7 +14,7 @@ from earmark.errors import InputError
 from earmark.formats import ENGLISH_MARK, FORMATS, NOT_UNDERSTOOD
 from earmark.formats.alignment import timed
 from earmark.formats.files import read_text, user_path
-from earmark.formats.subtitles import read_cues
+from earmark.formats.subtitles import read_cues, subtitle_kind
 from earmark.text import words as wording
 from earmark.text.languages import known_code
 from earmark.transcript import Segment, Transcript, Word, is_unnamed
@@ -38,6 +38,7 @@ def read_transcript(path: str | os.PathLike[str]) -> Transcript:
     if kind is None:
         raise InputError(f"{path} is not a transcript. Its name must end in {', '.join(FORMATS)}.")
     text = unicodedata.normalize("NFC", read_text(path))
+    kind = _kind_by_content(text, kind)
     try:
         if kind == "json":
             transcript = _from_whisper(json.loads(text))
@@ -52,6 +53,14 @@ def read_transcript(path: str | os.PathLike[str]) -> Transcript:
     if not transcript.words:
         raise InputError(f"{path} holds no words. Check the file.")
     return transcript
+
+
+def _kind_by_content(text: str, named: str) -> str:
+    if re.match(r'\s*\{\s*"', text):
+        return "json"
+    found = subtitle_kind(text)
+    # WebVTT that has lost its first line looks like SubRip.
+    return named if (found, named) == ("srt", "vtt") else found or named
 
 
 def from_text(text: str) -> Transcript:

@@ -32,6 +32,15 @@ class _Line(NamedTuple):
     speaker: str | None
 
 
+def subtitle_kind(text: str) -> str | None:
+    """Which format the text begins as, whatever its file is called."""
+    lines = text[:1000].split("\n")
+    opening = [line.strip() for line in lines if line.strip()][:3]
+    if opening and opening[0].split()[0] == "WEBVTT":
+        return "vtt"
+    return "srt" if any(map(_TIMING.fullmatch, opening)) else None
+
+
 def read_cues(text: str, kind: str) -> Iterator[Cue]:
     shown: list[_Line] = []
     blocks = list(_blocks(text, kind))

@@ -30,6 +30,7 @@ from earmark.taught.english import glosses
 from earmark.taught.glossary import Gloss
 from earmark.text.identify import identify, is_english
 from earmark.text.languages import NAMES, language_code, taught_codes
+from earmark.text.limits import check_length
 from earmark.text.words import join
 from earmark.transcript import Frame, Recording, Transcript
 
@@ -51,6 +52,7 @@ def find_incidents(
 
     Several transcripts are hearings of one recording, and their frames are combined.
     """
+    check_length(source)
     check_confidence(min_confidence)
     finder = Finder(Gazetteer(as_regions(region), as_villages(places)))
     hearings = source if isinstance(source, list | tuple) else [source]

@@ -33,15 +33,17 @@ def as_names(names: Names) -> list[Name]:
     """From entries such as "Siobhan = shiv awn", or from the path of a file of them."""
     if isinstance(names, str | os.PathLike):
         return read_names(names)
-    found = [_entry(name) if isinstance(name, str) else Name(*name) for name in names or ()]
-    found = list(dict.fromkeys(name for name in found if terms(name.written)))
-    if len(found) > MOST_NAMES:
-        raise InputError(f"The list has {len(found)} names. Keep it to {MOST_NAMES}.")
+    given: dict[str | Name, None] = {}
+    for name in names or ():
+        given[name if isinstance(name, str) else Name(*name)] = None
+        if len(given) > MOST_NAMES:
+            raise InputError(f"The list has over {MOST_NAMES:,} names. Shorten it.")
+    found = [_entry(name) if isinstance(name, str) else name for name in given]
     if long := next((n for n in found if len(n.written) + len(n.sound or "") > LONGEST_NAME), None):
         raise InputError(
             f"{long.written[:40]!r}... is too long for a name. Put one name on a line."
         )
-    return found
+    return list(dict.fromkeys(name for name in found if terms(name.written)))
 
 
 def _entry(line: str) -> Name:
@@ -57,12 +59,13 @@ def read_names(path: str | os.PathLike[str], column: str | int | None = None) ->
     if not file.exists():
         raise InputError(f"There is no file {file}. Give a file with one name on each line.")
     text, column = read_text(file), None if column is None else str(column)
+    entries: Iterable[str]
     # A spreadsheet's "Unicode text" is a table with tabs.
     if column or file.suffix.lower() in (".csv", ".tsv") or re.search(r"\S\t+\S", text):
         entries = _from_table(text, file, column)
     else:
         lines = (_BULLET.sub("", line.strip()) for line in text.splitlines())
-        entries = [part for line in lines if not line.startswith("#") for part in _on_line(line)]
+        entries = (part for line in lines if not line.startswith("#") for part in _on_line(line))
     if not (found := as_names(entries)):
         raise InputError(f"{file} has no names. Put one on each line.")
     return found
