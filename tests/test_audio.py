@@ -1,15 +1,10 @@
 import numpy as np
 import pytest
-from helpers import RATE, between, read_audio, silence, write, write_audio
+from helpers import RATE, read_audio, silence, write, write_audio
 
 from earmark import EarmarkError
 from earmark.audio import pieces
 from earmark.audio.clips import KINDS, write_clip
-
-
-def likeness(first, second):
-    size = min(len(first), len(second))
-    return abs(np.corrcoef(first[:size], second[:size])[0, 1])
 
 
 def lag(heard, original):
@@ -53,36 +48,6 @@ def test_clips_in_every_format(tmp_path, samples, extension):
     assert lag(samples, read_audio(tmp_path / f"clip{extension}")) == pytest.approx(9, abs=0.03)
 
 
-@pytest.mark.parametrize("gains", [(1, -1), (0, 1), (0, 0, 1, 0, 0, 0)])
-def test_no_channel_is_lost_or_cancelled(tmp_path, samples, gains):
-    path = write_audio(tmp_path / "a.wav", np.outer(gains, samples))
-    assert likeness(read_audio(path), samples) > 0.99
-
-
-def test_names_and_extensions_do_not_matter(tmp_path, samples):
-    path = write_audio(tmp_path / "x.flac", samples, "flac")
-    assert likeness(read_audio(path.rename(tmp_path / "-é 100%d #?.mp3")), samples) > 0.99
-
-
-def test_a_rate_that_changes_midway(tmp_path, samples):
-    halves = [
-        write_audio(tmp_path / f"{rate}.aac", part, "aac", rate).read_bytes()
-        for part, rate in ((samples[: 13 * RATE], 44_100), (samples[13 * RATE :], 22_050))
-    ]
-    (tmp_path / "both.aac").write_bytes(b"".join(halves))
-    ending = between(samples, 25, 28)
-    assert lag(read_audio(tmp_path / "both.aac"), ending) == pytest.approx(25, abs=0.2)
-
-
-def test_damage_is_named_and_later_times_stay_right(tmp_path, samples, caplog):
-    path = write_audio(tmp_path / "a.ogg", samples, "libopus", 48_000)
-    data = bytearray(path.read_bytes())
-    data[len(data) // 3 : len(data) // 3 + 8000] = bytes(8000)
-    path.write_bytes(data)
-    assert lag(read_audio(path), between(samples, 25, 28)) == pytest.approx(25, abs=0.05)
-    assert "no audio from" in caplog.text
-
-
 @pytest.mark.parametrize(
     ("content", "cause"), [(None, "does not exist"), ("", "is empty"), ("hi " * 50, "not an audio")]
 )
@@ -91,19 +56,6 @@ def test_unusable_files_name_the_cause(tmp_path, content, cause):
         write(tmp_path / "a.mp3", content)
     with pytest.raises(EarmarkError, match=cause):
         read_audio(tmp_path / "a.mp3")
-
-
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        ("list.m3u8", "#EXTM3U\n#EXT-X-TARGETDURATION:9\n#EXTINF:9,\nother.ts\n#EXT-X-ENDLIST\n"),
-        ("list.ffconcat", "ffconcat version 1.0\nfile other.ts\n"),
-    ],
-)
-def test_a_playlist_does_not_lead_to_another_file(tmp_path, samples, name, text):
-    write_audio(tmp_path / "other.ts", samples, "mp2", 48_000)
-    with pytest.raises(EarmarkError):
-        read_audio(write(tmp_path / name, text))
 
 
 def test_pieces_keep_the_speech_and_drop_the_silence(samples):

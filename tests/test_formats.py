@@ -71,12 +71,47 @@ def test_subtitles_as_people_save_them(tmp_path, data):
     ("text", "encoding"),
     [
         ("桥在星期二关闭了，四十个家庭住在学校里。", "gb18030"),
-        ("Мост закрыли во вторник.", "cp1251"),
+        ("Мост закрыли во вторник, и сорок семей живут в школе.", "cp1251"),
+        ("Most byl v úterý uzavřen a čtyřicet rodin žije ve škole.", "cp1250"),
+        ("É só isso.", "cp1252"),
+        ("L'église, à cause", "cp1252"),
+        ("Hélène", "cp1252"),
     ],
 )
 def test_other_scripts_old_encodings(tmp_path, text, encoding):
     (tmp_path / "a.txt").write_bytes(text.encode(encoding))
     assert read_transcript(tmp_path / "a.txt").text == text
+
+
+@pytest.mark.parametrize("name", ["a.srt", "a.vtt", "a.txt", "a.json"])
+@pytest.mark.parametrize("format", ["srt", "vtt", "json"])
+def test_the_content_decides_the_format(tmp_path, name, format):
+    segments = [{"text": text, "start": start, "end": end} for text, start, end in EXPECTED]
+    text = {"srt": CLEAN, "vtt": WEBVTT, "json": json.dumps({"segments": segments})}[format]
+    assert cues_of(write(tmp_path / name, text)) == EXPECTED
+
+
+def test_youtubes_own_captions_are_read_once(tmp_path):
+    text = """WEBVTT
+Kind: captions
+Language: en
+
+00:00:00.160 --> 00:00:01.990 align:start position:0%
+\x20
+the<00:00:00.400><c> river</c>
+
+00:00:01.990 --> 00:00:02.000 align:start position:0%
+the river
+\x20
+
+00:00:02.000 --> 00:00:04.000 align:start position:0%
+the river
+rose<00:00:02.600><c> again</c>
+"""
+    assert cues_of(write(tmp_path / "a.vtt", text)) == [
+        ("the river", 0.16, 1.99),
+        ("rose again", 2, 4),
+    ]
 
 
 def test_webvtt_names_notes_and_voices(tmp_path):

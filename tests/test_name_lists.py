@@ -27,6 +27,8 @@ TWO = [Name("Mara Okafor"), Name("Siobhán", "shiv awn")]
         ("a.csv", "Mara Okafor\nSiobhán = shiv awn\n", "utf-8"),
         ("a.csv", "id,Name,Sounds like\n1,Mara Okafor,\n2,Siobhán,shiv awn\n", "utf-8"),
         ("a.csv", "Guests;\n;\nNAME;sound\nMara Okafor\nSiobhán;shiv awn\n", "utf-8-sig"),
+        ("a.txt", "Mara Okafor;Siobhán = shiv awn", "cp1252"),
+        ("a.csv", "嘉宾名单\r\n\r\n姓名;sound\r\nMara Okafor;\r\nSiobhán;shiv awn\r\n", "gb18030"),
         ("a.txt", "name\tsound\nMara Okafor\t\nSiobhán\tshiv awn\n", "utf-16"),
     ],
 )

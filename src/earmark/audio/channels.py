@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 Samples = NDArray[np.float32]
 
 # Surround sound has its dialogue in the centre, and music and effects around it.
-SURROUND_SHARE = 0.1
+SURROUND_SHARE = 0.03
 # A shorter block says too little, and is mixed as the one before it was.
 LEAST_SAMPLES, FADE_SAMPLES = 4000, 256
 

@@ -6,7 +6,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Self
@@ -29,6 +29,8 @@ Watch = Callable[[float, Samples], None]
 LEAST_LEVEL = 0.001
 # Headers round their lengths, and count an encoder's padding.
 LEAST_SHORTFALL_SECONDS = 0.5
+# A shorter hole may be only the torn ends of a longer one, whose bytes are gone.
+LEAST_STRETCH_SECONDS = 0.25
 MOST_NAMED = 5
 PROBED_PACKETS = 8
 
@@ -47,7 +49,7 @@ class Audio:
             raise InputError(f"{path} is a pipe or a device. Save the audio as a file first.")
         with ExitStack() as stack:
             try:
-                version = Version.of(path)
+                self._version = version = Version.of(path)
                 container = stack.enter_context(opened(path, parts(version)[0]))
             except (av.FFmpegError, OSError) as error:
                 raise InputError(_unreadable(path, error)) from error
@@ -85,7 +87,7 @@ class Audio:
         position = first = round(start * rate)
         mix, timeline = Mixer(), Timeline(rate)
         try:
-            tracks = self._tracks
+            tracks = self._choices[_chosen(self._version) if len(self._choices) > 1 else 0]
             for block in self._together(tracks, timeline, first):
                 if self._watch:
                     self._watch(position / rate, block.channels)
@@ -118,16 +120,15 @@ class Audio:
             samples = np.concatenate([np.zeros(0, np.float32), *held])
             yield samples[max(first - position, 0) : max(last - position, 0)]
 
-    @cached_property
-    def _tracks(self) -> list[Track]:
-        """The first choice that has sound in it, or else the least silent."""
+    def _first_with_sound(self) -> int:
+        """Or else the least silent of the choices."""
         levels: dict[int, float] = {}
-        for number, tracks in enumerate(self._choices if len(self._choices) > 1 else ()):
+        for number, tracks in enumerate(self._choices):
             for block in self._together(tracks, Timeline(SAMPLE_RATE), 0):
                 levels[number] = max(levels.get(number, 0), float(block.channels.std(axis=1).max()))
                 if levels[number] > LEAST_LEVEL:
-                    return tracks
-        return self._choices[max(levels, key=levels.__getitem__, default=0)]
+                    return number
+        return max(levels, key=levels.__getitem__, default=0)
 
     def _together(self, tracks: list[Track], timeline: Timeline, first: int) -> Iterator[Block]:
         """The tracks from sample `first` on, as the channels of one. `timeline` is the first's."""
@@ -143,7 +144,7 @@ class Audio:
         lost = [(first, last) for first, last in timeline.lost if last >= start]
         named = [
             f"no audio from {first:.1f} s to {last:.1f} s"
-            if last - first > 0.1
+            if last - first > LEAST_STRETCH_SECONDS
             else f"a break at {first:.1f} s"
             for first, last in lost[:MOST_NAMED]
         ]
@@ -156,6 +157,13 @@ class Audio:
             named.append(f"it breaks off at {end:.1f} s")
         if named:
             log.warning("%s: %s. Look for a whole copy.", self.path, "; ".join(named))
+
+
+@lru_cache(64)
+def _chosen(version: Version) -> int:
+    """Kept, since a track is known to be silent only when all of it has been read."""
+    with Audio(version.path) as audio:
+        return audio._first_with_sound()
 
 
 def _grouped(streams: list[av.AudioStream]) -> list[list[av.AudioStream]]:
@@ -230,7 +238,7 @@ def resampled(samples: Samples, rate: int) -> Samples:
 def _soundless(path: Path, has_tracks: bool) -> str:
     if _is_plain_text(path):
         return (
-            f"{path} is text, not an audio or video file. If it is a playlist, name the "
+            f"{path} is not an audio or video file, but text. If it is a playlist, name the "
             "recordings themselves; if a transcript, end its name in .txt."
         )
     if has_tracks:

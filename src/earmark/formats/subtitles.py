@@ -72,10 +72,10 @@ def _turns(lines: list[_Line], start: float, end: float) -> Iterator[Cue]:
 def _lines(raw: str) -> Iterator[_Line]:
     parts = _VOICE.split(re.sub(r"(?i)<br\s*/?>|\\N", "\n", raw))
     for voice, marked in zip([None, *parts[1::2]], parts[::2], strict=True):
-        plain = _MARKUP.sub("", marked).replace(_JOINER, "")
+        plain = _MARKUP.sub("", marked)
         # Only whole entities, so that "R&D" and "a&not" stay as they were typed.
         plain = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), plain)
-        for line in map(str.strip, plain.splitlines()):
+        for line in map(str.strip, plain.replace(_JOINER, "").splitlines()):
             if line.strip("-– "):
                 yield _Line(line, voice and html.unescape(voice.strip()))
 
@@ -135,7 +135,9 @@ def _stamp(seconds: float, point: str) -> str:
 def write_srt(cues: Iterable[Cue]) -> str:
     blocks = []
     for number, cue in enumerate(cues, 1):
-        text = re.sub(r"<(?=[\w/])|\{(?=\\)|--(?=>)|\\(?=[Nnh])", rf"\g<0>{_JOINER}", cue.text)
+        text = re.sub(
+            r"<(?=[\w/])|\{(?=\\)|--(?=>)|\\(?=[Nnh])|&(?=#?\w+;)", rf"\g<0>{_JOINER}", cue.text
+        )
         blocks.append(f"{number}\n{_stamp(cue.start, ',')} --> {_stamp(cue.end, ',')}\n{text}\n\n")
     return "".join(blocks)
 

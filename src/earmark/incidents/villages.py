@@ -26,7 +26,7 @@ _BESIDE = {
     *"name names known as gps dd deg degrees decimal wgs84 point coord n s e w geo loc".split()
 }
 _PLAIN = str.maketrans(",−－．", ".--.")
-_UNKNOWN = {"", "-", "?", "na", "n/a", "null", "none", "unknown"}
+_UNKNOWN = {"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none", "unknown"}
 _ANGLE = re.compile(
     r"([NSEW+-]?)\s*(\d+(?:\.\d*)?)(?:\s*[°º]\s*"
     r"(?:(\d+\.?\d*)\s*['′’]\s*(?:(\d+\.?\d*)\s*[\"″”']*)?)?)?"
@@ -104,8 +104,8 @@ def _listed(
             raise InputError(
                 f"{name} has more cells than {path} has headings. Write decimals with a point."
             )
-        # Relief agencies put a row of #tags under the headings.
-        if terms(name) and not name.startswith("#"):
+        # Relief agencies put a row of #tags under the headings, and spreadsheets one of sums below.
+        if terms(name) and not name.startswith("#") and name.lower() != "total":
             is_known = not _UNKNOWN.issuperset(map(str.lower, point))
             sided = (
                 own + side * own[-1:].isdigit() for own, side in zip(point, sides, strict=True)
