@@ -171,6 +171,40 @@ def test_damage_is_named_once_and_later_times_stay_right(
     assert len(caplog.records) == 1
 
 
+def test_damage_to_the_first_page_of_an_ogg_file(tmp_path, speech, encoded, caplog):
+    data = encoded["ogg"]
+    whole = read_audio(path := save(tmp_path / "a.ogg", data[:2000], b"????", data[2004:]))
+    assert lag(whole, between(speech, 24, 27)) == pytest.approx(24, abs=0.03)
+    assert_seeks_agree(path, whole, 24)
+    assert "no audio from 0.0 s to 1.0 s" in caplog.text
+
+
+@pytest.mark.parametrize("kept", [0, 20])
+def test_an_ogg_link_that_has_lost_its_header_is_named(tmp_path, speech, encoded, caplog, kept):
+    second = write_audio(tmp_path / "2.ogg", speech[:RATE], "libopus").read_bytes()
+    read_audio(
+        save(tmp_path / "a.ogg", encoded["ogg"], second[:kept].ljust(100, b"\0"), second[100:])
+    )
+    assert "breaks off" in caplog.text
+
+
+@pytest.mark.parametrize("jump", [-8, 600])
+def test_one_wrong_timestamp_moves_nothing(tmp_path, speech, encoded, caplog, jump):
+    data = bytearray(encoded["ts"])
+    # The middle 15 bits of a packet's timestamp, and a marker bit.
+    at = data.index(b"\0\0\1\xc0", len(data) // 2) + 10
+    steps = round(jump * 90_000 / 2**15)
+    struct.pack_into(">H", data, at, struct.unpack_from(">H", data, at)[0] + 2 * steps)
+    assert (
+        error(
+            read_audio(save(tmp_path / "a.ts", data)),
+            read_audio(save(tmp_path / "b.ts", encoded["ts"])),
+        )
+        < 0.01
+    )
+    assert not caplog.text
+
+
 def test_a_loss_that_cannot_be_measured_is_still_named(tmp_path, encoded, caplog):
     read_audio(save(tmp_path / "a.aac", damaged(encoded["aac"], "removed")))
     assert re.search(r"a break at (8|9|10)\.\d s", caplog.text)

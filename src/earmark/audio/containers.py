@@ -3,6 +3,7 @@
 import os
 import re
 import struct
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -15,6 +16,7 @@ from av.container import InputContainer
 
 CHUNK_BYTES = 1 << 20
 _OGG_START, _FLAC_START, _LONGEST_OGG_PAGE = b"OggS\0\2", b"fLaC\0\0\0\x22", 65_307
+_MIRRORED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 # A program that writes WAV to a pipe cannot know the size, and gives one of these.
 _UNKNOWN_WAV_SIZES = (range(0x7FFF_0000, 0x8000_0001), range(0xFFFF_0000, 1 << 32))
 
@@ -39,6 +41,7 @@ class Part(NamedTuple):
     last: int
     seconds: float | None = None  # where FFmpeg does not give the length that it should have
     outgrew_header: bool = False
+    starts_damaged: bool = False
     breaks_off: bool = False
 
 
@@ -105,18 +108,45 @@ def _flacs(file: BinaryIO, size: int) -> Iterator[Part]:
     return starmap(Part, pairwise(sorted({0, *_places(file, size, _FLAC_START), size})))
 
 
+def _ogg_page(file: BinaryIO, at: int) -> bytes:
+    head = read_at(file, at, 27)
+    lengths = file.read(sum(head[26:]))
+    return head + lengths + file.read(sum(lengths))
+
+
+def _ogg_starts_damaged(file: BinaryIO, at: int) -> bool:
+    """FFmpeg takes the first whole page of sound for the start, so that its loss would not show."""
+    while page := _ogg_page(file, at):
+        # Ogg's checksum is zlib's with the bits in the other order, and without its inversions.
+        covered = (page[:22] + bytes(4) + page[26:]).translate(_MIRRORED)
+        checksum = (zlib.crc32(covered, 0xFFFF_FFFF) ^ 0xFFFF_FFFF).to_bytes(4)
+        if not page.startswith(b"OggS") or checksum.translate(_MIRRORED) != page[22:26]:
+            return True
+        if int.from_bytes(page[6:14], "little", signed=True) > 0:
+            break
+        at += len(page)
+    return False
+
+
 def _ogg_links(file: BinaryIO, size: int) -> Iterator[Part]:
-    starts, page_end = [0], 0
+    starts, page_end, serials = [0], 0, set[bytes]()
     for at in _places(file, size, _OGG_START):
         # The tracks of one link have their first pages side by side.
         if at != page_end:
             starts.append(at)
-        lengths = file.read(sum(read_at(file, at + 26, 1)))
-        page_end = file.tell() + sum(lengths)
-    yield from starmap(Part, pairwise(starts))
+            serials.clear()
+        page = _ogg_page(file, at)
+        serials.add(page[14:18])
+        page_end = at + len(page)
     tail = read_at(file, max(size - _LONGEST_OGG_PAGE, 0), _LONGEST_OGG_PAGE)
-    has_last_page = re.search(rb"OggS\x00[\x04-\x07]", tail)
-    yield Part(starts[-1], size, breaks_off=not has_last_page)
+    is_ended = serials.intersection(re.findall(rb"(?s)OggS\x00[\x04-\x07].{8}(....)", tail))
+    for first, last in pairwise([*starts, size]):
+        yield Part(
+            first,
+            last,
+            starts_damaged=_ogg_starts_damaged(file, first),
+            breaks_off=last == size and not is_ended,
+        )
 
 
 def _waves(file: BinaryIO, size: int) -> Iterator[Part]:

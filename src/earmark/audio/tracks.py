@@ -1,11 +1,12 @@
 """One track of a file as decoded frames with true times, from any moment on."""
 
 import math
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from functools import lru_cache
-from itertools import chain
-from typing import NamedTuple
+from itertools import chain, islice, pairwise
+from typing import NamedTuple, TypeAlias
 
 import av
 from av.container import InputContainer
@@ -15,14 +16,19 @@ from earmark.audio.containers import Part, Version, opened, parts
 
 # A frame's time if it has one, and the frame, or `None` for damage.
 Timed = tuple[float | None, av.AudioFrame | None]
-Packets = Iterator["av.Packet[av.AudioStream] | None"]
+Packet: TypeAlias = "av.Packet[av.AudioStream]"
+Packets = Iterator["Packet | None"]
 # A packet, the true time of its end, and what to add to its timestamps for that.
-_Placed = tuple["av.Packet[av.AudioStream] | None", float, float]
+_Placed = tuple["Packet | None", float, float]
 
 # Decoders need some audio to settle.
 SETTLING_SECONDS = 2
 # A larger jump is a clock that was reset or damaged.
-MOST_GAP_SECONDS, MOST_OVERLAP_SECONDS = 3600, 1
+MOST_GAP_SECONDS = 3600
+# So is one that is undone within these packets, which outlast a Matroska cluster.
+LEAST_JUMP_SECONDS, LOOKAHEAD_PACKETS = 1, 500
+# A live stream's clock does not begin at zero.
+MOST_LOST_OPENING_SECONDS = 60
 MOST_READ_FAILURES, MOST_PADDING_SECONDS = 1000, 0.3
 # A broadcast's clock may be reset on the way, so a time is found by going through the packets.
 BROADCASTS, BROADCAST_TICKS, LANDMARK_SECONDS = ("mpeg", "mpegts"), 90_000, 30
@@ -59,13 +65,20 @@ def _length(container: InputContainer, part: Part) -> float | None:
     length = container.duration or 0
     if container.format.name.startswith("matroska"):
         length -= container.start_time or 0  # it counts from zero, wherever its first packet is
-    return length / av.time_base if length > 0 else None
+    if length <= 0:
+        return None
+    seconds = length / av.time_base
+    if part.starts_damaged:
+        seconds += (container.start_time or 0) / av.time_base - _origin(container, 0, part)
+    return seconds
 
 
-def _origin(container: InputContainer, index: int) -> float:
+def _origin(container: InputContainer, index: int, part: Part) -> float:
     """The timestamp of the recording's start, unless the track has a clock of its own."""
     stream, shared = container.streams[index], (container.start_time or 0) / av.time_base
     own = float((stream.start_time or 0) * (stream.time_base or 0))
+    if part.starts_damaged and shared < MOST_LOST_OPENING_SECONDS:
+        return 0
     return own if own - shared > MOST_GAP_SECONDS else shared
 
 
@@ -81,7 +94,7 @@ class Track:
         """`container` is the file's first part. It is `fresh` until packets are taken from it."""
         self._version, self._container, self._stream = version, container, stream
         self._format = container.format.name.split(",")[0]
-        self._origin = _origin(container, stream.index)
+        self._origin = _origin(container, stream.index, parts(version)[0])
         self._parts = parts(version)
         self._stated = _length(container, self._parts[0])
         self.is_unclocked = self._format in unclocked.FORMATS
@@ -107,7 +120,7 @@ class Track:
         if self.is_unclocked:
             return unclocked.survey(self._version).promised
         if len(self._parts) > 1:
-            return self.expected_seconds
+            return self.expected_seconds if all(_lengths(self._version)) else None
         if self._format not in _STATE_THEIR_LENGTH:
             return self._parts[0].seconds
         # A track may be shorter than its video.
@@ -156,7 +169,9 @@ class Track:
                 yield None, None
                 return
             index = streams[0].index if part.first else self._stream.index
-            shift = offset - _origin(container, index)
+            shift = offset - _origin(container, index, part)
+            if part.starts_damaged and start <= offset:
+                yield None, None
             if self._format in BROADCASTS:
                 packets = self._broadcast(container, index, shift, start)
             elif start <= offset:
@@ -199,14 +214,30 @@ class Track:
 
 
 def _steadied(packets: Packets, shift: float) -> Iterator[_Placed]:
-    """Time runs on where the file's clock is reset."""
-    end, tick = math.inf, 0.0
-    for packet in packets:
+    """Time runs on where the file's clock is reset, or is wrong for a while."""
+    ahead: deque[Packet | None] = deque()
+
+    def in_turn() -> Packets:
+        for packet in packets:
+            yield packet
+            while ahead:
+                yield ahead.popleft()
+
+    def comes_back(stamp: int) -> bool:
+        ahead.extend(islice(packets, LOOKAHEAD_PACKETS - len(ahead)))
+        stamps = [stamp, *(own.pts for own in ahead if own is not None and own.pts is not None)]
+        return any((a - b) * tick > LEAST_JUMP_SECONDS for a, b in pairwise(stamps))
+
+    end, tick, earlier = math.inf, 0.0, shift
+    for packet in in_turn():
         if packet is not None and (stamp := packet.pts) is not None:
             if not tick:
                 tick = float(packet.time_base)
-            elif not -MOST_OVERLAP_SECONDS < stamp * tick + shift - end < MOST_GAP_SECONDS:
-                shift = end - stamp * tick
+            elif abs(jump := stamp * tick + shift - end) > LEAST_JUMP_SECONDS:
+                if abs(shift - jump - earlier) < LEAST_JUMP_SECONDS:
+                    shift = earlier
+                elif not 0 < jump < MOST_GAP_SECONDS or comes_back(stamp):
+                    shift, earlier = shift - jump, shift
             end = (stamp + (packet.duration or 0)) * tick + shift
         yield packet, end, shift
 
