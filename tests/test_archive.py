@@ -8,7 +8,7 @@ from helpers import DATA, LINES, RATE, SCRIPT, command, srt, word_errors, write,
 
 import earmark
 from earmark import Archive, EarmarkError
-from earmark.archive import database, index
+from earmark.archive import database, index, ranking
 from earmark.archive.dates import recording_date
 
 
@@ -236,3 +236,12 @@ def test_vectors_of_two_models_are_never_mixed(archive, tmp_path, monkeypatch):
     monkeypatch.setenv("EARMARK_VECTORS_MODEL", "someone/else")
     with pytest.raises(EarmarkError, match="was indexed with"):
         archive.search("ferry")
+
+
+def test_a_word_that_is_everywhere_is_still_found(archive, tmp_path, monkeypatch):
+    monkeypatch.setattr(ranking, "MOST_POSTINGS", 2)
+    monkeypatch.setattr(ranking, "MEANING", 0)
+    texts = [f"Zwolq number {n} has opened." for n in range(3)] + ["The ferry is late."]
+    archive.add([write(tmp_path / f"{n}.txt", text) for n, text in enumerate(texts)], language="en")
+    for _ in range(2):
+        assert {hit.text for hit in archive.search("zwolq") if hit.score > 0} == set(texts[:3])

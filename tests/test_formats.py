@@ -71,7 +71,7 @@ def test_subtitles_as_people_save_them(tmp_path, data):
     ("text", "encoding"),
     [
         ("桥在星期二关闭了，四十个家庭住在学校里。", "gb18030"),
-        ("Мост закрыли во вторник, и сорок семей живут в школе.", "cp1251"),
+        ("Мост закрыли во вторник.", "cp1251"),
         ("Most byl v úterý uzavřen a čtyřicet rodin žije ve škole.", "cp1250"),
         ("É só isso.", "cp1252"),
         ("L'église, à cause", "cp1252"),

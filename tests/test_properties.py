@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 import earmark
 from earmark import EarmarkError, Segment, Transcript, Word
-from earmark.audio.pieces import FRAME_SECONDS
 from earmark.text.terms import terms
 
 
@@ -44,10 +43,8 @@ def test_times_are_ordered_and_inside_the_recording(folder, samples, tenths):
     path = write_audio(folder / "a.wav", np.concatenate(parts))
     heard = earmark.transcribe(path, language="en")
     assert heard.duration == pytest.approx(sum(map(len, parts)) / RATE)
-    # A word may end in the silence that fills up the last frame.
-    end = heard.duration + FRAME_SECONDS
     for spans in (heard.segments, heard.words):
-        times = [0, *(time for span in spans for time in (span.start, span.end)), end]
+        times = [0, *(time for span in spans for time in (span.start, span.end)), heard.duration]
         assert times == sorted(times)
 
 

@@ -409,7 +409,10 @@ class Archive:
     def _passages(self) -> Snapshot:
         state = self._database.execute("SELECT count(*), max(revision) FROM passages").fetchone()
         if self._snapshot is None or self._snapshot[0] != state:
-            self._snapshot = state, Snapshot(self._database)
+            self._snapshot = (
+                state,
+                Snapshot(self._database, self._snapshot[1] if self._snapshot else None),
+            )
         return self._snapshot[1]
 
     def _scope(self, within: Within, wanted: Filter, speaker: str | None) -> Scope:

@@ -54,18 +54,25 @@ def check_model(database: sqlite3.Connection) -> None:
         )
 
 
-def stored(database: sqlite3.Connection, recording: int, transcript: Transcript) -> Entries:
+def arrays(
+    database: sqlite3.Connection, recording: int
+) -> tuple[NDArray[np.int32], NDArray[np.float16]]:
+    """The ranges of the recording's passages, and their vectors."""
     packed, encoded = database.execute(
         "SELECT ranges, vectors FROM passages WHERE recording = ?", [recording]
     ).fetchone()
-    ranges, excerpt = np.frombuffer(packed, RANGE_TYPE).reshape(-1, 2), Excerpt(transcript)
-    rows = np.frombuffer(encoded, VECTOR_TYPE).reshape(len(ranges), -1 if encoded else 0)
+    ranges = np.frombuffer(packed, RANGE_TYPE).reshape(-1, 2)
+    return ranges, np.frombuffer(encoded, VECTOR_TYPE).reshape(len(ranges), -1 if encoded else 0)
+
+
+def ids_of(database: sqlite3.Connection, recording: int) -> list[int]:
+    row = database.execute("SELECT ids FROM passages WHERE recording = ?", [recording]).fetchone()
+    return json.loads(row[0]) if row else []
+
+
+def stored(database: sqlite3.Connection, recording: int, transcript: Transcript) -> Entries:
+    (ranges, rows), excerpt = arrays(database, recording), Excerpt(transcript)
     return Entries(ranges, rows, [excerpt.text(*words) for words in ranges.tolist()])
-
-
-def _ids(database: sqlite3.Connection, recording: int) -> list[int]:
-    query = "SELECT value FROM passages, json_each(ids) WHERE recording = ?"
-    return [id for (id,) in database.execute(query, [recording])]
 
 
 def write(
@@ -77,7 +84,7 @@ def write(
     row = database.execute("SELECT value FROM settings WHERE key = 'next_passage'").fetchone()
     fresh = count(int(row[0]) if row else 0)
     spare = defaultdict(list)
-    for id, text in zip(_ids(database, recording), old.texts if old else (), strict=True):
+    for id, text in zip(ids_of(database, recording), old.texts if old else (), strict=True):
         spare[text].append(id)
     ids, added = [], []
     for text in entries.texts:
@@ -99,7 +106,7 @@ def write(
 def _stored_rows(database: sqlite3.Connection, recording: int) -> Iterator[tuple[int, str]]:
     transcript = records.excerpt(database, records.by_id(database, recording)).transcript
     texts = stored(database, recording, transcript).texts
-    return _rows(zip(_ids(database, recording), texts, strict=True))
+    return _rows(zip(ids_of(database, recording), texts, strict=True))
 
 
 def rebuild_terms(database: sqlite3.Connection) -> None:

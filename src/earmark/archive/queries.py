@@ -10,7 +10,7 @@ from earmark.answers.candidates import Window
 from earmark.answers.passages import LEAST_OVERLAP, LONGEST, Excerpt
 from earmark.answers.wording import PHRASE
 from earmark.archive.ranking import Ranked, Snapshot
-from earmark.archive.shortlist import excerpt_of, reranked
+from earmark.archive.shortlist import QUICK, THOROUGH, excerpt_of, reranked
 from earmark.text.features import word_pairs
 from earmark.text.soundalikes import sounds_like
 from earmark.text.terms import find_phrase, terms
@@ -96,7 +96,7 @@ def hits(
 ) -> list[Hit]:
     if phrases := [phrase for phrase in PHRASE.findall(query) if terms(phrase)]:
         return list(islice(_phrase_hits(database, snapshot, query, scope, phrases), top))
-    listed = reranked(database, scope.rank(snapshot, query), query, 0)
+    listed = reranked(database, scope.rank(snapshot, query), query, 0, QUICK)
     passages = merged((entry.passage._replace(score=entry.place) for entry in listed), top)
     found = (_hit(excerpt_of(database, p, 0), p.first, p.last, p.score) for p in passages)
     return [replace(hit, sounds_like=sounds_like(query, hit.text)) for hit in found]
@@ -148,7 +148,7 @@ def windows(
     question: str,
     scope: Scope,
 ) -> list[Window]:
-    listed = reranked(database, scope.rank(snapshot, question), question, CONTEXT)
+    listed = reranked(database, scope.rank(snapshot, question), question, CONTEXT, THOROUGH)
     best = list(islice(listed, PASSAGES_READ))
     found = []
     for passage, excerpt, _, relevance in best:

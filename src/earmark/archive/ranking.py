@@ -1,6 +1,6 @@
 """Scoring every passage of an archive against a query."""
 
-import json
+import math
 import sqlite3
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.answers import vectors
-from earmark.archive.index import RANGE_TYPE, VECTOR_TYPE, check_model
-from earmark.models.runtime import Floats
+from earmark.archive.index import arrays, check_model, ids_of
+from earmark.models.runtime import Floats, in_background
 from earmark.text.features import features
+from earmark.text.words import FUNCTION_WORDS
 
 # How much each kind of evidence counts. Matching every word of a query would score its weight.
 WEIGHTS = {"words": 0.5, "pairs": 0.35, "sounds": 0.7, "letters": 0.6}
@@ -19,7 +20,8 @@ MEANING = 1.1
 # BM25's discount for long passages.
 LENGTH_DISCOUNT = 0.3
 # A term in more passages than this says little, and would take most of a query's time to list.
-MOST_POSTINGS = 15_000
+MOST_POSTINGS = 4000
+SORTED_FIRST = 200
 
 
 class Ranked(NamedTuple):
@@ -29,28 +31,44 @@ class Ranked(NamedTuple):
     score: float
 
 
-class Snapshot:
-    """The passages as they are now, as arrays."""
+class _Part(NamedTuple):
+    """The passages of one recording."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
+    ids: NDArray[np.intp]
+    ranges: NDArray[np.int32]
+    vectors: NDArray[np.floating]
+
+
+class Snapshot:
+    """The passages as they are now, as arrays. Those of an `earlier` one are not read again."""
+
+    def __init__(self, database: sqlite3.Connection, earlier: "Snapshot | None" = None) -> None:
         check_model(database)
         self._database = database
-        rows = database.execute(
-            "SELECT recording, ids, ranges, vectors FROM passages WHERE length(ranges)"
-        ).fetchall()
-        counts = [len(row[2]) // (2 * RANGE_TYPE.itemsize) for row in rows]
+        self._common: dict[str, NDArray[np.intp] | None] = {}
+        listed = database.execute("SELECT recording, revision FROM passages").fetchall()
+        known = earlier._parts if earlier else {}
+        parts = {key: known.get(key) or self._read(key[0]) for key in listed}
+        self._parts: dict[tuple[int, int], _Part] = {k: p for k, p in parts.items() if len(p.ids)}
+        counts = [len(part.ids) for part in self._parts.values()]
         self.size = sum(counts)
         if not self.size:
             return
-        self._recordings = np.repeat([row[0] for row in rows], counts)
-        ids = np.concatenate([json.loads(row[1]) for row in rows])
-        self._places = np.zeros(ids.max() + 1, np.intp)
-        self._places[ids] = np.arange(self.size)
-        self._ranges = np.frombuffer(b"".join(row[2] for row in rows), RANGE_TYPE).reshape(-1, 2)
-        stored = np.frombuffer(b"".join(row[3] for row in rows), VECTOR_TYPE)
-        self._vectors = stored.reshape(self.size, -1).astype(np.float32)
+        ids, ranges, stored = zip(*self._parts.values(), strict=True)
+        self._recordings = np.repeat([recording for recording, _ in self._parts], counts)
+        self._places = np.zeros(max(own.max() for own in ids) + 1, np.intp)
+        self._places[np.concatenate(ids)] = np.arange(self.size)
+        self._ranges = np.concatenate(ranges)
+        self._vectors = np.concatenate(stored, dtype=np.float32)
+        for key, own in zip(self._parts, np.split(self._vectors, np.cumsum(counts)), strict=False):
+            self._parts[key] = self._parts[key]._replace(vectors=own)
         lengths = np.diff(self._ranges).ravel()
         self._brevity = 1 / (1 - LENGTH_DISCOUNT + LENGTH_DISCOUNT * lengths / lengths.mean())
+
+    def _read(self, recording: int) -> _Part:
+        return _Part(
+            np.array(ids_of(self._database, recording)), *arrays(self._database, recording)
+        )
 
     def rank(
         self, query: str, recordings: Collection[int] | None, required: Collection[str] = ()
@@ -62,31 +80,44 @@ class Snapshot:
         if recordings is not None:
             allowed &= np.isin(self._recordings, list(recordings))
         if required:
-            allowed &= np.isin(np.arange(self.size), self._holding(required, -1))
+            holding = np.zeros(self.size, bool)
+            holding[self._holding(required, -1)] = True
+            allowed &= holding
         scores = self._scores(query)
-        candidates = np.flatnonzero(allowed)
-        for at in candidates[np.argsort(-scores[candidates], kind="stable")]:
+        for at in _best_first(scores, np.flatnonzero(allowed)):
             first, last = self._ranges[at].tolist()
             yield Ranked(int(self._recordings[at]), first, last, float(scores[at]))
 
     def _scores(self, query: str) -> Floats:
-        # einsum stays on this thread; BLAS would start others that spin while the reader runs.
-        scores: Floats = MEANING * np.einsum("pd,d->p", self._vectors, vectors.load()(query))
-        for kind, terms in features(query).items():
-            scores += WEIGHTS[kind] * self._coverage(terms)
+        encode = vectors.load()
+        # einsum stays on its thread; BLAS would start others that spin while the reader runs.
+        meaning = in_background(lambda: np.einsum("pd,d->p", self._vectors, encode(query)))
+        found = features(query).items()
+        wording = sum(WEIGHTS[kind] * self._coverage(terms, kind) for kind, terms in found)
+        scores: Floats = MEANING * meaning.result() + wording
         return scores
 
-    def _coverage(self, terms: list[str]) -> Floats:
+    def _coverage(self, terms: list[str], kind: str) -> Floats:
         """The share of the terms that each passage holds, with rare ones counting for more."""
         found, total = np.zeros(self.size, np.float32), 1e-9
         for term in dict.fromkeys(terms):
-            holding = self._holding([term], MOST_POSTINGS)
-            if len(holding) < MOST_POSTINGS:
-                rarity = np.log((self.size + 1) / (max(len(holding), 1) + 0.5))
+            # A town's name may be in every other passage, and still be what is searched for.
+            is_needed = kind == "words" and term not in FUNCTION_WORDS
+            if (holding := self._postings(term, is_needed)) is not None:
+                rarity = math.log((self.size + 1) / (max(len(holding), 1) + 0.5))
                 found[holding] += rarity
                 total += rarity
         found *= self._brevity / total
         return found
+
+    def _postings(self, term: str, is_needed: bool) -> NDArray[np.intp] | None:
+        """Common terms are slow to list, so what is learnt of them is kept."""
+        if term in self._common:
+            return self._common[term]
+        holding = self._holding([term], -1 if is_needed else MOST_POSTINGS)
+        if len(holding) < MOST_POSTINGS:
+            return holding
+        return self._common.setdefault(term, holding if is_needed else None)
 
     def _holding(self, terms: Collection[str], limit: int) -> NDArray[np.intp]:
         (ids,) = self._database.execute(
@@ -95,3 +126,11 @@ class Snapshot:
             (" ".join(f'"{term}"' for term in terms), limit),
         ).fetchone()
         return self._places[np.fromstring(ids or "", np.int64, sep=",")]
+
+
+def _best_first(scores: Floats, among: NDArray[np.intp]) -> Iterator[int]:
+    """Few callers go past the first, so the rest are sorted only then."""
+    own = scores[among]
+    least = np.partition(own, -SORTED_FIRST)[-SORTED_FIRST] if len(own) > SORTED_FIRST else -np.inf
+    for is_chosen in (own >= least, own < least):
+        yield from among[is_chosen][np.argsort(-own[is_chosen], kind="stable")]

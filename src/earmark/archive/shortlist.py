@@ -2,20 +2,33 @@
 
 import sqlite3
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+
 from earmark.answers import ranker
-from earmark.answers.passages import Excerpt
+from earmark.answers.passages import LONGEST, Excerpt
 from earmark.archive import records
 from earmark.archive.ranking import Ranked
 from earmark.models.catalog import RERANKER
 from earmark.models.runtime import in_parallel
+from earmark.text.features import features
 from earmark.text.identify import is_english
 from earmark.text.terms import terms
 from earmark.text.words import FUNCTION_WORDS
 
-SHORTLIST = 40
+
+class Effort(NamedTuple):
+    """How many passages are read again, and how many words of each."""
+
+    passages: int
+    words: int
+
+
+# A search has to feel instant. An answer rests on one passage, which must not be missed.
+QUICK, THOROUGH = Effort(20, 48), Effort(40, LONGEST)
 # What a point of the first score is worth in the reranker's log-odds.
 ODDS_PER_MATCH = 6.0
 
@@ -35,16 +48,16 @@ def excerpt_of(database: sqlite3.Connection, passage: Ranked, reach: int) -> Exc
 
 
 def reranked(
-    database: sqlite3.Connection, ranked: Iterator[Ranked], query: str, reach: int
+    database: sqlite3.Connection, ranked: Iterator[Ranked], query: str, reach: int, effort: Effort
 ) -> Iterator[Listed]:
     """The reranker knows only English, so English passages change places among themselves."""
     listed = (Listed(p, excerpt_of(database, p, reach), p.score) for p in ranked)
     if not FUNCTION_WORDS.isdisjoint(terms(query)) and is_english(query):
-        yield from _rerank(list(islice(listed, SHORTLIST)), query)
+        yield from _rerank(list(islice(listed, effort.passages)), query, effort.words)
     yield from listed
 
 
-def _rerank(best: list[Listed], query: str) -> list[Listed]:
+def _rerank(best: list[Listed], query: str, words: int) -> list[Listed]:
     places = [
         place
         for place, (passage, excerpt, *_) in enumerate(best)
@@ -56,7 +69,8 @@ def _rerank(best: list[Listed], query: str) -> list[Listed]:
 
     def relevance(place: int) -> float:
         passage, excerpt, *_ = best[place]
-        return model(*ranker.as_heard(query, excerpt.text(passage.first, passage.last)))
+        part = _nearest_part(excerpt, passage, query, words)
+        return model(*ranker.as_heard(query, excerpt.text(*part)))
 
     odds = dict(zip(places, in_parallel(relevance, places), strict=True))
     order = sorted(places, key=lambda at: -odds[at] - ODDS_PER_MATCH * best[at].passage.score)
@@ -65,3 +79,24 @@ def _rerank(best: list[Listed], query: str) -> list[Listed]:
         for place, old in zip(places, order, strict=True)
     }
     return [moved.get(place, entry) for place, entry in enumerate(best)]
+
+
+@lru_cache(50_000)
+def _letters(text: str) -> frozenset[str]:
+    return frozenset(features(text)["letters"])
+
+
+def _nearest_part(excerpt: Excerpt, passage: Ranked, query: str, size: int) -> tuple[int, int]:
+    """The range of so many words that has most of the query's runs of letters."""
+    words, wanted = excerpt.words(passage.first, passage.last), sorted(_letters(query))
+    if len(words) <= size:
+        return passage.first, passage.last
+    held = np.zeros((len(words) + 1, len(wanted)), np.int16)
+    for row, word in zip(held[1:], words, strict=True):
+        for run in _letters(word.text) & _letters(query):
+            row[wanted.index(run)] = 1
+    so_far = held.cumsum(axis=0)
+    counts = (so_far[size:] > so_far[:-size]).sum(axis=1)
+    best = np.flatnonzero(counts == counts.max())
+    first = passage.first + int(best[len(best) // 2])
+    return first, first + size

@@ -44,7 +44,7 @@ class Wave:
         yield self._header[first:]
         sample, skipped = divmod(max(first - len(self._header), 0), SAMPLE_BYTES)
         with Audio(self._path) as audio:
-            for block in filter(len, audio.blocks(self._rate, sample / self._rate)):
+            for block in filter(len, audio.blocks(self._rate, sample / self._rate, quiet=True)):
                 yield as_pcm(block)[skipped:]
                 skipped = 0
 

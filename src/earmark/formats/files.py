@@ -12,8 +12,8 @@ from earmark.errors import InputError
 
 MOST_TEXT_BYTES = 200_000_000
 ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 gb18030 cp932".split()
-# In a few words, one accented letter is all that would tell these from Windows-1252.
-LOOKALIKES, LEAST_TELLING_BYTES = ["cp1250", "cp1251"], 40
+# A lone accent in a few words would make Windows-1252 pass for one of these.
+LOOKALIKES, _TELLING = ["cp1250", "cp1251"], re.compile(rb"(?s).{40}|[\xc0-\xff]{3}")
 _UNSTORABLE = r'[\x00-\x1f<>:"|?*]' if os.name == "nt" else r"[\x00-\x1f]"
 _DOCUMENTS = ".doc .docx .json .numbers .ods .odt .pages .pdf .rtf .xls .xlsx".split()
 
@@ -49,7 +49,7 @@ def text_of(file: BinaryIO, source: Path | str) -> str:
 
     data = file.read(MOST_TEXT_BYTES + 1)
     _check_size(len(data), source)
-    encodings = ENCODINGS + LOOKALIKES * (len(data) >= LEAST_TELLING_BYTES)
+    encodings = ENCODINGS + LOOKALIKES * bool(_TELLING.search(data))
     try:
         found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=encodings)
         text = data.decode(found["encoding"] or "utf-8")

@@ -110,7 +110,8 @@ def transcribe_all(
         heard = _across_files(crew, ((f, _first_jobs(f, code, whisper_only)) for f in files))
         second = ((file, _second_jobs(stretches, code, whisper_only)) for file, stretches in heard)
         for file, said in _across_files(crew, second):
-            found = segments(_reported(file, said, advance), wants_traditional(language or ""))
+            listened = list(_reported(file, said, advance))
+            found = segments(listened, file.seconds, wants_traditional(language or ""))
             found = tuple(map(as_taught, found))
             transcript = Transcript(tuple(map(speller, found)) if speller else found, file.seconds)
             _explain_gaps(file.path, transcript, code)
@@ -163,7 +164,7 @@ def _across_files(
 def _first_jobs(file: _File, code: str | None, whisper_only: bool) -> Iterator[_Job[Stretch]]:
     try:
         with Audio(file.path) as audio:
-            pieces = cut(audio.blocks())
+            pieces = cut(audio.blocks(quiet=file.only is not None))
             if file.only is not None:
                 pieces = within(pieces, file.only)
             for stretch in map(Stretch, pieces) if code or whisper_only else routing.sample(pieces):

@@ -1,5 +1,6 @@
 """From the words of successive pieces to sentences, each with its language."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -34,11 +35,18 @@ class Said:
         speech = piece[piece.speech > MAYBE] or piece
         return cls([], missed=(round(speech.start, 3), round(speech.end, 3)))
 
+    def until(self, limit: float) -> Self:
+        words = [w._replace(start=min(w.start, limit), end=min(w.end, limit)) for w in self.words]
+        missed = self.missed and (min(self.missed[0], limit), min(self.missed[1], limit))
+        return replace(self, words=words, missed=missed)
 
-def segments(heard: Iterable[Said], traditional: bool = False) -> tuple[Segment, ...]:
+
+def segments(heard: list[Said], seconds: float, traditional: bool = False) -> tuple[Segment, ...]:
+    # The last frame is filled up with silence, which lies outside the recording.
+    heard = [*heard[:-1], *(said.until(math.floor(seconds * 1000) / 1000) for said in heard[-1:])]
     found: list[Segment] = []
     for (language, understood), run in groupby(
-        _without_overlaps(list(heard)), lambda said: (said.language, not said.missed)
+        _without_overlaps(heard), lambda said: (said.language, not said.missed)
     ):
         said = list(run)
         found += _sentences(said, language, traditional) if understood else _not_understood(said)
