@@ -21,14 +21,15 @@ from earmark.text.words import FUNCTION_WORDS
 
 
 class Effort(NamedTuple):
-    """How many passages are read again, and how many words of each."""
+    """How many passages are read again, how many words of each, and which of those are skipped."""
 
     passages: int
     words: int
+    skipped: frozenset[str] = frozenset()
 
 
 # A search has to feel instant. An answer rests on one passage, which must not be missed.
-QUICK, THOROUGH = Effort(20, 48), Effort(40, LONGEST)
+QUICK, THOROUGH = Effort(20, 64, FUNCTION_WORDS), Effort(40, LONGEST)
 # What a point of the first score is worth in the reranker's log-odds.
 ODDS_PER_MATCH = 6.0
 
@@ -53,11 +54,11 @@ def reranked(
     """The reranker knows only English, so English passages change places among themselves."""
     listed = (Listed(p, excerpt_of(database, p, reach), p.score) for p in ranked)
     if not FUNCTION_WORDS.isdisjoint(terms(query)) and is_english(query):
-        yield from _rerank(list(islice(listed, effort.passages)), query, effort.words)
+        yield from _rerank(list(islice(listed, effort.passages)), query, effort)
     yield from listed
 
 
-def _rerank(best: list[Listed], query: str, words: int) -> list[Listed]:
+def _rerank(best: list[Listed], query: str, effort: Effort) -> list[Listed]:
     places = [
         place
         for place, (passage, excerpt, *_) in enumerate(best)
@@ -69,8 +70,9 @@ def _rerank(best: list[Listed], query: str, words: int) -> list[Listed]:
 
     def relevance(place: int) -> float:
         passage, excerpt, *_ = best[place]
-        part = _nearest_part(excerpt, passage, query, words)
-        return model(*ranker.as_heard(query, excerpt.text(*part)))
+        part = _nearest_part(excerpt, passage, query, effort.words)
+        asked, text = ranker.as_heard(query, excerpt.text(*part))
+        return model(asked, " ".join(w for w in text.split() if w.lower() not in effort.skipped))
 
     odds = dict(zip(places, in_parallel(relevance, places), strict=True))
     order = sorted(places, key=lambda at: -odds[at] - ODDS_PER_MATCH * best[at].passage.score)

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -45,37 +46,59 @@ def _word(text: str) -> tuple[tuple[str, ...], tuple[str, ...], str, str]:
     return tuple(terms(text)), said, "".join(map(phonemes, said)), anyascii("".join(said)).lower()
 
 
-def _runs(text: str, longest: int) -> Iterator[_Run]:
-    """Every few words in a row, with no punctuation between them."""
-    growing: list[_Run] = []
-    for word in split(text):
-        if not (core := _CORE.search(text, *word.span())):
-            continue
-        if growing and text[growing[-1].end : core.start()].strip():
-            growing = []
-        written, said, sound, letters = _word(core[0])
-        growing = [
-            _Run(
-                r.start,
-                core.end(),
-                r.written + written,
-                r.said + said,
-                r.sound + sound,
-                r.letters + letters,
-            )
-            for r in [*growing[1 - longest :], _Run(core.start(), 0, (), (), "", "")]
-        ]
-        yield from growing
+class _Runs:
+    """Every few words in a row, with no punctuation between them. Few are ever looked at."""
+
+    def __init__(self, text: str, longest: int) -> None:
+        self._cores = [core for word in split(text) if (core := _CORE.search(text, *word.span()))]
+        self._words = [_word(core[0]) for core in self._cores]
+        self.spans: list[tuple[int, int]] = []
+        opening = 0
+        for at, core in enumerate(self._cores):
+            if at and text[self._cores[at - 1].end() : core.start()].strip():
+                opening = at
+            self.spans += [
+                (first, at + 1) for first in range(max(opening, at + 1 - longest), at + 1)
+            ]
+
+    def __getitem__(self, number: int) -> _Run:
+        first, last = self.spans[number]
+        written, said, sounds, letters = zip(*self._words[first:last], strict=True)
+        edges = self._cores[first].start(), self._cores[last - 1].end()
+        return _Run(*edges, sum(written, ()), sum(said, ()), "".join(sounds), "".join(letters))
+
+    def _joined(self, parts: list[str]) -> list[str]:
+        whole, edges = "".join(parts), [0, *accumulate(map(len, parts))]
+        return [whole[edges[first] : edges[last]] for first, last in self.spans]
+
+    def views(self) -> Iterator[list[str]]:
+        return map(self._joined, _views([word[2:] for word in self._words]))
+
+
+@lru_cache(64)
+def _asked_runs(query: str) -> list[_Run]:
+    runs = _Runs(query, MOST_ASKED)
+    every = (runs[number] for number in range(len(runs.spans)))
+    return [run for run in every if FUNCTION_WORDS.isdisjoint(run.written[:1] + run.written[-1:])]
+
+
+def _views(pairs: Sequence[tuple[str, str]]) -> tuple[list[str], list[str], list[str]]:
+    sounds, letters = [sound for sound, _ in pairs], [spelling for _, spelling in pairs]
+    return sounds, [sound.translate(BROAD) for sound in sounds], letters
 
 
 class Sounds:
     """Texts by their phonemes, those phonemes' broad classes, and their letters."""
 
-    def __init__(self, texts: Sequence[str | _Run]) -> None:
-        pairs = [_word(text)[2:] if isinstance(text, str) else text[-2:] for text in texts]
-        sounds, letters = [sound for sound, _ in pairs], [spelling for _, spelling in pairs]
-        self._views = sounds, [sound.translate(BROAD) for sound in sounds], letters
-        self.sizes = np.array(list(map(len, sounds)), np.float32)
+    def __init__(self, texts: Sequence[str | _Run] | _Runs) -> None:
+        if isinstance(texts, _Runs):
+            self._views = tuple(texts.views())
+        else:
+            self._views = _views([_word(t)[2:] if isinstance(t, str) else t[-2:] for t in texts])
+
+    @cached_property
+    def sizes(self) -> NDArray[np.float32]:
+        return np.array(list(map(len, self._views[0])), np.float32)
 
     def apart(self, others: "Sounds") -> NDArray[np.float32]:
         """From 0 to 1, for each of these and each of the others."""
@@ -97,14 +120,9 @@ def soundalikes(query: str, text: str) -> list[Soundalike]:
         for term in everything - present - FUNCTION_WORDS
         if not term.isalpha() or not any(_share_a_stem(term, t) for t in present if t[0] == term[0])
     }
-    asked = [
-        run
-        for run in _runs(query, MOST_ASKED)
-        if missing.intersection(run.written)
-        and FUNCTION_WORDS.isdisjoint((run.written[0], run.written[-1]))
-    ]
-    heard = list(_runs(text, MOST_HEARD)) if asked else []
-    if not heard:
+    asked = [run for run in _asked_runs(query) if missing.intersection(run.written)]
+    heard = _Runs(text if asked else "", MOST_HEARD)
+    if not heard.spans:
         return []
     apart = Sounds(asked).apart(Sounds(heard))
     scored = []
@@ -116,7 +134,7 @@ def soundalikes(query: str, text: str) -> list[Soundalike]:
         room = (
             TOLERANCE + MORE_FOR_NAMES * is_name - 1 / size - row * (size / max(sought, 1)) ** 0.5
         )
-        for at in np.flatnonzero(room > 0):
+        for at in np.flatnonzero(room > 0).tolist():
             other = heard[at]
             if not everything.issuperset(other.written) and _may_be_misheard(run, other):
                 found = Soundalike(other.start, other.end, query[run.start : run.end])
