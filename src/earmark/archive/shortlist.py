@@ -29,7 +29,7 @@ class Effort(NamedTuple):
 
 
 # A search has to feel instant. An answer rests on one passage, which must not be missed.
-QUICK, THOROUGH = Effort(20, 64, FUNCTION_WORDS), Effort(40, LONGEST)
+QUICK, THOROUGH = Effort(16, 64, FUNCTION_WORDS), Effort(40, LONGEST)
 # What a point of the first score is worth in the reranker's log-odds.
 ODDS_PER_MATCH = 6.0
 
