@@ -13,6 +13,8 @@ class Family:
     recipe: int
     model_types: tuple[str, ...]
     files: tuple[str, ...]
+    # Only speech models go to a GPU or into half precision.
+    is_speech: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,11 +45,13 @@ _TEXT_ENCODERS = ("bert", "roberta", "xlm-roberta")
 PARAKEET = Model(
     "parakeet",
     "speech in 25 languages",
-    Family("parakeet", 1, ("parakeet_tdt",), ("tokenizer.json",)),
+    Family("parakeet", 1, ("parakeet_tdt",), ("tokenizer.json",), is_speech=True),
     "nvidia/parakeet-tdt-0.6b-v3",
     "CC BY 4.0",
 )
-_WHISPER = Family("whisper", 1, ("whisper",), ("tokenizer.json", "generation_config.json"))
+_WHISPER = Family(
+    "whisper", 1, ("whisper",), ("tokenizer.json", "generation_config.json"), is_speech=True
+)
 WHISPER = Model(
     "whisper", "speech in other languages", _WHISPER, "openai/whisper-large-v3-turbo", "MIT"
 )
@@ -60,7 +64,7 @@ IDENTIFIER = Model(
 EARS = Model(
     "ears",
     "speech in taught languages",
-    Family("ears", 1, ("whisper",), ()),
+    Family("ears", 1, ("whisper",), (), is_speech=True),
     TRANSLATOR.default,
     "Apache-2.0",
 )

@@ -12,7 +12,7 @@ from earmark.models.weights import Checkpoint, Norm
 TAPS = (8, 10)
 
 
-def build(weights: Checkpoint, folder: Path, int8: bool) -> None:
+def build(weights: Checkpoint, folder: Path, int8: bool, half: bool) -> None:
     depth, width = weights.config["encoder_layers"], weights.config["d_model"]
     plain = Norm(np.ones(width, np.float32), np.zeros(width, np.float32), 1e-5)
 
@@ -21,6 +21,6 @@ def build(weights: Checkpoint, folder: Path, int8: bool) -> None:
         for number in range(depth * TAPS[-1] // 12):
             layers.append(whisper.encoder_layer(weights, g, layers[-1], number))
         taps = (whisper.in_pairs(weights, g, g.norm(layers[depth * t // 12], plain)) for t in TAPS)
-        return [g.op("Concat", *taps, axis=1)]
+        return [g.to_float32(g.op("Concat", *taps, axis=1))]
 
-    whisper.write_encoder(weights, folder, int8, describe)
+    whisper.write_encoder(weights, folder, int8, half, describe)

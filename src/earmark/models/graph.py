@@ -1,4 +1,4 @@
-"""Writing ONNX graphs whose matrix products run in int8.
+"""Writing ONNX graphs whose matrix products run in int8, or that run in half precision.
 
 Activations are matrices with one row for each frame or token. docs/design.md explains the two
 ways in which they are quantised.
@@ -40,7 +40,11 @@ NEGATIVE_LEVELS = 48
 class Graph:
     """A graph being written. Large weights go to disk as they arrive."""
 
-    def __init__(self, store: BinaryIO, int8: bool, spreads: Sequence[Spread] = ()) -> None:
+    def __init__(
+        self, store: BinaryIO, int8: bool, spreads: Sequence[Spread] = (), half: bool = False
+    ) -> None:
+        self.half = half
+        self.real = np.float16 if half else np.float32
         self._store = store
         self._int8 = int8
         self._spreads = spreads
@@ -54,12 +58,18 @@ class Graph:
         self._inputs.append(helper.make_tensor_value_info(name, element, shape))
         return name
 
+    def from_float32(self, x: str) -> str:
+        return self.op("Cast", x, to=onnx.TensorProto.FLOAT16) if self.half else x
+
+    def to_float32(self, x: str) -> str:
+        return self.op("Cast", x, to=onnx.TensorProto.FLOAT) if self.half else x
+
     def constant(self, value: Operand) -> str:
         if isinstance(value, str):
             return value
         array = np.asarray(value)
-        if array.dtype == np.float64:
-            array = array.astype(np.float32)
+        if array.dtype.kind == "f":
+            array = array.astype(self.real, copy=False)
         name = f"c{len(self._constants)}"
         if array.nbytes <= INLINE_BYTES:
             self._constants.append(numpy_helper.from_array(array, name))
@@ -175,16 +185,20 @@ class Graph:
 
 
 def write_graph(
-    path: Path, describe: Describe, int8: bool, examples: Iterable[dict[str, NDArray[Any]]] = ()
+    path: Path,
+    describe: Describe,
+    int8: bool,
+    examples: Iterable[dict[str, NDArray[Any]]] = (),
+    half: bool = False,
 ) -> None:
     """Save the graph that `describe` lays out.
 
-    Given example inputs, a draft runs on them first to measure the spread of its activations.
+    For int8, a draft runs on any example inputs first to measure the spread of its activations.
     """
 
     def write(describe: Describe, spreads: Sequence[Spread] = ()) -> None:
         with path.with_suffix(".weights").open("wb") as store:
-            graph = Graph(store, int8, spreads)
+            graph = Graph(store, int8, spreads, half)
             graph.save(path, describe(graph))
 
     def draft(graph: Graph) -> list[str]:

@@ -1,6 +1,7 @@
 """Parakeet TDT as graphs: features, subsampling, the conformer, and the transducer's two halves."""
 
 import shutil
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -16,18 +17,21 @@ from earmark.sample import SAMPLE_RATE, sample_audio
 MOST_FRAMES = 384
 
 
-def build(weights: Checkpoint, folder: Path, int8: bool) -> None:
+def build(weights: Checkpoint, folder: Path, int8: bool, half: bool) -> None:
     for name in ("config.json", "tokenizer.json"):
         shutil.copyfile(weights.folder / name, folder / name)
-    for describe in (features, subsample, predict, joint):
-        write_graph(folder / f"{describe.__name__}.onnx", partial(describe, weights), int8)
+    # These stay on the CPU beside a GPU: a step of the transducer is less work than a trip there.
+    for describe in (features, predict, joint):
+        write_graph(folder / f"{describe.__name__}.onnx", partial(describe, weights), int8 or half)
+    write_graph(folder / "subsample.onnx", partial(subsample, weights), int8, half=half)
+    write_graph(folder / "encode.onnx", partial(encode, weights), int8, _examples(folder), half)
+
+
+def _examples(folder: Path) -> Iterator[dict[str, Floats]]:
     to_features, to_frames = Session(folder / "features.onnx"), Session(folder / "subsample.onnx")
     audio = sample_audio()
-    examples = [
-        {"frames": to_frames(features=to_features(audio=part)[0])[0]}
-        for part in np.array_split(audio, len(audio) // (8 * SAMPLE_RATE))
-    ]
-    write_graph(folder / "encode.onnx", partial(encode, weights), int8, examples)
+    for part in np.array_split(audio, len(audio) // (8 * SAMPLE_RATE)):
+        yield {"frames": to_frames(features=to_features(audio=part)[0])[0]}
 
 
 def features(weights: Checkpoint, g: Graph) -> list[str]:
@@ -54,8 +58,8 @@ def subsample(weights: Checkpoint, g: Graph) -> list[str]:
         return g.op("Conv", x, weights[f"{layer}.weight"], weights[f"{layer}.bias"], **attributes)
 
     halve = partial(convolve, strides=[2, 2], pads=[1, 1, 1, 1])
-    x = g.op("Unsqueeze", g.input("features", np.float32, None, config["num_mel_bins"]), [0, 1])
-    x = g.op("Relu", halve(x, 0))
+    x = g.from_float32(g.input("features", np.float32, None, config["num_mel_bins"]))
+    x = g.op("Relu", halve(g.op("Unsqueeze", x, [0, 1]), 0))
     for number in (2, 5):
         x = g.op("Relu", convolve(halve(x, number, group=channels), number + 1))
     # Channels last is the cheap way out of the runtime's blocked layout; the weights follow suit.
@@ -64,13 +68,13 @@ def subsample(weights: Checkpoint, g: Graph) -> list[str]:
     reordered = layer.weight.reshape(width, channels, -1).transpose(0, 2, 1).reshape(width, inputs)
     x = g.op("Reshape", g.op("Transpose", x, perm=[0, 2, 3, 1]), [-1, inputs])
     scale = width**0.5 if config["scale_input"] else 1
-    return [g.linear(x, Dense(reordered, layer.bias).scaled(scale))]
+    return [g.to_float32(g.linear(x, Dense(reordered, layer.bias).scaled(scale)))]
 
 
 def encode(weights: Checkpoint, g: Graph) -> list[str]:
     """The conformer layers, and the projection into the joint network."""
     config = weights.config["encoder_config"]
-    x = g.input("frames", np.float32, None, config["hidden_size"])
+    x = g.from_float32(g.input("frames", np.float32, None, config["hidden_size"]))
     positions = _Positions(g, x, config["hidden_size"], config["num_attention_heads"])
     layers = [f"encoder.layers.{number}" for number in range(config["num_hidden_layers"])]
     for layer in layers:
@@ -81,7 +85,7 @@ def encode(weights: Checkpoint, g: Graph) -> list[str]:
         if layer != layers[-1]:
             x = g.norm(x, weights.norm(f"{layer}.norm_out"))
     last_norm = weights.norm(f"{layers[-1]}.norm_out")
-    return [g.normed_linear(x, last_norm, weights.dense("encoder_projector"))]
+    return [g.to_float32(g.normed_linear(x, last_norm, weights.dense("encoder_projector")))]
 
 
 def _feed_forward(weights: Checkpoint, g: Graph, x: str, layer: str, which: int) -> str:
@@ -142,13 +146,24 @@ def _convolution(weights: Checkpoint, g: Graph, x: str, layer: str) -> str:
     depthwise, batch_norm = weights.dense(f"{name}.depthwise_conv"), weights.norm(f"{name}.norm")
     gain = batch_norm.gain / np.sqrt(weights[f"{name}.norm.running_var"] + batch_norm.epsilon)
     bias = (depthwise.bias - weights[f"{name}.norm.running_mean"]) * gain + batch_norm.bias
-    kernel = (depthwise.weight * gain[:, None])[:, None, None, :]
-    reach = kernel.shape[-1] // 2
+    x = _depthwise(g, x, depthwise.weight * gain[:, None], bias)
+    return g.activated_linear(g.silu(x), weights.dense(f"{name}.pointwise_conv2"))
+
+
+def _depthwise(g: Graph, x: str, taps: Floats, bias: Floats) -> str:
+    channels, size = taps.shape
+    reach = size // 2
+    if g.half:
+        # cuDNN would plan every layer's convolution anew for each length of piece.
+        neighbours = np.add.outer(np.arange(MOST_FRAMES), np.arange(size))
+        rows = g.op("Slice", neighbours, [0], g.op("Shape", x, end=1), [0])
+        windows = g.op("Gather", g.op("Pad", x, [reach, 0, reach, 0]), rows)
+        sums = g.op("MatMul", np.ones((1, size)), g.op("Mul", windows, taps.T))
+        return g.op("Add", g.op("Squeeze", sums, [1]), bias)
     # Only the 2-D depthwise kernel is vectorised. The runtime folds both transposes into it.
     x = g.op("Transpose", g.op("Unsqueeze", x, [0, 1]), perm=[0, 3, 1, 2])
-    x = g.op("Conv", x, kernel, bias, group=len(kernel), pads=[0, reach, 0, reach])
-    x = g.op("Reshape", g.op("Transpose", x, perm=[0, 2, 3, 1]), [-1, len(kernel)])
-    return g.activated_linear(g.silu(x), weights.dense(f"{name}.pointwise_conv2"))
+    x = g.op("Conv", x, taps[:, None, None, :], bias, group=channels, pads=[0, reach, 0, reach])
+    return g.op("Reshape", g.op("Transpose", x, perm=[0, 2, 3, 1]), [-1, channels])
 
 
 def predict(weights: Checkpoint, g: Graph) -> list[str]:

@@ -13,9 +13,10 @@ from earmark import progress
 from earmark.errors import InputError, ModelError
 from earmark.models.adapter import Adapter, open_adapter
 from earmark.models.catalog import Model
+from earmark.models.devices import check_device, device
 from earmark.sample import DATA
 
-PRECISIONS = ("int8", "float32")
+PRECISIONS = ("int8", "float16", "float32")
 WEIGHTS = "model.safetensors"
 
 
@@ -24,11 +25,14 @@ def home() -> Path:
     return Path(chosen).expanduser() if chosen else user_data_path("earmark", appauthor=False)
 
 
-def precision() -> str:
+def precision(is_speech: bool = False) -> str:
+    """Text models are the same on every device, so that an archive's vectors stay comparable."""
     chosen = os.environ.get("EARMARK_PRECISION") or PRECISIONS[0]
     if chosen not in PRECISIONS:
         raise InputError(f"EARMARK_PRECISION is {chosen!r}. Set it to {' or '.join(PRECISIONS)}.")
-    return chosen
+    if chosen == "float32":
+        return chosen
+    return "float16" if is_speech and (chosen == "float16" or device() == "cuda") else "int8"
 
 
 def _local_folder(model: Model) -> Path | None:
@@ -80,7 +84,7 @@ def originals(model: Model, folder: Path | None = None) -> Path:
 def location(model: Model) -> Path:
     """Where the model's graphs are, or will be. The folder exists only once it is complete."""
     family, changes = model.family, adapter(model)
-    name = f"{family.name}{family.recipe}-{precision()}-{identity(model)}"
+    name = f"{family.name}{family.recipe}-{precision(family.is_speech)}-{identity(model)}"
     return home() / "models" / (f"{name}-{changes.digest}" if changes else name)
 
 
@@ -89,6 +93,7 @@ def prepare(model: Model) -> Path:
     folder = location(model)
     if folder.is_dir():
         return folder
+    check_device(device())
     from filelock import FileLock
 
     workshop = home() / "building" / folder.name
@@ -113,7 +118,9 @@ def _build(model: Model, workshop: Path) -> Path:
 
     from earmark.models.weights import Checkpoint
 
-    family, int8 = model.family, precision() == "int8"
+    family, chosen = model.family, precision(model.family.is_speech)
+    int8 = chosen == "int8"
+    options = {"half": chosen == "float16"} if family.is_speech else {}
     source = originals(model, workshop / "download")
     graphs = workshop / "graphs"
     shutil.rmtree(graphs, ignore_errors=True)
@@ -125,7 +132,7 @@ def _build(model: Model, workshop: Path) -> Path:
             weights = Checkpoint(source, advance, adapter(model))
             if (kind := weights.config["model_type"]) not in family.model_types:
                 raise ValueError(f"its type is {kind}")
-            import_module(f"earmark.models.{family.name}").build(weights, graphs, int8)
+            import_module(f"earmark.models.{family.name}").build(weights, graphs, int8, **options)
     except (FileNotFoundError, KeyError, TypeError, ValueError, SafetensorError) as error:
         shutil.rmtree(workshop)
         raise ModelError(

@@ -1,6 +1,7 @@
 """Whisper as graphs: features, the encoder, and one step of the decoder with cached keys."""
 
 import json
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,7 @@ from earmark.sample import SAMPLE_OPENING, sample_audio
 DEEP = 32
 
 
-def build(weights: Checkpoint, folder: Path, int8: bool) -> None:
+def build(weights: Checkpoint, folder: Path, int8: bool, half: bool) -> None:
     tokenizer = Tokenizer.from_file(str(weights.folder / "tokenizer.json"))
     tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
     settings = weights.settings("generation_config.json") | weights.config
@@ -29,23 +30,30 @@ def build(weights: Checkpoint, folder: Path, int8: bool) -> None:
         raise ValueError("it knows only English")
     (folder / "config.json").write_text(json.dumps(settings))
 
-    example = write_encoder(weights, folder, int8, partial(encode, weights, int8))
+    example = write_encoder(weights, folder, int8, half, partial(encode, weights, int8))
+    steps = _steps(folder, tokenizer, example)
+    write_graph(folder / "decode.onnx", partial(decode, weights, settings), int8, steps, half)
+
+
+def _steps(
+    folder: Path, tokenizer: Tokenizer, example: dict[str, Floats]
+) -> Iterator[dict[str, Any]]:
     heard = Session(folder / "encode.onnx")(**example)
     prompt = f"<|startoftranscript|><|en|><|transcribe|><|notimestamps|> {SAMPLE_OPENING}"
     tokens = np.array(tokenizer.encode(prompt, add_special_tokens=False).ids)
-    step = {"tokens": tokens} | decoder_inputs(heard, empty_past(heard))
-    write_graph(folder / "decode.onnx", partial(decode, weights, settings), int8, [step])
+    yield {"tokens": tokens} | decoder_inputs(heard, empty_past(heard))
 
 
 def write_encoder(
-    weights: Checkpoint, folder: Path, int8: bool, describe: Describe
+    weights: Checkpoint, folder: Path, int8: bool, half: bool, describe: Describe
 ) -> dict[str, Floats]:
     """The graphs `features` and `encode`. Gives the example that the second was calibrated on."""
+    # A power spectrum spans more than half precision can hold.
     write_graph(folder / "features.onnx", partial(features, weights), int8)
     window = np.zeros(2 * HOP * weights.config["max_source_positions"], np.float32)
     window[: len(sample_audio())] = sample_audio()
     example = {"features": Session(folder / "features.onnx")(audio=window)[0]}
-    write_graph(folder / "encode.onnx", describe, int8, [example])
+    write_graph(folder / "encode.onnx", describe, int8, [example], half)
     return example
 
 
@@ -76,7 +84,7 @@ def _by_head(g: Graph, x: str, heads: int) -> str:
 
 def embedded(weights: Checkpoint, g: Graph) -> str:
     """What the first layer of the encoder takes."""
-    x = g.input("features", np.float32, None, weights.config["num_mel_bins"])
+    x = g.from_float32(g.input("features", np.float32, None, weights.config["num_mel_bins"]))
     x = g.op("Unsqueeze", g.op("Transpose", x), [0])
     for stride in (1, 2):
         kernel, bias = (
@@ -126,7 +134,7 @@ def decode(weights: Checkpoint, settings: dict[str, Any], g: Graph) -> list[str]
     size = table.shape[1] // heads
     count = 2 * settings["decoder_layers"]
     heard, past = (
-        [g.input(f"{name}{n}", np.float32, heads, None, size) for n in range(count)]
+        [g.input(f"{name}{n}", g.real, heads, None, size) for n in range(count)]
         for name in ("heard", "past")
     )
     tokens = g.input("tokens", np.int64, None)
@@ -167,4 +175,4 @@ def decode(weights: Checkpoint, settings: dict[str, Any], g: Graph) -> list[str]
         x = _feed_forward(weights, g, x, layer)
     output = Dense(table, np.zeros(len(table), np.float32))
     scores = g.normed_linear(x, weights.norm("model.decoder.layer_norm"), output)
-    return [scores, g.op("Concat", *aligned, axis=0), *past]
+    return [g.to_float32(scores), g.to_float32(g.op("Concat", *aligned, axis=0)), *past]

@@ -1,13 +1,22 @@
 """How cached keys and values are handed to Whisper's decoder graph."""
 
-from earmark.models.runtime import Floats
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from earmark.models.devices import Held
+
+# Each is shaped (heads, positions, size).
+Cache = Sequence[NDArray[Any] | Held]
 
 
-def empty_past(heard: list[Floats]) -> list[Floats]:
-    return [array[:, :0] for array in heard]
+def empty_past(heard: Cache) -> Cache:
+    return [np.empty((array.shape[0], 0, array.shape[2]), array.dtype) for array in heard]
 
 
-def decoder_inputs(heard: list[Floats], past: list[Floats]) -> dict[str, Floats]:
+def decoder_inputs(heard: Cache, past: Cache) -> dict[str, Any]:
     return {
         f"{name}{number}": array
         for name, arrays in (("heard", heard), ("past", past))

@@ -12,6 +12,7 @@ from tokenizers import Tokenizer
 
 from earmark.audio.decode import Samples
 from earmark.models.catalog import PARAKEET
+from earmark.models.devices import device, session_on
 from earmark.models.runtime import Floats, Session, once
 from earmark.models.store import identity, prepare
 from earmark.recognition.guide import UNGUIDED, Guide, Tokens
@@ -49,11 +50,14 @@ class _Memory(NamedTuple):
 
 
 class Parakeet:
-    def __init__(self, folder: Path) -> None:
-        self._features, self._subsample, self._encode, self._predict, self._joint = (
-            Session(folder / f"{name}.onnx")
-            for name in ("features", "subsample", "encode", "predict", "joint")
+    def __init__(self, folder: Path, where: str) -> None:
+        self._features, self._predict, self._joint = (
+            Session(folder / f"{name}.onnx") for name in ("features", "predict", "joint")
         )
+        self._subsample, self._encode = (
+            session_on(where, folder / f"{name}.onnx") for name in ("subsample", "encode")
+        )
+        self._in_runs = where == "cpu"
         config = json.loads((folder / "config.json").read_bytes())
         self._blank: int = config["blank_token_id"]
         self._durations: list[int] = config["durations"]
@@ -95,13 +99,11 @@ class Parakeet:
 
     def encode(self, samples: Samples) -> Floats:
         (features,) = self._features(audio=samples)
-        runs = []
-        for first in range(0, len(features), SUBSAMPLED_AT_ONCE):
+        runs, run = [], SUBSAMPLED_AT_ONCE if self._in_runs else len(features)
+        for first in range(0, len(features), run):
             # A frame sees the seven features before its own, so each run starts a frame early.
             early = min(first, FEATURES_PER_FRAME)
-            (frames,) = self._subsample(
-                features=features[first - early : first + SUBSAMPLED_AT_ONCE]
-            )
+            (frames,) = self._subsample(features=features[first - early : first + run])
             runs.append(frames[bool(early) :])
         return self._encode(frames=np.concatenate(runs))[0]
 
@@ -165,4 +167,4 @@ _load = once(Parakeet)
 
 
 def load() -> Parakeet:
-    return _load(prepare(PARAKEET))
+    return _load(prepare(PARAKEET), device())

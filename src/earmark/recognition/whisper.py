@@ -12,9 +12,10 @@ from tokenizers import Tokenizer
 
 from earmark.audio.decode import Samples
 from earmark.models.catalog import Model
+from earmark.models.devices import device, session_on
 from earmark.models.runtime import Floats, Session, once
 from earmark.models.store import prepare
-from earmark.models.whisper_cache import decoder_inputs, empty_past
+from earmark.models.whisper_cache import Cache, decoder_inputs, empty_past
 from earmark.recognition.guide import UNGUIDED, Guide, Tokens
 from earmark.recognition.listening import Heard
 from earmark.recognition.sure_names import decode
@@ -30,7 +31,7 @@ LOOP_REPEATS, LOOP_TOKENS, LONGEST_LOOP = 3, 16, 60
 
 @dataclass(frozen=True)
 class Encoded:
-    heard: list[Floats]
+    heard: Cache
     frames: int  # those that hold audio and not padding
     frame_seconds: float
 
@@ -52,17 +53,18 @@ class Decoded:
 
 class _Memory(NamedTuple):
     encoded: Encoded
-    past: list[Floats]
+    past: Cache
     feed: list[int]
     tokens: list[int]
 
 
 class Whisper:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, where: str) -> None:
         self._folder = folder
-        self._features, self._encode, self._decode = (
-            Session(folder / f"{name}.onnx") for name in ("features", "encode", "decode")
-        )
+        self._features = Session(folder / "features.onnx")
+        # Keys and values never leave the device: only a step's scores and attention do.
+        self._encode = session_on(where, folder / "encode.onnx", fetched=0)
+        self._decode = session_on(where, folder / "decode.onnx", fetched=2)
         self._config = config = json.loads((folder / "config.json").read_bytes())
         self._start, self._end = config["decoder_start_token_id"], config["eos_token_id"]
         self._languages: dict[str, int] = {
@@ -112,7 +114,10 @@ class Whisper:
         scores = scores[-1, : self._end + 1] + self._barred
         if not tokens:
             scores[self._end] = -np.inf
-        return _normalised(scores), (memory._replace(past=past), attention[:, -1, : encoded.frames])
+        return _normalised(scores), (
+            memory._replace(past=past),
+            attention[:, -1, : encoded.frames],
+        )
 
     def follow(self, note: tuple[_Memory, Floats], token: int) -> tuple[_Memory, float, Floats]:
         memory, attention = note
@@ -179,4 +184,4 @@ _load = once(Whisper)
 
 
 def load(model: Model) -> Whisper:
-    return _load(prepare(model))
+    return _load(prepare(model), device())

@@ -6,6 +6,7 @@ import numpy as np
 
 from earmark.audio.decode import Samples
 from earmark.models.catalog import EARS
+from earmark.models.devices import device, session_on
 from earmark.models.runtime import Floats, Session, once
 from earmark.models.store import prepare
 from earmark.recognition.whisper import PAIR_OF_FRAMES, WINDOW
@@ -14,10 +15,9 @@ SAMPLES_PER_FRAME = PAIR_OF_FRAMES
 
 
 class Ears:
-    def __init__(self, folder: Path) -> None:
-        self._features, self._encode = (
-            Session(folder / f"{n}.onnx") for n in ("features", "encode")
-        )
+    def __init__(self, folder: Path, where: str) -> None:
+        self._features = Session(folder / "features.onnx")
+        self._encode = session_on(where, folder / "encode.onnx")
 
     def __call__(self, samples: Samples) -> Floats:
         """A row for every 40 ms."""
@@ -33,4 +33,4 @@ _load = once(Ears)
 
 
 def load() -> Ears:
-    return _load(prepare(EARS))
+    return _load(prepare(EARS), device())
