@@ -54,7 +54,7 @@ def error(found, exact):
     return np.linalg.norm(found - exact) / np.linalg.norm(exact)
 
 
-def write_tiny_parakeet(folder):
+def write_tiny_parakeet(folder, loudness=5):
     width, heads, channels, size, tokens = 64, 2, 8, 16, 10
     layers = {
         "encoder.subsampling.linear": (width, 2 * channels),
@@ -89,6 +89,8 @@ def write_tiny_parakeet(folder):
         for name, shape in shapes.items()
     }
     weights["encoder.layers.0.conv.norm.running_var"] = np.ones(width, np.float32)
+    # As in the real model, frames can be too large for half precision.
+    weights["encoder.subsampling.linear.weight"] *= loudness
     save_file(weights, folder / "model.safetensors")
     encoder = {
         "num_mel_bins": 16,
@@ -160,8 +162,9 @@ def test_only_speech_models_change_with_the_device(monkeypatch, setting):
 
 
 @on_each_device
-def test_parakeet_in_half_precision_encodes_alike(monkeypatch, tmp_path, exact_and_half):
-    write_tiny_parakeet(tmp_path)
+@pytest.mark.parametrize("loudness", [5, 30_000])
+def test_parakeet_in_half_precision_encodes_alike(monkeypatch, tmp_path, exact_and_half, loudness):
+    write_tiny_parakeet(tmp_path, loudness)
     monkeypatch.setenv("EARMARK_PARAKEET_MODEL", str(tmp_path))
     exact, half = exact_and_half(parakeet.load)
     # The shortest has fewer frames than the convolution has taps.

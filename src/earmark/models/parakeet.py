@@ -15,6 +15,9 @@ from earmark.sample import SAMPLE_RATE, sample_audio
 
 # The position table covers this many frames of 80 ms, which bounds the length of a piece.
 MOST_FRAMES = 384
+# A click in silence is subsampled to values beyond half precision. So subsampling stays in float32,
+# and the first layer's sums are kept this much smaller, which its layer norms cannot tell.
+HEADROOM = 64
 
 
 def build(weights: Checkpoint, folder: Path, int8: bool, half: bool) -> None:
@@ -23,7 +26,7 @@ def build(weights: Checkpoint, folder: Path, int8: bool, half: bool) -> None:
     # These stay on the CPU beside a GPU: a step of the transducer is less work than a trip there.
     for describe in (features, predict, joint):
         write_graph(folder / f"{describe.__name__}.onnx", partial(describe, weights), int8 or half)
-    write_graph(folder / "subsample.onnx", partial(subsample, weights), int8, half=half)
+    write_graph(folder / "subsample.onnx", partial(subsample, weights), int8)
     write_graph(folder / "encode.onnx", partial(encode, weights), int8, _examples(folder), half)
 
 
@@ -58,8 +61,8 @@ def subsample(weights: Checkpoint, g: Graph) -> list[str]:
         return g.op("Conv", x, weights[f"{layer}.weight"], weights[f"{layer}.bias"], **attributes)
 
     halve = partial(convolve, strides=[2, 2], pads=[1, 1, 1, 1])
-    x = g.from_float32(g.input("features", np.float32, None, config["num_mel_bins"]))
-    x = g.op("Relu", halve(g.op("Unsqueeze", x, [0, 1]), 0))
+    x = g.op("Unsqueeze", g.input("features", np.float32, None, config["num_mel_bins"]), [0, 1])
+    x = g.op("Relu", halve(x, 0))
     for number in (2, 5):
         x = g.op("Relu", convolve(halve(x, number, group=channels), number + 1))
     # Channels last is the cheap way out of the runtime's blocked layout; the weights follow suit.
@@ -68,20 +71,29 @@ def subsample(weights: Checkpoint, g: Graph) -> list[str]:
     reordered = layer.weight.reshape(width, channels, -1).transpose(0, 2, 1).reshape(width, inputs)
     x = g.op("Reshape", g.op("Transpose", x, perm=[0, 2, 3, 1]), [-1, inputs])
     scale = width**0.5 if config["scale_input"] else 1
-    return [g.to_float32(g.linear(x, Dense(reordered, layer.bias).scaled(scale)))]
+    return [g.linear(x, Dense(reordered, layer.bias).scaled(scale))]
 
 
 def encode(weights: Checkpoint, g: Graph) -> list[str]:
     """The conformer layers, and the projection into the joint network."""
     config = weights.config["encoder_config"]
-    x = g.from_float32(g.input("frames", np.float32, None, config["hidden_size"]))
+    x = g.input("frames", np.float32, None, config["hidden_size"])
     positions = _Positions(g, x, config["hidden_size"], config["num_attention_heads"])
     layers = [f"encoder.layers.{number}" for number in range(config["num_hidden_layers"])]
+    blocks = (
+        partial(_feed_forward, which=1),
+        partial(_attention, positions=positions),
+        _convolution,
+        partial(_feed_forward, which=2),
+    )
+    if g.half:
+        x = g.from_float32(g.op("Div", x, g.to_float32(g.constant(float(HEADROOM)))))
     for layer in layers:
-        x = g.op("Add", x, _feed_forward(weights, g, x, layer, 1))
-        x = g.op("Add", x, _attention(weights, g, x, layer, positions))
-        x = g.op("Add", x, _convolution(weights, g, x, layer))
-        x = g.op("Add", x, _feed_forward(weights, g, x, layer, 2))
+        for block in blocks:
+            change = block(weights, g, x, layer)
+            if g.half and layer == layers[0]:
+                change = g.op("Div", change, float(HEADROOM))
+            x = g.op("Add", x, change)
         if layer != layers[-1]:
             x = g.norm(x, weights.norm(f"{layer}.norm_out"))
     last_norm = weights.norm(f"{layers[-1]}.norm_out")
