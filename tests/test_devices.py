@@ -18,7 +18,8 @@ from earmark.taught import ears
 HAS_CUDA = devices.CUDA in onnxruntime.get_available_providers()
 needs_gpu = pytest.mark.skipif(not HAS_CUDA, reason="needs onnxruntime-gpu and a GPU")
 needs_no_gpu = pytest.mark.skipif(HAS_CUDA, reason="needs the CPU's onnxruntime")
-on_each_device = pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])
+GPUS = ["pretend", pytest.param("cuda", marks=needs_gpu)]
+on_each_device = pytest.mark.parametrize("device", ["cpu", *GPUS])
 SPEECH = sample_audio()[: 5 * SAMPLE_RATE]
 
 
@@ -37,14 +38,30 @@ def _own_settings(monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def exact_and_half(monkeypatch, device):
+def chosen(monkeypatch, device):
+    """The device's name. A pretend GPU is the CPU, reached by the calls that a real one gets."""
+    if device != "pretend":
+        return device
+    bind = onnxruntime.IOBinding.bind_output
+    monkeypatch.setattr(onnxruntime.IOBinding, "bind_output", lambda b, name, _: bind(b, name))
+    monkeypatch.setattr(devices, "CUDA", "CPUExecutionProvider")
+    monkeypatch.setattr(devices, "CUDA_OPTIONS", {})
+    monkeypatch.setattr(onnxruntime, "preload_dlls", lambda: None)
+    # Without its cache, so that other tests do not take the GPU for real.
+    for module in (devices, store):
+        monkeypatch.setattr(module, "check_device", module.check_device.__wrapped__)
+    return "cuda"
+
+
+@pytest.fixture
+def exact_and_half(monkeypatch, chosen):
     """What `load` gives in float32 on the CPU, and in float16 on the device."""
 
     def both(load):
         monkeypatch.setenv("EARMARK_PRECISION", "float32")
         exact = load()
-        monkeypatch.setenv("EARMARK_PRECISION", "float16" if device == "cpu" else "")
-        devices.use_device(device)
+        monkeypatch.setenv("EARMARK_PRECISION", "float16" if chosen == "cpu" else "")
+        devices.use_device(chosen)
         return exact, load()
 
     return both
@@ -195,13 +212,13 @@ def test_taught_languages_get_the_same_features(monkeypatch, tiny_whisper, exact
     assert half.dtype == np.float32 and 0 < error(half, exact) < 0.02
 
 
-@needs_gpu
-def test_an_overflow_on_the_gpu_is_an_error(tmp_path):
+@pytest.mark.parametrize("device", GPUS)
+def test_an_overflow_on_the_gpu_is_an_error(tmp_path, chosen):
     def double(g):
-        return [g.to_float32(g.op("Mul", g.from_float32(g.input("x", np.float32, 1)), 2.0))]
+        return [g.op("Mul", g.input("x", g.real, 1), 2.0)]
 
     write_graph(tmp_path / "double.onnx", double, False, half=True)
-    session = devices.session_on("cuda", tmp_path / "double.onnx")
-    assert session(x=np.float32([30_000]))[0] == 60_000
+    session = devices.session_on(chosen, tmp_path / "double.onnx")
+    assert session(x=np.float16([30_000]))[0] == 60_000
     with pytest.raises(ModelError, match="float32"):
-        session(x=np.float32([40_000]))
+        session(x=np.float16([40_000]))

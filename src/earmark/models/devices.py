@@ -64,7 +64,7 @@ def check_device(name: str) -> None:
         )
     from onnx.parser import parse_model
 
-    # ONNX Runtime prints its troubles among our results. They are raised below as well.
+    # ONNX Runtime would print its troubles among our results. The probe finds them again.
     onnxruntime.set_default_logger_severity(4)
     with redirect_stdout(io.StringIO()):
         onnxruntime.preload_dlls()
