@@ -1,7 +1,7 @@
 """Compare Earmark's graphs with transformers' own implementations. Needs the `bench` extra.
 
-Prints each model's relative error at the precision that EARMARK_PRECISION names, and fails if one
-is too large.
+Prints each model's relative error with the given EARMARK_PRECISION and EARMARK_DEVICE, and fails if
+one is too large.
 """
 
 import sys
@@ -17,7 +17,7 @@ from earmark.models import catalog
 from earmark.models.store import precision
 from earmark.recognition import parakeet, whisper
 
-MOST_ERROR = {"float32": 1e-3, "int8": 0.15}
+MOST_ERROR = {"float32": 1e-3, "float16": 0.02, "int8": 0.15}
 QUESTION = "When did the ferry stop running?"
 PASSAGE = "The ferry ran from 1921 until the new bridge opened in 1964, and was sold to Malta."
 
@@ -73,13 +73,15 @@ def compare_whisper(samples):
 def main(path):
     with Audio(path) as audio:
         samples = np.concatenate(list(audio.blocks()))[: 20 * 16_000]
-    errors = []
+    failed = False
     for compare in (compare_parakeet, compare_whisper, compare_reader, compare_vectors):
         with torch.no_grad():
             ours, theirs = map(np.asarray, compare(samples))
-        errors.append(np.linalg.norm(ours - theirs) / np.linalg.norm(theirs))
-        print(f"{compare.__name__}: {errors[-1]:.1e}")
-    return not max(errors) < MOST_ERROR[precision()]
+        error = np.linalg.norm(ours - theirs) / np.linalg.norm(theirs)
+        print(f"{compare.__name__}: {error:.1e}")
+        is_speech = compare in (compare_parakeet, compare_whisper)
+        failed |= not error < MOST_ERROR[precision(is_speech)]
+    return failed
 
 
 if __name__ == "__main__":
