@@ -15,7 +15,7 @@ from earmark.models.runtime import Session, once
 DEVICES = ("cpu", "cuda")
 CUDA = "CUDAExecutionProvider"
 CUDA_OPTIONS = {
-    # The default tries out convolution algorithms for every new length of audio.
+    # The quickest choice of algorithm, since it is made again for every new length of audio.
     "cudnn_conv_algo_search": "HEURISTIC",
     # Flash, memory-efficient or plain attention. cuDNN's own is planned anew for every length.
     "sdpa_kernel": 1 | 2 | 16,

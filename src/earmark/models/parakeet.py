@@ -23,7 +23,7 @@ HEADROOM = 64
 def build(weights: Checkpoint, folder: Path, int8: bool, half: bool) -> None:
     for name in ("config.json", "tokenizer.json"):
         shutil.copyfile(weights.folder / name, folder / name)
-    # These stay on the CPU beside a GPU: a step of the transducer is less work than a trip there.
+    # These stay on the CPU beside a GPU: each step of the transducer is a few small products.
     for describe in (features, predict, joint):
         write_graph(folder / f"{describe.__name__}.onnx", partial(describe, weights), int8 or half)
     write_graph(folder / "subsample.onnx", partial(subsample, weights), int8)
