@@ -1,6 +1,7 @@
 """Parakeet TDT as graphs: features, subsampling, the conformer, and the transducer's two halves."""
 
 import shutil
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -14,20 +15,26 @@ from earmark.sample import SAMPLE_RATE, sample_audio
 
 # The position table covers this many frames of 80 ms, which bounds the length of a piece.
 MOST_FRAMES = 384
+# A click in silence is subsampled to values beyond half precision. So subsampling stays in float32,
+# and the first layer's sums are kept this much smaller, which its layer norms cannot tell.
+HEADROOM = 64
 
 
-def build(weights: Checkpoint, folder: Path, int8: bool) -> None:
+def build(weights: Checkpoint, folder: Path, int8: bool, half: bool) -> None:
     for name in ("config.json", "tokenizer.json"):
         shutil.copyfile(weights.folder / name, folder / name)
-    for describe in (features, subsample, predict, joint):
-        write_graph(folder / f"{describe.__name__}.onnx", partial(describe, weights), int8)
+    # These stay on the CPU beside a GPU: each step of the transducer is a few small products.
+    for describe in (features, predict, joint):
+        write_graph(folder / f"{describe.__name__}.onnx", partial(describe, weights), int8 or half)
+    write_graph(folder / "subsample.onnx", partial(subsample, weights), int8)
+    write_graph(folder / "encode.onnx", partial(encode, weights), int8, _examples(folder), half)
+
+
+def _examples(folder: Path) -> Iterator[dict[str, Floats]]:
     to_features, to_frames = Session(folder / "features.onnx"), Session(folder / "subsample.onnx")
     audio = sample_audio()
-    examples = [
-        {"frames": to_frames(features=to_features(audio=part)[0])[0]}
-        for part in np.array_split(audio, len(audio) // (8 * SAMPLE_RATE))
-    ]
-    write_graph(folder / "encode.onnx", partial(encode, weights), int8, examples)
+    for part in np.array_split(audio, len(audio) // (8 * SAMPLE_RATE)):
+        yield {"frames": to_frames(features=to_features(audio=part)[0])[0]}
 
 
 def features(weights: Checkpoint, g: Graph) -> list[str]:
@@ -73,15 +80,24 @@ def encode(weights: Checkpoint, g: Graph) -> list[str]:
     x = g.input("frames", np.float32, None, config["hidden_size"])
     positions = _Positions(g, x, config["hidden_size"], config["num_attention_heads"])
     layers = [f"encoder.layers.{number}" for number in range(config["num_hidden_layers"])]
+    blocks = (
+        partial(_feed_forward, which=1),
+        partial(_attention, positions=positions),
+        _convolution,
+        partial(_feed_forward, which=2),
+    )
+    if g.half:
+        x = g.from_float32(g.op("Div", x, g.to_float32(g.constant(float(HEADROOM)))))
     for layer in layers:
-        x = g.op("Add", x, _feed_forward(weights, g, x, layer, 1))
-        x = g.op("Add", x, _attention(weights, g, x, layer, positions))
-        x = g.op("Add", x, _convolution(weights, g, x, layer))
-        x = g.op("Add", x, _feed_forward(weights, g, x, layer, 2))
+        for block in blocks:
+            change = block(weights, g, x, layer)
+            if g.half and layer == layers[0]:
+                change = g.op("Div", change, float(HEADROOM))
+            x = g.op("Add", x, change)
         if layer != layers[-1]:
             x = g.norm(x, weights.norm(f"{layer}.norm_out"))
     last_norm = weights.norm(f"{layers[-1]}.norm_out")
-    return [g.normed_linear(x, last_norm, weights.dense("encoder_projector"))]
+    return [g.to_float32(g.normed_linear(x, last_norm, weights.dense("encoder_projector")))]
 
 
 def _feed_forward(weights: Checkpoint, g: Graph, x: str, layer: str, which: int) -> str:
@@ -142,13 +158,24 @@ def _convolution(weights: Checkpoint, g: Graph, x: str, layer: str) -> str:
     depthwise, batch_norm = weights.dense(f"{name}.depthwise_conv"), weights.norm(f"{name}.norm")
     gain = batch_norm.gain / np.sqrt(weights[f"{name}.norm.running_var"] + batch_norm.epsilon)
     bias = (depthwise.bias - weights[f"{name}.norm.running_mean"]) * gain + batch_norm.bias
-    kernel = (depthwise.weight * gain[:, None])[:, None, None, :]
-    reach = kernel.shape[-1] // 2
+    x = _depthwise(g, x, depthwise.weight * gain[:, None], bias)
+    return g.activated_linear(g.silu(x), weights.dense(f"{name}.pointwise_conv2"))
+
+
+def _depthwise(g: Graph, x: str, taps: Floats, bias: Floats) -> str:
+    channels, size = taps.shape
+    reach = size // 2
+    if g.half:
+        # cuDNN would plan every layer's convolution anew for each length of piece.
+        neighbours = np.add.outer(np.arange(MOST_FRAMES), np.arange(size))
+        rows = g.op("Slice", neighbours, [0], g.op("Shape", x, end=1), [0])
+        windows = g.op("Gather", g.op("Pad", x, [reach, 0, reach, 0]), rows)
+        sums = g.op("MatMul", np.ones((1, size)), g.op("Mul", windows, taps.T))
+        return g.op("Add", g.op("Squeeze", sums, [1]), bias)
     # Only the 2-D depthwise kernel is vectorised. The runtime folds both transposes into it.
     x = g.op("Transpose", g.op("Unsqueeze", x, [0, 1]), perm=[0, 3, 1, 2])
-    x = g.op("Conv", x, kernel, bias, group=len(kernel), pads=[0, reach, 0, reach])
-    x = g.op("Reshape", g.op("Transpose", x, perm=[0, 2, 3, 1]), [-1, len(kernel)])
-    return g.activated_linear(g.silu(x), weights.dense(f"{name}.pointwise_conv2"))
+    x = g.op("Conv", x, taps[:, None, None, :], bias, group=channels, pads=[0, reach, 0, reach])
+    return g.op("Reshape", g.op("Transpose", x, perm=[0, 2, 3, 1]), [-1, channels])
 
 
 def predict(weights: Checkpoint, g: Graph) -> list[str]:
