@@ -69,6 +69,7 @@ def test_transcribe_never_writes_over_a_recording(cli, tmp_path):
         ("transcribe", earmark.SAMPLE, "--format", "doc"),
         ("add", earmark.SAMPLE, "--date", "5/3/24"),
         ("models", "--download", "nothing"),
+        ("transcribe", earmark.SAMPLE, "--device", "abacus"),
         ("demo", "--clip", "answer.doc"),
         ("eval", "asr", earmark.SAMPLE),
     ],

@@ -121,7 +121,9 @@ class Ingest:
 
     @cached_property
     def _settings(self) -> bytes:
-        return digest(ascii((equipment(), precision(), self.names, self.regions)).encode())[:8]
+        return digest(
+            ascii((equipment(), precision(is_speech=True), self.names, self.regions)).encode()
+        )[:8]
 
     def _journal(self, file: Original) -> Unfinished:
         return Unfinished(self.reading, self.writing, file, self._settings)

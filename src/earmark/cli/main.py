@@ -28,6 +28,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     module, _, function = options.handler.partition(".")
     try:
+        if getattr(options, "device", None) is not None:
+            from earmark.models.devices import use_device
+
+            use_device(options.device)
         with reporting():
             status = getattr(import_module(f"earmark.cli.{module}"), function)(options)
         sys.stdout.flush()

@@ -32,6 +32,7 @@ def _shared() -> dict[str, Parser]:
         "within",
         "names",
         "region",
+        "device",
     )
     groups = {name: Parser(add_help=False) for name in names}
     groups["archive"].add_argument(
@@ -85,6 +86,9 @@ def _shared() -> dict[str, Parser]:
         action="append",
         default=[],
         help="a country or province whose places are expected",
+    )
+    groups["device"].add_argument(
+        "--device", type=str.lower, help="cpu, or cuda for speech on a GPU; default: EARMARK_DEVICE"
     )
     groups["within"].add_argument(
         "--within", action="append", metavar="RECORDING", help="only this one, by id or name"

@@ -30,7 +30,7 @@ def build() -> argparse.ArgumentParser:
         "transcribe",
         "write out the words of audio or video",
         "transcripts.transcribe",
-        "output format language names region translate clean",
+        "output format language names region translate clean device",
     )
     transcribe.add_argument("files", nargs="+", type=Path, metavar="FILE")
     _speakers(transcribe, False)
@@ -39,7 +39,7 @@ def build() -> argparse.ArgumentParser:
         "add",
         "add recordings to an archive",
         "recordings.add",
-        "archive language names region translate json",
+        "archive language names region translate json device",
     )
     add.add_argument(
         "paths", nargs="+", metavar="PATH", help="audio, video, transcripts or folders"
@@ -69,7 +69,10 @@ def build() -> argparse.ArgumentParser:
     remove.add_argument("recordings", nargs="+", metavar="RECORDING", help="an id or name")
 
     redo = command(
-        "redo", "hear again what was not understood", "recordings.redo", "archive language json"
+        "redo",
+        "hear again what was not understood",
+        "recordings.redo",
+        "archive language json device",
     )
     redo.add_argument("recordings", nargs="*", metavar="RECORDING", help="default: all")
 
@@ -77,7 +80,7 @@ def build() -> argparse.ArgumentParser:
         "export",
         "write out a recording's transcript",
         "transcripts.export",
-        "archive output format translate clean",
+        "archive output format translate clean device",
     )
     export.add_argument("recording", metavar="RECORDING", help="an id or name")
 
@@ -85,7 +88,7 @@ def build() -> argparse.ArgumentParser:
         "clean",
         "remove fillers, repetitions and false starts",
         "clean.clean",
-        "output language json",
+        "output language json device",
     )
     clean.add_argument(
         "source", nargs="*", help="text, or a transcript or recording; default: standard input"
@@ -100,7 +103,9 @@ def build() -> argparse.ArgumentParser:
     )
     search.add_argument("--top", type=int, default=10, metavar="N", help="default: 10")
 
-    ask = command("ask", "answer a question with its seconds of audio", "questions.ask", querying)
+    ask = command(
+        "ask", "answer a question with its seconds of audio", "questions.ask", f"{querying} device"
+    )
     ask.add_argument("question", nargs="*")
     ask.add_argument("--audio", type=Path, metavar="FILE", help="a spoken question")
     ask.add_argument("--about", metavar="NAME", help="who or what he, she, it and they stand for")
@@ -144,7 +149,7 @@ def build() -> argparse.ArgumentParser:
         "incidents",
         "report needs and incidents by type and place",
         "incidents.incidents",
-        "archive filters within format language names region translate",
+        "archive filters within format language names region translate device",
     )
     incidents.add_argument(
         "files", nargs="*", type=Path, metavar="PATH", help="default: the archive's recordings"
@@ -185,7 +190,7 @@ def build() -> argparse.ArgumentParser:
     )
     incidents.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
 
-    serve = command("serve", "open the web page and the HTTP API", "serve.serve", "archive")
+    serve = command("serve", "open the web page and the HTTP API", "serve.serve", "archive device")
     serve.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1, this computer only")
     serve.add_argument("--port", type=int, default=8470, help="default: 8470; 0 takes a free one")
     serve.add_argument("--token", help="default: EARMARK_TOKEN, or a random one")
@@ -214,7 +219,7 @@ def build() -> argparse.ArgumentParser:
     teach.add_argument("--undo", action="store_true", help="go back to the last one")
     teach.add_argument("--remove", action="store_true", help="stop using it")
 
-    models = command("models", "list the models, or prepare them", "models.listing", "json")
+    models = command("models", "list the models, or prepare them", "models.listing", "json device")
     models.description = MODELS_HELP
     models.add_argument("--download", nargs="*", metavar="JOB", help="prepare these, or all")
 
