@@ -3,12 +3,12 @@
 from pathlib import Path
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from earmark.answers.mending import respelled
 from earmark.models.catalog import Model
 from earmark.models.runtime import Session, once
 from earmark.models.store import prepare
+from earmark.models.tokens import Splitter
 from earmark.text.numbers import spoken
 
 MOST_TOKENS = 320
@@ -17,11 +17,10 @@ MOST_TOKENS = 320
 class Ranker:
     def __init__(self, folder: Path) -> None:
         self._session = Session(folder / "model.onnx")
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.enable_truncation(MOST_TOKENS)
+        self._split = Splitter(folder, MOST_TOKENS)
 
     def __call__(self, question: str, text: str) -> float:
-        pair = self._tokenizer.encode(question, text)
+        pair = self._split(question, text)
         return float(self._session(ids=np.array(pair.ids), types=np.array(pair.type_ids))[0].item())
 
 

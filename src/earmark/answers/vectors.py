@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from earmark.models.catalog import VECTORS
 from earmark.models.runtime import Floats, Session, once
 from earmark.models.store import prepare
+from earmark.models.tokens import Splitter
 
 MOST_TOKENS = 192
 
@@ -15,11 +15,10 @@ MOST_TOKENS = 192
 class Encoder:
     def __init__(self, folder: Path) -> None:
         self._session = Session(folder / "model.onnx")
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.enable_truncation(MOST_TOKENS)
+        self._split = Splitter(folder, MOST_TOKENS)
 
     def __call__(self, text: str) -> Floats:
-        ids = np.array(self._tokenizer.encode(text).ids)
+        ids = np.array(self._split(text).ids)
         return self._session(ids=ids, types=np.zeros_like(ids))[0]
 
 

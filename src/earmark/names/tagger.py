@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
 from earmark.models.catalog import TAGGER, Model
 from earmark.models.runtime import Floats, Session, once
 from earmark.models.store import prepare
+from earmark.models.tokens import Splitter
 from earmark.text.words import FUNCTION_WORDS, UNSPACED
 
 KINDS = {"PER": "person", "ORG": "organisation", "LOC": "place"}
@@ -33,15 +33,14 @@ class Tagger:
         kinds = [KINDS.get(tag[2:]) for tag in self._tags]
         self._kinds = list(dict.fromkeys(kinds))
         self._of_kind = np.array([[own == kind for kind in self._kinds] for own in kinds])
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.enable_truncation(MOST_TOKENS)
+        self._split = Splitter(folder, MOST_TOKENS)
 
     def __call__(self, text: str) -> list[Mention]:
         return self.read(text)[0]
 
     def read(self, text: str) -> tuple[list[Mention], list[list[Floats]]]:
         """The mentions, and the graph's further outputs for each part of a long text."""
-        whole, chances = self._tokenizer.encode(text), np.zeros((len(text), len(self._tags)))
+        whole, chances = self._split(text), np.zeros((len(text), len(self._tags)))
         beginnings, outputs = set(), []
         for part in [whole, *whole.overflowing]:
             scores, *others = self._session(ids=np.array(part.ids), types=np.array(part.type_ids))
