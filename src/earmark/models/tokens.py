@@ -26,5 +26,5 @@ class Splitter:
         for number, part in enumerate(sorted(parts, key=len)):
             part.truncate(room // (len(parts) - number))
             room -= len(part)
-        encoding: Encoding = tokenizer.post_process(*parts)
+        encoding: Encoding = tokenizer.post_process(parts[0], parts[1] if parts[1:] else None)
         return encoding
