@@ -108,7 +108,7 @@ def test_a_clip_is_never_cut_from_a_namesake(archive, tmp_path, opening):
 
 @pytest.mark.parametrize(
     ("version", "listed"),
-    [(1, []), *((n, [("Siobhan", "shiv awn"), ("张伟", None)]) for n in (2, 3))],
+    [(1, []), *((n, [("Siobhan", "shiv awn"), ("张伟", None)]) for n in (2, 3, 4))],
 )
 def test_an_archive_of_each_format_opens_whole(tmp_path, version, listed):
     shutil.copytree(DATA / f"format-{version}", tmp_path / "old")
@@ -125,6 +125,11 @@ def test_an_archive_of_each_format_opens_whole(tmp_path, version, listed):
             assert (frame.located_as, frame.speaker) == ("Hyderabad, PK", "Linda")
             archive.add(earmark.SAMPLE)
             assert archive.speakers(within="river-road")[0].suggestion == "Linda"
+        if version >= 4:
+            assert frame.verdict == "confirmed"
+            assert archive.audio("upload.wav").is_relative_to(tmp_path)
+            assert archive.search('"tell us"')[0].recording.name == "upload.wav"
+            assert archive.restore("upload.wav", 0).text.startswith("Tell me")
         archive.remove(recording)
     assert b"kafor" not in (tmp_path / "old" / database.FILE_NAME).read_bytes()
 

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import earmark
-from earmark import EarmarkError, Segment
+from earmark import EarmarkError, Segment, Word
+from earmark.answers.passages import LEAST_OVERLAP, passages, recut
 from earmark.formats.alignment import reworded
 
 NEWS = "In Beira thousands of people have no clean drinking water."
@@ -25,7 +26,7 @@ def test_a_correction_keeps_times_and_can_be_taken_back(archive, river):
     assert found(archive, "district engineer") == []
     (answer,) = archive.ask("Who closed the bridge?", top=1)
     assert (answer.text, answer.start) == ("Mara Okafor", old.words[2].start)
-    assert archive.correct(river, 2, "Something else.").original == old
+    assert archive.correct(river, 2, "Something else.").original == replace(old, speaker=None)
     archive.add([river.audio, river.audio.with_suffix(".json")])
     assert archive.transcript(river).segments[2].text == "Something else."
     assert archive.restore(river, 2) == old
@@ -33,7 +34,7 @@ def test_a_correction_keeps_times_and_can_be_taken_back(archive, river):
     assert (found(archive, "Okafor"), found(archive, "district engineer")) == ([], [old.text])
 
 
-def test_the_index_after_corrections_is_that_of_a_fresh_archive(archive, tmp_path):
+def test_after_corrections_every_phrase_is_found_as_in_a_fresh_archive(archive, tmp_path):
     lines = [f"Ferry number {n} leaves the harbour {'very ' * (n % 7)}early." for n in range(60)]
     archive.add([write(tmp_path / "a.txt", " ".join(lines)), DATA / "format-1.json"], language="en")
     for number, text in [(3, "The zeppelin is late. " * 70), (20, ""), (59, "No ferry.")]:
@@ -41,10 +42,13 @@ def test_the_index_after_corrections_is_that_of_a_fresh_archive(archive, tmp_pat
     earmark.write_transcript(archive.transcript(1), tmp_path / "a.json")
     with earmark.Archive(tmp_path / "fresh") as fresh:
         fresh.add([tmp_path / "a.json", DATA / "format-1.json"])
-        for query in ("zeppelin", "ferry 41", '"number 20"', '"number 21"'):
-            assert [(h.text, h.score) for h in archive.search(query)] == [
-                (h.text, h.score) for h in fresh.search(query)
-            ]
+        for query in (
+            "late the zeppelin",
+            "no ferry",
+            *(f"early ferry number {n}" for n in range(60)),
+        ):
+            assert set(found(archive, query)) == set(found(fresh, query))
+        assert found(archive, "number 21") and not found(archive, "number 20")
     archive.remove(1)
     assert b"ppel" not in (archive.folder / "earmark.sqlite").read_bytes()
 
@@ -107,6 +111,21 @@ def test_incidents_follow_corrections_and_keep_their_verdicts(archive, tmp_path,
         archive.judge(frame, "confirmed")
     archive.remove(1)
     assert b"Beira" not in (archive.folder / "earmark.sqlite").read_bytes()
+
+
+@settings(derandomize=True)
+@given(st.integers(0, 600), st.integers(0, 600), st.integers(0, 90), st.integers(0, 150))
+def test_a_correction_cuts_few_passages_anew_and_leaves_no_gap(count, first, lost, typed):
+    first = min(first, count)
+    last = min(first + lost, count)
+    words = [Word("a")] * (count + typed - (last - first))
+    old = list(passages([Word("a")] * count))
+    new = recut(old, (first, last), words, len(words) - count)
+    for at in range(len(words)):
+        assert any(a <= at and min(at + LEAST_OVERLAP, len(words)) <= b for a, b in new)
+    assert all(0 <= a < b <= len(words) for a, b in new)
+    shifted = {(a + n, b + n) for a, b in old for n in (0, len(words) - count)}
+    assert len(set(new) - shifted) <= 6
 
 
 phrases = st.lists(st.sampled_from(["a", "b,", "Cc.", "河", "水。", "مرحبا", "-", "A"])).map(

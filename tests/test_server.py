@@ -89,6 +89,7 @@ def test_subtitles_go_with_their_audio_and_failures_are_explained(http, archive,
     )
     job = finished(http, upload(http, *pair, write(tmp_path / "b.mp3", "no"), source="Radio"))
     assert job["state"] == "failed" and job["messages"][0].startswith("b.mp3 is not an audio")
+    assert kept(archive) == [".job.json", "a.wav", "b.mp3"]
     http.delete(f"/api/jobs/{job['id']}")
     assert (archive.transcript("Radio/a.wav").text, kept(archive)) == ("Typed.", ["a.wav"])
     reply = http.post("/api/jobs", files=[("files", ("c.txt", b"Hi"))], data={"language": "Elvish"})

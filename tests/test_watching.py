@@ -58,6 +58,19 @@ def test_a_file_that_goes_on_after_all_is_one_recording(archive, folder):
     assert len(archive.recordings()) == 2
 
 
+def test_a_growing_transcript_and_a_name_used_after_silence(archive, folder):
+    arrivals = archive.watch(folder, settle=0)
+    write(folder / "log.txt", WATER)
+    assert next(arrivals)[1]
+    write(folder / "log.txt", f"{WATER} {FOOD}")
+    whole, frames = next(arrivals)
+    assert archive.recordings() == [whole] and {frame.place for frame in frames} == {"Maputo"}
+    write_audio(folder / "now.wav", silence(9))
+    assert next(arrivals)[1] == []
+    write_audio(folder / "now.wav", np.concatenate([english(FOOD), silence(9)]))
+    assert next(arrivals)[1]
+
+
 def test_the_command_reports_new_incidents(archive, folder):
     archive.add(write(folder / "old.txt", FOOD))
     watch = command("add", "--watch", folder, "--settle", 0, "--json")

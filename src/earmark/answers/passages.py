@@ -31,6 +31,17 @@ def passages(words: Sequence[Word]) -> Iterator[tuple[int, int]]:
         yield first, len(words)
 
 
+def recut(
+    ranges: Sequence[Sequence[int]], changed: tuple[int, int], words: Sequence[Word], gained: int
+) -> list[tuple[int, int]]:
+    """The passages once a range of words has changed. Only those that touch it are cut anew."""
+    before = [(first, last) for first, last in ranges if last < changed[0]]
+    after = [(first + gained, last + gained) for first, last in ranges if first > changed[1]]
+    touching = ranges[len(before) : len(ranges) - len(after)] or [changed]
+    start, end = touching[0][0], touching[-1][1] + gained
+    return [*before, *((start + a, start + b) for a, b in passages(words[start:end])), *after]
+
+
 @dataclass(frozen=True)
 class Excerpt:
     """Whole segments of a recording. Word numbers count from the start of the recording."""

@@ -100,8 +100,16 @@ class Archive:
             index.check_model(connection)
             expected = naming.remember(connection, new)
         ingest = Ingest(
-            *(self._transaction, self._writing, source, day, language, translate),
-            *(expected, regions, speakers, scheduler),
+            self._transaction,
+            self._writing,
+            source=source,
+            date=day,
+            language=language,
+            translate=translate,
+            names=expected,
+            regions=regions,
+            speakers=speakers,
+            scheduler=scheduler,
         )
         return ingest.run(_listed(paths))
 
@@ -315,7 +323,7 @@ class Archive:
 
     def judge(self, frame: Frame, verdict: str | None) -> Frame:
         """Mark an incident as "confirmed" or "dismissed", or with `None` take that back."""
-        from earmark.archive.incidents import judge
+        from earmark.archive.verdicts import judge
 
         with self._writing() as connection:
             return judge(connection, records.find(connection, _recording_of(frame)), frame, verdict)

@@ -5,6 +5,7 @@ import sqlite3
 import unicodedata
 from dataclasses import replace
 
+from earmark.answers.passages import recut
 from earmark.archive import index, records
 from earmark.archive.speakers import as_speaker
 from earmark.errors import ChangedError, InputError, MissingError
@@ -70,7 +71,7 @@ def _typed(text: str) -> str:
 
 def _with_text(segment: Segment, text: str) -> Segment:
     """Words that are as they were heard keep their times, through any number of corrections."""
-    original = segment.original or segment
+    original = segment.original or replace(segment, speaker=None)
     if text == original.text and original.understood:
         return replace(original, speaker=segment.speaker)
     new = replace(reworded(original, text), speaker=segment.speaker, original=original)
@@ -96,7 +97,10 @@ def _put(
     new = replace(old, segments=(*old.segments[:number], put, *old.segments[number + 1 :]))
     entries = index.stored(database, recording.id, old)
     records.replace_transcript(database, recording.id, new)
-    index.write(database, recording.id, index.prepare(new, entries), entries)
+    first = sum(len(segment.words) for segment in old.segments[:number])
+    changed = first, first + len(old.segments[number].words)
+    ranges = recut(entries.ranges.tolist(), changed, new.words, len(new.words) - len(old.words))
+    index.write(database, recording.id, index.prepare(new, ranges, entries), entries)
 
 
 def _set_speaker(

@@ -32,9 +32,13 @@ class Entries(NamedTuple):
     texts: list[str]
 
 
-def prepare(transcript: Transcript, known: Entries | None = None) -> Entries:
+def prepare(
+    transcript: Transcript,
+    ranges: list[tuple[int, int]] | None = None,
+    known: Entries | None = None,
+) -> Entries:
     """The slow part of indexing, which needs no lock on the archive. `known` saves some work."""
-    excerpt, ranges = Excerpt(transcript), list(passages(transcript.words))
+    excerpt, ranges = Excerpt(transcript), ranges or list(passages(transcript.words))
     texts = [excerpt.text(*words) for words in ranges]
     made = dict(zip(known.texts, known.vectors, strict=True)) if known else {}
     if new := [text for text in texts if text not in made]:

@@ -196,7 +196,10 @@ class Ingest:
             except InputError as error:
                 progress.log.warning("Speakers are not told apart: %s", error)
         if media and self.translate:
-            transcript = translated(media.file.path, transcript, self._journal(media.file))
+            try:
+                transcript = translated(media.file.path, transcript, self._journal(media.file))
+            except InputError as error:
+                return self._fail(media.file.path, str(error))
         files = [part.file for part in (media, text) if part]
         path, entries = files[0].path, index.prepare(transcript)
         name = printable(path.name)

@@ -96,12 +96,14 @@ def tag(writing: Writing, recordings: Collection[int]) -> None:
     for id in progress.each("Finding names", sorted(set(recordings) - done)):
         with writing() as database:
             transcript = records.excerpt(database, records.by_id(database, id)).transcript
+            query = "SELECT revision FROM passages WHERE recording = ?"
+            (revision,) = database.execute(query, [id]).fetchone()
         found = mentions_in(_texts(transcript))
         with writing() as database:
-            # Another process may have tagged or removed it in the meantime.
+            # Another process may have tagged, corrected or removed it in the meantime.
             if database.execute(
-                "INSERT OR IGNORE INTO tagged SELECT id, ? FROM recordings WHERE id = ?",
-                (model, id),
+                "INSERT OR IGNORE INTO tagged SELECT recording, ? FROM passages WHERE revision = ?",
+                (model, revision),
             ).rowcount:
                 rows = ((id, name, kind, count) for (name, kind), count in found.items())
                 database.executemany("INSERT INTO mentions VALUES (?, ?, ?, ?)", rows)

@@ -3,6 +3,7 @@
 import math
 import sqlite3
 from collections.abc import Collection, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -56,7 +57,7 @@ class Snapshot:
             return
         ids, ranges, stored = zip(*self._parts.values(), strict=True)
         self._recordings = np.repeat([recording for recording, _ in self._parts], counts)
-        self._places = np.zeros(max(own.max() for own in ids) + 1, np.intp)
+        self._places = np.full(max(own.max() for own in ids) + 2, -1, np.intp)
         self._places[np.concatenate(ids)] = np.arange(self.size)
         self._ranges = np.concatenate(ranges)
         self._vectors = np.concatenate(stored, dtype=np.float32)
@@ -89,12 +90,12 @@ class Snapshot:
             yield Ranked(int(self._recordings[at]), first, last, float(scores[at]))
 
     def _scores(self, query: str) -> Floats:
-        encode = vectors.load()
         # einsum stays on its thread; BLAS would start others that spin while the reader runs.
-        meaning = in_background(lambda: np.einsum("pd,d->p", self._vectors, encode(query)))
+        likeness = partial(np.einsum, "pd,d->p", self._vectors, vectors.load()(query))
+        meaning = in_background(likeness)
         found = features(query).items()
         wording = sum(WEIGHTS[kind] * self._coverage(terms, kind) for kind, terms in found)
-        scores: Floats = MEANING * meaning.result() + wording
+        scores: Floats = MEANING * (likeness() if meaning.cancel() else meaning.result()) + wording
         return scores
 
     def _coverage(self, terms: list[str], kind: str) -> Floats:
@@ -125,7 +126,9 @@ class Snapshot:
             "(SELECT rowid FROM passage_words WHERE passage_words MATCH ? LIMIT ?)",
             (" ".join(f'"{term}"' for term in terms), limit),
         ).fetchone()
-        return self._places[np.fromstring(ids or "", np.int64, sep=",")]
+        places = self._places.take(np.fromstring(ids or "", np.int64, sep=","), mode="clip")
+        # A removed passage leaves a term behind if a library has since changed its spelling.
+        return places[places >= 0]
 
 
 def _best_first(scores: Floats, among: NDArray[np.intp]) -> Iterator[int]:

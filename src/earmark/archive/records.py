@@ -1,4 +1,4 @@
-"""Recordings and their transcripts as rows."""
+"""Recordings, their transcripts and their frames as rows."""
 
 import datetime
 import json
@@ -13,7 +13,7 @@ from typing import Any
 
 from earmark.answers.passages import Excerpt
 from earmark.errors import ArchiveError, InputError, MissingError
-from earmark.transcript import Recording, Segment, Transcript, Word
+from earmark.transcript import Frame, Recording, Segment, Transcript, Word
 
 Which = Recording | int | str | Path
 Date = datetime.date | str
@@ -184,3 +184,19 @@ def excerpt(
     ).fetchall()
     segments = tuple(_segment(row[1:]) for row in rows)
     return Excerpt(Transcript(segments, recording.duration), rows[0][0] if rows else 0, recording)
+
+
+def frames_in(database: sqlite3.Connection, table: str, recording: Recording) -> list[Frame]:
+    query = f"SELECT * FROM {table} WHERE recording = ? ORDER BY rowid"
+    rows = database.execute(query, [recording.id])
+    return [
+        Frame(type, place, None if north is None else (north, east), sure, said, recording, *rest)
+        for _, type, place, north, east, sure, said, *rest in rows
+    ]
+
+
+def frame_row(recording: Recording, f: Frame) -> tuple[object, ...]:
+    return (
+        *(recording.id, f.type, f.place, *(f.coordinates or (None, None)), f.confidence),
+        *(f.evidence, f.start, f.end, f.located_as, f.speaker),
+    )

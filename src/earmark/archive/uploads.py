@@ -2,20 +2,22 @@
 
 import re
 import secrets
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 from earmark.errors import InputError
 from earmark.formats.files import safe_name
 
-FOLDER = "uploads"
 _OWN = re.compile(r"[\da-f]{32}")
 
 
+def root(archive: Path) -> Path:
+    return archive.resolve() / "uploads"
+
+
 def new_folder(archive: Path) -> Path:
-    (archive / FOLDER).mkdir(mode=0o700, exist_ok=True)
-    folder = archive.resolve() / FOLDER / secrets.token_hex(16)
+    root(archive).mkdir(mode=0o700, exist_ok=True)
+    folder = root(archive) / secrets.token_hex(16)
     folder.mkdir()
     return folder
 
@@ -27,13 +29,11 @@ def new_file(folder: Path, name: str) -> Path:
 
 
 def folders(archive: Path) -> Iterator[Path]:
-    return (path for path in (archive.resolve() / FOLDER).glob("*") if _OWN.fullmatch(path.name))
+    return (path for path in root(archive).glob("*") if _OWN.fullmatch(path.name))
 
 
 def is_upload(archive: Path, audio: Path) -> bool:
-    return audio.parent.parent == archive.resolve() / FOLDER and bool(
-        _OWN.fullmatch(audio.parent.name)
-    )
+    return audio.parent.parent == root(archive) and bool(_OWN.fullmatch(audio.parent.name))
 
 
 def discard(archive: Path, audio: Path | None) -> None:
@@ -41,4 +41,4 @@ def discard(archive: Path, audio: Path | None) -> None:
     if audio and is_upload(archive, audio):
         audio.unlink(missing_ok=True)
         if audio.parent.is_dir() and not any(audio.parent.iterdir()):
-            shutil.rmtree(audio.parent)
+            audio.parent.rmdir()

@@ -13,7 +13,11 @@ from rapidfuzz.distance import Levenshtein
 from earmark import progress
 from earmark.archive.discovery import discover
 from earmark.archive.originals import stamp_of
+from earmark.archive.verdicts import is_same
 from earmark.errors import InputError
+from earmark.incidents import atlas
+from earmark.models.catalog import INCIDENTS
+from earmark.models.store import prepare
 from earmark.text.terms import terms
 from earmark.transcript import Frame, Recording, is_unnamed
 
@@ -32,13 +36,16 @@ def watch(
         raise InputError(f"{wrong[0]} is not a folder. Give the folder to watch.")
     if not 0 <= settle < float("inf"):
         raise InputError(f"Cannot wait {settle} seconds for a file. Give 0 or more.")
-    archive.add([], **options)  # A wrong option fails now, not when the first file comes.
+    # What can fail now should not wait for the first file.
+    archive.add([], **options)
+    prepare(INCIDENTS)
+    atlas.load()
     progress.log.info("Watching %s.", ", ".join(map(str, folders)))
     for files in _finished(folders, settle):
         for recording in archive.add(files, **options).recordings:
-            reported = _replace_beginning(archive, recording)
+            reported = list(_replace_beginnings(archive, recording))
             frames = archive.incidents(within=recording)
-            yield recording, [frame for frame in frames if (frame.end or reported) >= reported]
+            yield recording, [f for f in frames if not any(is_same(old, f) for old in reported)]
 
 
 def _finished(folders: Sequence[Path], settle: float) -> Iterator[list[Path]]:
@@ -84,23 +91,22 @@ def _being_written() -> set[str]:
     return found
 
 
-def _replace_beginning(archive: "Archive", whole: Recording) -> float:
-    """If the file was added before it was finished: the seconds that were then reported."""
-    reported = 0.0
-    for part in archive.recordings() if whole.audio else ():
-        if part.audio != whole.audio or (part.duration or 0) >= (whole.duration or 0):
+def _replace_beginnings(archive: "Archive", whole: Recording) -> Iterator[Frame]:
+    """If the file was added before it was finished: the incidents that were reported then."""
+    for part in archive.recordings(source=whole.source):
+        if (part.name, part.audio) != (whole.name, whole.audio) or part.id == whole.id:
             continue
         heard = archive.transcript(part)
-        said = terms(heard.text)
-        opening = terms(archive.transcript(whole).text)[: len(said)]
+        said, everything = terms(heard.text), terms(archive.transcript(whole).text)
+        is_longer = (part.duration or 0, len(said)) < (whole.duration or 0, len(everything))
+        opening = Levenshtein.normalized_similarity(said, everything[: len(said)])
         # Otherwise the logger has used the name again.
-        if Levenshtein.normalized_similarity(said, opening) >= SAME_OPENING:
-            reported = max(reported, part.duration or 0)
-            is_edited = any(
-                s.original or not is_unnamed(s.speaker or "Speaker 1") for s in heard.segments
-            )
+        if is_longer and opening >= SAME_OPENING:
             frames = archive.incidents(within=part, dismissed=True)
+            yield from frames
+            is_edited = any(
+                s.original or (s.speaker and not is_unnamed(s.speaker)) for s in heard.segments
+            )
             if not is_edited and not any(frame.verdict for frame in frames):
                 archive.remove(part)
                 progress.log.info("It replaces recording %d, which was its beginning.", part.id)
-    return reported

@@ -14,7 +14,7 @@ from earmark.cli.transcripts import plan, write_as, write_out
 from earmark.errors import InputError
 from earmark.formats.files import printable, read_text, spare, text_of, user_path
 from earmark.formats.read import format_of, from_text, read_transcript
-from earmark.formats.values import as_json
+from earmark.formats.values import to_json
 from earmark.transcript import Transcript
 
 _PLAIN_TEXT = (".txt", ".text", ".md")
@@ -48,7 +48,7 @@ def clean(options: Namespace) -> None:
     verbatim = source if isinstance(source, str) else source.text
     if options.json:
         fields = {"text": result.text, "removed": result.removed, "kinds": result.kinds}
-        write_out(as_json(fields | {"verbatim": verbatim}), target)
+        write_out(to_json(fields | {"verbatim": verbatim}), target)
     elif options.show:
         text, cuts = (source, result) if isinstance(source, str) else in_lines(source, result)
         _show(list(marked(text, cuts)), target)

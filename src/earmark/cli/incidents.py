@@ -14,7 +14,7 @@ from earmark.cli.transcripts import check_writable, write_out
 from earmark.errors import InputError
 from earmark.formats.files import printable, spare, user_path
 from earmark.formats.read import read_transcript
-from earmark.formats.values import as_json
+from earmark.formats.values import to_json
 from earmark.incidents import reports
 from earmark.incidents.atlas import key_of
 from earmark.incidents.frames import Finder, check_confidence, combined, site_of
@@ -56,7 +56,7 @@ def incidents(options: Namespace) -> bool:
 def report_as_they_come(arrivals: Iterable[tuple[Recording, list[Frame]]], in_json: bool) -> None:
     for recording, frames in arrivals:
         if in_json:
-            write_out(as_json({"recording": recording, "incidents": frames}, None), None)
+            write_out(to_json({"recording": recording, "incidents": frames}, None), None)
         elif frames:
             write_out(_grouped(frames) + "\n\n", None)
         else:
@@ -192,7 +192,7 @@ def _grouped(frames: Sequence[Frame]) -> str:
 
 _WRITERS: dict[str, Callable[[Sequence[Frame]], str]] = {
     "txt": _grouped,
-    "json": as_json,
+    "json": to_json,
     "csv": reports.as_table,
     "geojson": reports.as_geojson,
     "lorelei": reports.as_lorelei,

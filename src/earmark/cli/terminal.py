@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from earmark import progress
-from earmark.formats.values import as_json
+from earmark.formats.values import to_json
 from earmark.text.words import columns
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def show(line: str = "") -> None:
 
 
 def show_json(value: object) -> None:
-    print(as_json(value))
+    print(to_json(value))
 
 
 def show_table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

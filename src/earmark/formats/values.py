@@ -10,5 +10,5 @@ def _plain(value: object) -> object:
     return str(value)
 
 
-def as_json(value: object, indent: int | None = 2) -> str:
+def to_json(value: object, indent: int | None = 2) -> str:
     return json.dumps(value, ensure_ascii=False, indent=indent, default=_plain)

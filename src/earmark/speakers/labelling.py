@@ -156,8 +156,8 @@ def _speakers_of_words(heard: Hearing, transcript: Transcript, count: int | None
 def _split(segment: Segment, speakers: Iterator[str | None]) -> Iterator[Segment]:
     pairs = zip(segment.words, speakers, strict=False)
     turns = [(name, [word for word, _ in run]) for name, run in groupby(pairs, lambda p: p[1])]
-    # A translation cannot be shared out, so its segment stays whole.
-    if len(turns) == 1 or segment.translation:
+    # A translation or an original cannot be shared out, so its segment stays whole.
+    if len(turns) == 1 or segment.translation or segment.original:
         yield replace(segment, speaker=max(turns, key=lambda turn: len(turn[1]))[0])
     else:
         yield from (replace(Segment.of(own, segment.language), speaker=name) for name, own in turns)

@@ -27,7 +27,7 @@ class Step:
     done: float = 0
 
 
-class Watch:
+class Tracker:
     """A display of progress: the steps under way, the outermost first."""
 
     def __init__(self, steps: list[Step] | None = None) -> None:
@@ -67,16 +67,16 @@ class Activity:
         # A short clip keeps only one core busy.
         at_once = thread_count() if queue == "speech" else 1
         turns = self._turns.setdefault(queue, anyio.CapacityLimiter(at_once))
-        watch = Watch(self.steps)
+        tracker = Tracker(self.steps)
 
         async def stop_if_alone() -> None:
             while (await request.receive())["type"] != "http.disconnect":
                 pass
-            watch.stop.set()
+            tracker.stop.set()
 
         watching = asyncio.create_task(stop_if_alone())
         try:
-            return await anyio.to_thread.run_sync(watch.run, work, limiter=turns)
+            return await anyio.to_thread.run_sync(tracker.run, work, limiter=turns)
         finally:
             watching.cancel()
 

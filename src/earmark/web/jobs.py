@@ -7,6 +7,7 @@ import shutil
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -14,9 +15,9 @@ from typing import Any, Literal
 from earmark import progress
 from earmark.archive import uploads
 from earmark.archive.archive import Archive
-from earmark.errors import EarmarkError, MissingError
+from earmark.errors import EarmarkError, InputError, MissingError
 from earmark.formats.files import write_text
-from earmark.web.activity import Step, Stopped, Watch
+from earmark.web.activity import Step, Stopped, Tracker
 
 NOTE = ".job.json"
 MOST_FINISHED = 200
@@ -40,7 +41,7 @@ class Jobs:
     def __init__(self, archive: Archive) -> None:
         self._archive, self._changed = archive, threading.Condition()
         self._jobs: dict[str, Job] = {}
-        self._watch, self._is_closing = Watch(), False
+        self._tracker, self._is_closing = Tracker(), False
         notes = (folder / NOTE for folder in uploads.folders(archive.folder))
         found = [Job(**json.loads(note.read_bytes())) for note in notes if note.exists()]
         for job in sorted(found, key=lambda job: job.created):
@@ -55,7 +56,7 @@ class Jobs:
         """What is unfinished carries on when the archive is next served."""
         with self._changed:
             self._is_closing = True
-            self._watch.stop.set()
+            self._tracker.stop.set()
             self._changed.notify_all()
         self._worker.join(patience)
 
@@ -95,10 +96,11 @@ class Jobs:
             job = self.find(id)
             was, job.state = job.state, "cancelled"
             del self._jobs[id]
-            if was != "done":
-                self._note(job)
             if was == "running":
-                self._watch.stop.set()
+                # A full disk must not keep it from stopping.
+                with suppress(InputError):
+                    self._note(job)
+                self._tracker.stop.set()
             elif was != "done":
                 self._clear(job)
             return job
@@ -112,19 +114,19 @@ class Jobs:
             return job
 
     def _folder(self, job: Job) -> Path:
-        return self._archive.folder.resolve() / uploads.FOLDER / job.id
+        return uploads.root(self._archive.folder) / job.id
 
     def _note(self, job: Job) -> None:
         write_text(self._folder(job) / NOTE, json.dumps(asdict(job) | {"steps": []}))
 
-    def _clear(self, job: Job) -> None:
+    def _clear(self, job: Job, keeping: Sequence[str] = ()) -> None:
         """Delete all of the upload but the audio of recordings."""
-        folder, used = self._folder(job), {r.audio for r in self._archive.recordings()}
-        paths = sorted(folder.iterdir(), key=lambda path: path.name == NOTE)
-        self._archive.abandon(paths)
+        used = {recording.audio for recording in self._archive.recordings()}
+        listed = sorted(self._folder(job).iterdir(), key=lambda path: path.name == NOTE)
+        paths = [path for path in listed if path not in used and path.name not in keeping]
         for path in paths:
-            if path not in used:
-                uploads.discard(self._archive.folder, path)
+            uploads.discard(self._archive.folder, path)
+        self._archive.abandon(paths)
 
     def _work(self) -> None:
         while job := self._next():
@@ -139,7 +141,7 @@ class Jobs:
         with self._changed:
             while not self._is_closing:
                 if job := next((j for j in self._jobs.values() if j.state == "waiting"), None):
-                    job.state, self._watch = "running", Watch(job.steps)
+                    job.state, self._tracker = "running", Tracker(job.steps)
                     return job
                 self._changed.wait()
         return None
@@ -149,10 +151,13 @@ class Jobs:
         paths = [folder / name for name in job.files]
         progress.log.addHandler(listener)
         try:
-            added = self._watch.run(lambda: self._archive.add(paths, **job.options))
+            added = self._tracker.run(lambda: self._archive.add(paths, **job.options))
             job.recordings += [recording.id for recording in added.recordings]
             job.messages += [f"{path.name}: {reason}." for path, reason in added.skipped]
-            return bool(added.failed)
+            if failed := [path.name for path, _ in added.failed]:
+                self._clear(job, keeping=[*failed, NOTE])
+                job.files = failed
+            return bool(failed)
         except Stopped:
             pass
         except EarmarkError as error:

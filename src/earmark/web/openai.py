@@ -14,7 +14,7 @@ from fastapi.responses import PlainTextResponse
 from earmark.archive.naming import mentions_in
 from earmark.errors import InputError
 from earmark.formats import NOT_UNDERSTOOD
-from earmark.formats.values import as_json
+from earmark.formats.values import to_json
 from earmark.formats.write import render
 from earmark.recognition.pipeline import transcribe
 from earmark.text.languages import NAMES
@@ -75,7 +75,7 @@ async def transcriptions(
             heard = transcribe(path, language=language, names=names, speakers=is_diarized)
         heard = _spoken(heard)
         if stream:
-            events = (f"data: {as_json(event, None)}\n\n" for event in _events(heard, is_diarized))
+            events = (f"data: {to_json(event, None)}\n\n" for event in _events(heard, is_diarized))
             return Response("".join(events), media_type="text/event-stream")
         return _reply(heard, response_format, "transcribe", "word" in wanted)
 

@@ -14,7 +14,7 @@ from fastapi.responses import JSONResponse
 from earmark.archive.archive import Archive
 from earmark.errors import InputError
 from earmark.formats.files import safe_name
-from earmark.formats.values import as_json
+from earmark.formats.values import to_json
 
 
 async def _archive(request: Request) -> Archive:
@@ -38,7 +38,7 @@ Filters = Annotated[dict[str, Any], Depends(_filters)]
 class Result(JSONResponse):
     def render(self, content: object) -> bytes:
         # A path need not be valid text.
-        return as_json(content, None).encode(errors="replace")
+        return to_json(content, None).encode(errors="replace")
 
 
 def failure(status: int, message: str, param: str | None = None) -> Response:

@@ -17,7 +17,7 @@ from earmark.archive.archive import Archive
 from earmark.cleaning import labeller
 from earmark.errors import ArchiveError, EarmarkError, InputError
 from earmark.models.catalog import RERANKER
-from earmark.web.activity import Watch
+from earmark.web.activity import Tracker
 from earmark.web.app import application
 from earmark.web.guard import Access
 
@@ -36,7 +36,7 @@ def serve(archive: Archive, access: Access, port: int, announce: Callable[[str],
         timeout_graceful_shutdown=SECONDS_TO_FINISH,
     )
     with _alone(archive), _listening(access.host, port) as listener:
-        progress.set_display(Watch(app.state.activity.steps))
+        progress.set_display(Tracker(app.state.activity.steps))
         threading.Thread(target=_load_models, daemon=True).start()
         name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(access.host, access.host)
         announce(f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}")
