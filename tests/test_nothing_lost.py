@@ -133,7 +133,6 @@ def test_an_archive_moves_with_its_audio(
     finished(served.http, upload(served.http, write_audio(tmp_path / "b.wav", samples[: 3 * RATE])))
     new = tmp_path_factory.mktemp("elsewhere") / "project"
     shutil.copytree(tmp_path, new, copy_function=shutil.copy)
-    river.audio.unlink()
     with Archive(new / "archive", create=False) as moved:
         assert moved.audio(1) == new / "river-road.wav"
         assert moved.audio(2).is_relative_to(new / "archive")

@@ -98,3 +98,11 @@ def test_another_european_language(tmp_path):
 def test_an_unknown_language_suggests_a_known_one():
     with pytest.raises(earmark.EarmarkError, match="Did you mean German"):
         earmark.transcribe(earmark.SAMPLE, language="germen")
+
+
+@pytest.mark.parametrize("seconds", [6.5, 7.5])
+def test_a_sentence_that_breaks_off_is_heard(tmp_path, samples, seconds):
+    path = write_audio(tmp_path / "a.mp3", samples[: round(seconds * RATE)], "libmp3lame")
+    heard = earmark.transcribe(path)
+    assert "rained for three days" in heard.text
+    assert all(segment.understood for segment in heard.segments)

@@ -13,5 +13,6 @@ def needs(extra: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise InputError(
-            f"This needs the {extra} extra, for {error.name}. Install Earmark as '.[{extra}]'."
+            f"This needs the {extra} extra, which brings {error.name}. "
+            f"In Earmark's folder, run `pip install '.[{extra}]'`."
         ) from error

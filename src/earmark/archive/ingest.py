@@ -227,6 +227,8 @@ class Ingest:
                     records.missed_seconds(transcript),
                 ),
             ).fetchone()
+            query = "SELECT id FROM recordings WHERE audio = ?"
+            earlier = database.execute(query, [os.fsencode(path.resolve())]).fetchall()
             for file in files:
                 originals.remember(database, id, file, is_audio=bool(media and file is media.file))
             records.insert_segments(database, id, transcript)
@@ -237,6 +239,8 @@ class Ingest:
             recording = records.by_id(database, id)
         self.report.recordings.append(recording)
         progress.log.info("Added %s as recording %d.", name, id)
+        for (other,) in earlier:
+            progress.log.info("Recording %d had this file's name, and has lost its audio.", other)
 
     def _skip(self, path: Path, reason: str) -> None:
         self.report.skipped.append((path, reason))

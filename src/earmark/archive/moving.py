@@ -6,7 +6,7 @@ import posixpath
 import sqlite3
 from pathlib import Path
 
-from earmark.archive import uploads
+from earmark.archive import originals, uploads
 
 
 def has_moved(database: sqlite3.Connection, folder: Path) -> bool:
@@ -21,11 +21,19 @@ def _last_folder(database: sqlite3.Connection) -> str | None:
 def settle(database: sqlite3.Connection, folder: Path) -> None:
     """Seen from the archive, audio that came along lies where it did."""
     old, new = _last_folder(database), folder.resolve()
-    rows = database.execute("SELECT id, audio FROM recordings WHERE audio NOT NULL").fetchall()
-    for id, stored in rows if old else ():
+    rows = database.execute(
+        "SELECT id, audio, sha256, stamp FROM recordings JOIN files ON recording = id "
+        "WHERE is_audio AND audio NOT NULL"
+    ).fetchall()
+    for id, stored, *content in rows if old else ():
         audio = os.fsdecode(stored)
         moved = _beside(new, audio, old or "")
-        if uploads.is_upload(new, moved) or (not os.path.exists(audio) and os.path.exists(moved)):
+        # A copy takes the audio that was copied with it, since the original may be deleted next.
+        if os.path.exists(audio):
+            came_along = moved != Path(audio) and originals.holds(moved, *content)
+        else:
+            came_along = os.path.exists(moved)
+        if came_along or uploads.is_upload(new, moved):
             database.execute(
                 "UPDATE recordings SET audio = ? WHERE id = ?", (os.fsencode(moved), id)
             )

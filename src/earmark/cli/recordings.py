@@ -93,13 +93,19 @@ def redo(options: Namespace) -> None:
 def remove(options: Namespace) -> None:
     with open_archive(options) as archive:
         begun = archive.unfinished()
-        abandoned = [name for name in options.recordings if user_path(name).resolve() in begun]
+        names = {recording.name for recording in archive.recordings()}
+        abandoned = {
+            name: path
+            for name in options.recordings
+            for path in begun
+            if user_path(name).resolve() == path or (name == path.name and name not in names)
+        }
         # Every name is checked before anything goes.
         whole = (name for name in options.recordings if name not in abandoned)
         recordings = list(dict.fromkeys(map(archive.recording, whole)))
-        for name in abandoned:
-            archive.abandon(name)
-            say(f"Erased what had been heard of {name}.")
+        for path in abandoned.values():
+            archive.abandon(path)
+            say(f"Erased what had been heard of {path}.")
         for recording in recordings:
             archive.remove(recording)
             if recording.audio and is_upload(archive.folder, recording.audio):

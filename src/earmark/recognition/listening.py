@@ -29,7 +29,7 @@ Recognise = Callable[[Samples], list[Heard]]
 
 # This much sure speech with no word on it has been skipped, and is heard again by itself.
 LEAST_SKIPPED = in_frames(0.7)
-REACH = in_frames(0.13)
+REACH, TIGHT = in_frames(0.13), in_frames(0.1)
 # So is a short reply that stands between pauses.
 CLEARLY, SHORTEST_WORD = 0.95, in_frames(0.2)
 LONGEST_TRAIL = in_frames(0.25)
@@ -46,6 +46,18 @@ def confidence(words: Sequence[Heard]) -> float:
 
 def with_skipped(recognise: Recognise, piece: Piece, words: list[Heard]) -> list[Heard]:
     """Recognisers drop whole sentences when a piece holds several voices. Go back for them."""
+    found = _with_parts(recognise, piece, words)
+    # Speech that breaks off, as at the end of a logger's file, may be heard only with no silence.
+    for first, last in unexplained(piece, found, LEAST_SKIPPED * FRAME_SECONDS):
+        spoken = first + np.flatnonzero(piece.speech[first:last] > SURELY)
+        start, end = max(int(spoken[0]) - TIGHT, first), min(int(spoken[-1]) + 1 + TIGHT, last)
+        if confidence(again := recognise(piece[start:end].samples)) >= SURE:
+            again = _shifted(again, start * FRAME_SECONDS)
+            found += [w for w in again if not any(same_word(w, other, 0.1) for other in found)]
+    return sorted(found, key=lambda word: word.start)
+
+
+def _with_parts(recognise: Recognise, piece: Piece, words: list[Heard]) -> list[Heard]:
     found = list(words)
     for first, last in _skipped(piece, words):
         early = max(first - REACH, 0)
@@ -53,7 +65,7 @@ def with_skipped(recognise: Recognise, piece: Piece, words: list[Heard]) -> list
         again = _hear_softened(recognise, part)
         if confidence(again) < DOUBTFUL:
             again = []
-        for word in _shifted(with_skipped(recognise, part, again), early * FRAME_SECONDS):
+        for word in _shifted(_with_parts(recognise, part, again), early * FRAME_SECONDS):
             inside = first <= in_frames((word.start + word.end) / 2) < last
             if inside and not any(same_word(word, other, 0.1) for other in found):
                 found.append(word)
