@@ -7,6 +7,7 @@ vectors and terms of a repeat are remembered while the archive is built.
 
 import argparse
 import json
+import os
 import random
 import resource
 import shutil
@@ -102,6 +103,7 @@ def measure(folder, asked, new):
     with tempfile.TemporaryDirectory() as copy:
         if folder:
             shutil.copytree(folder, copy, dirs_exist_ok=True)
+            os.sync()
         with earmark.Archive(copy) as archive:
             if folder:
                 questions(archive, asked)

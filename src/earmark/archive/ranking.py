@@ -3,7 +3,6 @@
 import math
 import sqlite3
 from collections.abc import Collection, Iterator
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +20,7 @@ MEANING = 1.1
 # BM25's discount for long passages.
 LENGTH_DISCOUNT = 0.3
 # A term in more passages than this says little, and would take most of a query's time to list.
-MOST_POSTINGS = 4000
+MOST_POSTINGS = 2500
 SORTED_FIRST = 200
 
 
@@ -90,8 +89,13 @@ class Snapshot:
             yield Ranked(int(self._recordings[at]), first, last, float(scores[at]))
 
     def _scores(self, query: str) -> Floats:
-        # einsum stays on its thread; BLAS would start others that spin while the reader runs.
-        likeness = partial(np.einsum, "pd,d->p", self._vectors, vectors.load()(query))
+        encode = vectors.load()
+
+        def likeness() -> Floats:
+            # einsum stays on its thread; BLAS would start others that spin while the reader runs.
+            cosines: Floats = np.einsum("pd,d->p", self._vectors, encode(query))
+            return cosines
+
         meaning = in_background(likeness)
         found = features(query).items()
         wording = sum(WEIGHTS[kind] * self._coverage(terms, kind) for kind, terms in found)
