@@ -1,12 +1,15 @@
 """With models cached, nothing opens a network connection: not Python, and not native code."""
 
 import json
+import os
 import shutil
+import signal
 import subprocess
 import sys
 
 import pytest
 from helpers import command, write
+from serving import client, finished, upload
 
 import earmark
 from earmark.models.catalog import MODELS
@@ -15,11 +18,26 @@ from earmark.models.store import prepare
 pytestmark = pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
 
 
+def traced(tmp_path, arguments):
+    return [
+        "strace",
+        "-f",
+        "--seccomp-bpf",
+        "-e",
+        "trace=%network",
+        "-o",
+        tmp_path / "trace",
+        *arguments,
+    ]
+
+
+def calls_in(tmp_path):
+    return [line for line in (tmp_path / "trace").read_text().splitlines() if "AF_INET" in line]
+
+
 def internet_calls(tmp_path, arguments):
-    trace = tmp_path / "trace"
-    tracer = ["strace", "-f", "--seccomp-bpf", "-e", "trace=%network", "-o", trace]
-    subprocess.run([*tracer, *arguments], check=True, capture_output=True)
-    return [line for line in trace.read_text().splitlines() if "AF_INET" in line]
+    subprocess.run(traced(tmp_path, arguments), check=True, capture_output=True)
+    return calls_in(tmp_path)
 
 
 def test_the_tracer_sees_a_socket(tmp_path):
@@ -50,3 +68,17 @@ def test_no_command_touches_the_network(tmp_path):
         ("eval", "asr", manifest),
     ]:
         assert internet_calls(tmp_path, command(*arguments)) == [], arguments
+
+
+def test_the_server_only_listens(tmp_path):
+    serving = traced(tmp_path, command("serve", "--port", 0))
+    with subprocess.Popen(serving, stdout=subprocess.PIPE, text=True, process_group=0) as server:
+        try:
+            with client(*server.stdout.readline().strip().split("/?token=")) as http:
+                assert finished(http, upload(http, earmark.SAMPLE))["state"] == "done"
+                assert http.post("/api/ask", json={"question": "Who closed the bridge?"}).json()
+        finally:
+            os.killpg(server.pid, signal.SIGTERM)
+    calls = calls_in(tmp_path)
+    assert [call for call in calls if " bind(" in call and "127.0.0.1" in call]
+    assert [call for call in calls if " connect(" in call or " sendto(" in call] == []

@@ -1,5 +1,6 @@
 """Listening for requests."""
 
+import gc
 import os
 import shutil
 import socket
@@ -85,3 +86,5 @@ def _load_models() -> None:
         ranker.load(RERANKER)
         reader.load()
         labeller.load()
+    # Otherwise the collector walks through the models' tables each time a long transcript is read.
+    gc.freeze()

@@ -5,6 +5,7 @@ import { button, fill, h } from "./dom.js";
 import { clock } from "./words.js";
 
 const BLOCK = 40;
+const FILLED_AT_ONCE = 120;
 const DOUBTFUL = 0.5;
 // For this long after the user scrolls, the page does not follow the sound.
 const HANDS_OFF_MILLISECONDS = 4000;
@@ -27,7 +28,6 @@ export class Lines {
     );
     this.element = h("div.lines", { onclick: (event) => this.#click(event) });
     this.#rows = segments.map((_, number) => h("div.line", { tabindex: number ? -1 : 0, "data-number": number }));
-    this.#rows.forEach((_, number) => this.draw(number));
     for (let first = 0; first < segments.length; first += BLOCK) {
       watcher.observe(
         this.element.appendChild(
@@ -38,6 +38,17 @@ export class Lines {
     for (const name of ["wheel", "touchmove"])
       addEventListener(name, () => (this.#scrolled = performance.now()), { signal: life, passive: true });
     life.addEventListener("abort", () => watcher.disconnect());
+    this.#detail(0, true);
+    this.#fillIn(life);
+  }
+
+  // The rest of a long transcript comes a little at a time, after its first screen is shown.
+  async #fillIn(life) {
+    for (const [number, row] of this.#rows.entries()) {
+      if (number % FILLED_AT_ONCE === 0) await new Promise((resolve) => setTimeout(resolve, 15));
+      if (life.aborted) return;
+      if (!row.firstChild) this.draw(number);
+    }
   }
 
   get focused() {
