@@ -56,7 +56,7 @@ class Archive:
         self.folder = user_path(folder)
         self._database = database.connect(self.folder, create)
         self._lock = threading.RLock()
-        self._snapshot: tuple[object, Snapshot] | None = None
+        self._snapshot: Snapshot | None = None
         with self._transaction() as connection:
             has_moved = moving.has_moved(connection, self.folder)
         if has_moved:
@@ -146,7 +146,10 @@ class Archive:
         until: Date | None = None,
         source: str | None = None,
     ) -> list[Recording]:
-        return self._among(within, Filter(since, until, source))
+        with self._transaction() as connection:
+            found = records.recordings(connection, Filter(since, until, source))
+            named = self._chosen(within, Filter())
+        return [recording for recording in found if named is None or recording.id in named]
 
     def recording(self, which: Which) -> Recording:
         """The recording with this id, name or source/name."""
@@ -214,7 +217,7 @@ class Archive:
         code = language_code(language) if language else None
         with self._writing() as connection:
             index.check_model(connection)
-        return list(redo(self._writing, self._among(within, Filter()), code))
+        return list(redo(self._writing, self.recordings(within=within), code))
 
     def search(
         self,
@@ -283,7 +286,10 @@ class Archive:
         source: str | None = None,
     ) -> list[Named]:
         """The people, organisations and places that are mentioned, the commonest first."""
-        chosen = {recording.id for recording in self._among(within, Filter(since, until, source))}
+        chosen = {
+            recording.id
+            for recording in self.recordings(within=within, since=since, until=until, source=source)
+        }
         naming.tag(self._writing, chosen)
         with self._transaction() as connection:
             return naming.counted(connection, chosen)
@@ -314,7 +320,7 @@ class Archive:
         check_confidence(min_confidence)
         settings = float(min_confidence), as_regions(region), as_villages(places)
         sound = user_path(relevance) if relevance else None
-        wanted = self._among(within, Filter(since, until, source))
+        wanted = self.recordings(within=within, since=since, until=until, source=source)
         for recording in wanted if translate else ():
             self._english([(recording, s) for s in self.transcript(recording).segments])
         found = frames(self._transaction, self._writing, wanted, *settings, sound)
@@ -337,7 +343,7 @@ class Archive:
         source: str | None = None,
     ) -> list[Speaker]:
         """Those of each recording, in the order in which they first speak."""
-        wanted = self._among(within, Filter(since, until, source))
+        wanted = self.recordings(within=within, since=since, until=until, source=source)
         with self._transaction() as connection:
             return list(speakers_in(connection, wanted))
 
@@ -354,11 +360,11 @@ class Archive:
 
     def remember_names(self, names: str | Iterable[str | Name]) -> None:
         with self._writing() as connection:
-            naming.remember(connection, as_names([names] if isinstance(names, str) else names))
+            naming.remember(connection, _entries(names))
 
     def forget_names(self, names: str | Iterable[str | Name]) -> None:
         with self._writing() as connection:
-            naming.forget(connection, as_names([names] if isinstance(names, str) else names))
+            naming.forget(connection, _entries(names))
 
     def clip(self, found: Hit | Frame, path: PathLike, *, margin: float = CLIP_MARGIN) -> None:
         """Write the audio of a result, with `margin` seconds on each side."""
@@ -415,22 +421,13 @@ class Archive:
         return translations.english(self._has_audio, self._writing, wanted)
 
     def _passages(self) -> Snapshot:
-        state = self._database.execute("SELECT count(*), max(revision) FROM passages").fetchone()
-        if self._snapshot is None or self._snapshot[0] != state:
-            self._snapshot = (
-                state,
-                Snapshot(self._database, self._snapshot[1] if self._snapshot else None),
-            )
-        return self._snapshot[1]
+        if self._snapshot is None or not self._snapshot.is_current():
+            self._snapshot = Snapshot(self._database, self._snapshot)
+        return self._snapshot
 
     def _scope(self, within: Within, wanted: Filter, speaker: str | None) -> Scope:
         chosen = self._chosen(within, wanted)
         return Scope(chosen, None if speaker is None else turns(self._database, speaker))
-
-    def _among(self, within: Within, wanted: Filter) -> list[Recording]:
-        with self._transaction() as connection:
-            chosen = self._chosen(within, wanted)
-            return [r for r in records.recordings(connection) if chosen is None or r.id in chosen]
 
     def _chosen(self, within: Within, wanted: Filter) -> set[int] | None:
         chosen = None
@@ -445,6 +442,11 @@ class Archive:
 
 def _listed(paths: PathLike | Iterable[PathLike]) -> list[Path]:
     return list(map(user_path, [paths] if isinstance(paths, str | os.PathLike) else paths))
+
+
+def _entries(names: str | Iterable[str | Name]) -> list[Name]:
+    """A lone string is a name here, and not the path of a list."""
+    return as_names([names] if isinstance(names, str) else names)
 
 
 def _recording_of(found: Hit | Frame) -> Recording:

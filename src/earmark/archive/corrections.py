@@ -10,12 +10,10 @@ from earmark.archive import index, records
 from earmark.archive.speakers import as_speaker
 from earmark.errors import ChangedError, InputError, MissingError
 from earmark.formats.alignment import reworded
-from earmark.text.identify import load
-from earmark.text.languages import NAMES
+from earmark.text.identify import sure_language
 from earmark.transcript import Recording, Segment, Transcript
 
 MOST_CHARACTERS = 100_000
-SURE_OF_LANGUAGE, TELLING_CHARACTERS = 0.9, 20
 
 
 def correct(
@@ -79,16 +77,10 @@ def _with_text(segment: Segment, text: str) -> Segment:
         return replace(new, language=None, translation=None, understood=True)
     # A translation was made from the sound, and so still holds.
     english = segment.translation or original.translation
-    language = original.language or _language_of(text)
+    # Speech that was not understood is often in a language that no model here knows.
+    language = original.language or sure_language(text)
     translation = english and (text if language == "en" else english)
     return replace(new, language=language, translation=translation, understood=True)
-
-
-def _language_of(text: str) -> str | None:
-    """Speech that was not understood is often in a language that no model here knows."""
-    code, chance = load().classify(text)
-    is_sure = chance >= SURE_OF_LANGUAGE and len(text.encode()) >= TELLING_CHARACTERS
-    return str(code) if is_sure and code in NAMES else None
 
 
 def _put(

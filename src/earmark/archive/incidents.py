@@ -8,10 +8,10 @@ from functools import cache
 from pathlib import Path
 
 from earmark import progress
-from earmark.archive import originals, records
+from earmark.archive import index, originals, records
 from earmark.archive.database import Writing
 from earmark.archive.verdicts import judged
-from earmark.errors import ArchiveError, MissingError
+from earmark.errors import ArchiveError
 from earmark.incidents import atlas
 from earmark.incidents.frames import RECIPE, Finder
 from earmark.incidents.gazetteer import Gazetteer
@@ -39,34 +39,28 @@ def frames(
     common.update(ascii([atlas.path().name, *(file.stat().st_mtime_ns for file in files)]).encode())
     finder = cache(lambda own: Finder(Gazetteer(own, villages), sound))
     for recording in progress.each("Reading recordings", recordings):
-        # Another process may remove it in the meantime.
-        with suppress(MissingError):
-            with reading() as database:
-                own = tuple(regions or records.regions_of(database, recording))
-                settings = f"{common.hexdigest()[:16]} {_state(database, recording)} {own}"
-                if (found := _stored(database, recording, settings)) is None:
-                    transcript = records.excerpt(database, recording).transcript
-                    has_audio = bool(sound) and originals.has_audio(database, recording)
-            if found is None:
-                found = finder(own)(
-                    transcript, None, least, recording, recording.audio if has_audio else None
-                )
-                # An archive that cannot be written can still be read.
-                with suppress(ArchiveError), writing() as database:
-                    _store(database, recording, settings, found)
-            with reading() as database:
-                found = judged(database, recording, found)
-            yield from found
-
-
-def _state(database: sqlite3.Connection, recording: Recording) -> str:
-    """This changes with the recording's text and with its English."""
-    records.by_id(database, recording.id)
-    query = (
-        "SELECT revision, (SELECT count(translation) FROM segments WHERE recording = ?1) "
-        "FROM passages WHERE recording = ?1"
-    )
-    return str(database.execute(query, [recording.id]).fetchone())
+        with reading() as database:
+            # Another process may have removed it in the meantime.
+            if (revision := index.revision(database, recording.id)) is None:
+                continue
+            own = tuple(regions or records.regions_of(database, recording))
+            (translated,) = database.execute(
+                "SELECT count(translation) FROM segments WHERE recording = ?", [recording.id]
+            ).fetchone()
+            settings = f"{common.hexdigest()[:16]} {(revision, translated)} {own}"
+            if (found := _stored(database, recording, settings)) is None:
+                transcript = records.excerpt(database, recording).transcript
+                has_audio = bool(sound) and originals.has_audio(database, recording)
+        if found is None:
+            found = finder(own)(
+                transcript, None, least, recording, recording.audio if has_audio else None
+            )
+            # An archive that cannot be written can still be read.
+            with suppress(ArchiveError), writing() as database:
+                _store(database, recording, settings, found)
+        with reading() as database:
+            found = judged(database, recording, found)
+        yield from found
 
 
 def _stored(

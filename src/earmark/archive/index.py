@@ -74,6 +74,13 @@ def ids_of(database: sqlite3.Connection, recording: int) -> list[int]:
     return json.loads(row[0]) if row else []
 
 
+def revision(database: sqlite3.Connection, recording: int) -> int | None:
+    """It changes with the recording's text, and is `None` once that is removed."""
+    query = "SELECT max(revision) FROM passages WHERE recording = ?"
+    found: int | None = database.execute(query, [recording]).fetchone()[0]
+    return found
+
+
 def stored(database: sqlite3.Connection, recording: int, transcript: Transcript) -> Entries:
     (ranges, rows), excerpt = arrays(database, recording), Excerpt(transcript)
     return Entries(ranges, rows, [excerpt.text(*words) for words in ranges.tolist()])

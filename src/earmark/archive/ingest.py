@@ -228,7 +228,7 @@ class Ingest:
                 ),
             ).fetchone()
             query = "SELECT id FROM recordings WHERE audio = ?"
-            earlier = database.execute(query, [os.fsencode(path.resolve())]).fetchall()
+            earlier = database.execute(query, [originals.as_stored(path)]).fetchall()
             for file in files:
                 originals.remember(database, id, file, is_audio=bool(media and file is media.file))
             records.insert_segments(database, id, transcript)

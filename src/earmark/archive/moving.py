@@ -20,14 +20,20 @@ def _last_folder(database: sqlite3.Connection) -> str | None:
 
 def settle(database: sqlite3.Connection, folder: Path) -> None:
     """Seen from the archive, audio that came along lies where it did."""
-    old, new = _last_folder(database), folder.resolve()
+    new = folder.resolve()
+    if old := _last_folder(database):
+        _follow(database, old, new)
+    database.execute("REPLACE INTO settings VALUES ('folder', ?)", [os.fsencode(new)])
+
+
+def _follow(database: sqlite3.Connection, old: str, new: Path) -> None:
     rows = database.execute(
         "SELECT id, audio, sha256, stamp FROM recordings JOIN files ON recording = id "
         "WHERE is_audio AND audio NOT NULL"
     ).fetchall()
-    for id, stored, *content in rows if old else ():
+    for id, stored, *content in rows:
         audio = os.fsdecode(stored)
-        moved = _beside(new, audio, old or "")
+        moved = _beside(new, audio, old)
         # A copy takes the audio that was copied with it, since the original may be deleted next.
         if os.path.exists(audio):
             came_along = moved != Path(audio) and originals.holds(moved, *content)
@@ -37,7 +43,6 @@ def settle(database: sqlite3.Connection, folder: Path) -> None:
             database.execute(
                 "UPDATE recordings SET audio = ? WHERE id = ?", (os.fsencode(moved), id)
             )
-    database.execute("REPLACE INTO settings VALUES ('folder', ?)", [os.fsencode(new)])
 
 
 def _beside(new: Path, audio: str, old: str) -> Path:

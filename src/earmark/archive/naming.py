@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from earmark import progress
-from earmark.archive import records
+from earmark.archive import index, records
 from earmark.archive.database import Writing
 from earmark.errors import ArchiveError
 from earmark.models.catalog import TAGGER
@@ -96,8 +96,7 @@ def tag(writing: Writing, recordings: Collection[int]) -> None:
     for id in progress.each("Finding names", sorted(set(recordings) - done)):
         with writing() as database:
             transcript = records.excerpt(database, records.by_id(database, id)).transcript
-            query = "SELECT revision FROM passages WHERE recording = ?"
-            (revision,) = database.execute(query, [id]).fetchone()
+            revision = index.revision(database, id)
         found = mentions_in(_texts(transcript))
         with writing() as database:
             # Another process may have tagged, corrected or removed it in the meantime.

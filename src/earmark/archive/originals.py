@@ -40,6 +40,10 @@ def _content(path: Path, stamp: str) -> str:
     return Original.at(path).sha256
 
 
+def as_stored(path: Path) -> bytes:
+    return os.fsencode(os.path.realpath(path))
+
+
 def owner(database: sqlite3.Connection, file: Original) -> Recording | None:
     row = database.execute("SELECT recording FROM files WHERE sha256 = ?", [file.sha256]).fetchone()
     return records.by_id(database, row[0]) if row else None
@@ -50,8 +54,8 @@ def remember(database: sqlite3.Connection, recording: int, file: Original, is_au
         "REPLACE INTO files VALUES (?, ?, ?, ?)", (file.sha256, recording, is_audio, file.stamp)
     )
     if is_audio:
-        path = os.fsencode(file.path.resolve())
-        database.execute("UPDATE recordings SET audio = ? WHERE id = ?", (path, recording))
+        query = "UPDATE recordings SET audio = ? WHERE id = ?"
+        database.execute(query, (as_stored(file.path), recording))
 
 
 def has_audio(database: sqlite3.Connection, recording: Recording) -> bool:

@@ -45,6 +45,7 @@ class Snapshot:
     def __init__(self, database: sqlite3.Connection, earlier: "Snapshot | None" = None) -> None:
         check_model(database)
         self._database = database
+        self._made_at = self._state()
         self._common: dict[str, NDArray[np.intp] | None] = {}
         listed = database.execute("SELECT recording, revision FROM passages").fetchall()
         known = earlier._parts if earlier else {}
@@ -64,6 +65,13 @@ class Snapshot:
             self._parts[key] = self._parts[key]._replace(vectors=own)
         lengths = np.diff(self._ranges).ravel()
         self._brevity = 1 / (1 - LENGTH_DISCOUNT + LENGTH_DISCOUNT * lengths / lengths.mean())
+
+    def is_current(self) -> bool:
+        return self._state() == self._made_at
+
+    def _state(self) -> object:
+        """Revisions are never used twice, so this changes whenever any passages do."""
+        return self._database.execute("SELECT count(*), max(revision) FROM passages").fetchone()
 
     def _read(self, recording: int) -> _Part:
         return _Part(

@@ -90,13 +90,14 @@ def _letters(text: str) -> frozenset[str]:
 
 def _nearest_part(excerpt: Excerpt, passage: Ranked, query: str, size: int) -> tuple[int, int]:
     """The range of so many words that has most of the query's runs of letters."""
-    words, wanted = excerpt.words(passage.first, passage.last), sorted(_letters(query))
+    words = excerpt.words(passage.first, passage.last)
     if len(words) <= size:
         return passage.first, passage.last
-    held = np.zeros((len(words) + 1, len(wanted)), np.int16)
+    columns = {run: column for column, run in enumerate(_letters(query))}
+    held = np.zeros((len(words) + 1, len(columns)), np.int16)
     for row, word in zip(held[1:], words, strict=True):
-        for run in _letters(word.text) & _letters(query):
-            row[wanted.index(run)] = 1
+        for run in columns.keys() & _letters(word.text):
+            row[columns[run]] = 1
     so_far = held.cumsum(axis=0)
     counts = (so_far[size:] > so_far[:-size]).sum(axis=1)
     best = np.flatnonzero(counts == counts.max())

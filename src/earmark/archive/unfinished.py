@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from earmark.archive.database import Writing
-from earmark.archive.originals import Original
+from earmark.archive.originals import Original, as_stored
 
 # A crash loses about this many seconds of work.
 SECONDS_BETWEEN_SAVES = 1.0
@@ -19,7 +19,7 @@ class Unfinished:
 
     def __init__(self, reading: Writing, writing: Writing, file: Original, settings: bytes) -> None:
         self._reading, self._writing, self._file, self._settings = reading, writing, file, settings
-        self._held: list[tuple[str, bytes, bytes, str]] = []
+        self._held: list[tuple[bytes, str]] = []
         self._saved: float | None = None
 
     def get(self, key: bytes) -> list[list[object]] | None:
@@ -31,16 +31,13 @@ class Unfinished:
         return json.loads(row[0]) if row else None
 
     def put(self, key: bytes, outcome: object) -> None:
-        file = self._file
-        self._held.append((file.sha256, self._settings + key, _key(file.path), json.dumps(outcome)))
+        self._held.append((self._settings + key, json.dumps(outcome)))
         if time.monotonic() - (self._saved or 0) >= SECONDS_BETWEEN_SAVES:
+            sha256, path = self._file.sha256, as_stored(self._file.path)
+            rows = ((sha256, own, path, text) for own, text in self._held)
             with self._writing() as database:
-                database.executemany("REPLACE INTO unfinished VALUES (?, ?, ?, ?)", self._held)
+                database.executemany("REPLACE INTO unfinished VALUES (?, ?, ?, ?)", rows)
             self._held, self._saved = [], time.monotonic()
-
-
-def _key(path: Path) -> bytes:
-    return os.fsencode(os.path.realpath(path))
 
 
 def paths(database: sqlite3.Connection) -> list[Path]:
@@ -54,4 +51,6 @@ def forget(database: sqlite3.Connection, files: Iterable[Path] = ()) -> None:
         "DELETE FROM unfinished "
         "WHERE EXISTS (SELECT 1 FROM files WHERE files.sha256 = unfinished.sha256)"
     )
-    database.executemany("DELETE FROM unfinished WHERE path = ?", ([_key(file)] for file in files))
+    database.executemany(
+        "DELETE FROM unfinished WHERE path = ?", ([as_stored(file)] for file in files)
+    )

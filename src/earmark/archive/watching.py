@@ -93,11 +93,15 @@ def _being_written() -> set[str]:
 
 def _replace_beginnings(archive: "Archive", whole: Recording) -> Iterator[Frame]:
     """If the file was added before it was finished: the incidents that were reported then."""
-    for part in archive.recordings(source=whole.source):
-        if (part.name, part.audio) != (whole.name, whole.audio) or part.id == whole.id:
-            continue
+    namesakes = [
+        part
+        for part in archive.recordings(source=whole.source)
+        if (part.name, part.audio) == (whole.name, whole.audio) and part.id != whole.id
+    ]
+    everything = terms(archive.transcript(whole).text) if namesakes else []
+    for part in namesakes:
         heard = archive.transcript(part)
-        said, everything = terms(heard.text), terms(archive.transcript(whole).text)
+        said = terms(heard.text)
         is_longer = (part.duration or 0, len(said)) < (whole.duration or 0, len(everything))
         opening = Levenshtein.normalized_similarity(said, everything[: len(said)])
         # Otherwise the logger has used the name again.

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 CHANGE_COST = 4.0
 LEAST_PROBABILITY = 1e-4
 ENGLISH_ODDS = 3
+SURE, TELLING_BYTES = 0.9, 20
 # Common in English and in no other language.
 _ENGLISH_WORDS = frozenset(
     """the and what who whom whose when where which why how did does that this with they their there
@@ -65,6 +66,13 @@ def is_english(text: str) -> bool:
 def looks_english(text: str) -> bool:
     shares = likelihoods(text, NAMES)
     return shares["en"] >= max(shares.values()) / (4 if text.isascii() else 1)
+
+
+def sure_language(text: str) -> str | None:
+    """`None` unless it is plainly one that Earmark knows."""
+    code, chance = load().classify(text)
+    is_sure = chance >= SURE and len(text.encode()) >= TELLING_BYTES
+    return str(code) if is_sure and code in NAMES else None
 
 
 def identify(texts: Sequence[str], among: Collection[str]) -> list[str]:
