@@ -9,8 +9,8 @@ import time
 from pathlib import Path
 
 from earmark import SAMPLE, transcribe
-from earmark.evaluation.manifests import join_clips, read_manifest
-from earmark.recognition.pipeline import transcribe_all
+from earmark.pipeline.stages import transcribe_all
+from earmark.teaching.manifests import join_clips, read_manifest
 
 
 def speed(paths, **settings):

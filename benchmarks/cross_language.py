@@ -10,11 +10,11 @@ from peers import faster_whisper
 from sacrebleu import corpus_chrf
 
 import earmark
-from earmark.answers.confidence import LEAST_SCORE
 from earmark.audio.decode import Audio
-from earmark.evaluation.manifests import Clip, join_clips
-from earmark.evaluation.squad import read_squad, spread
 from earmark.formats.read import from_text
+from earmark.lab.evaluation.squad import read_squad, spread
+from earmark.questions.confidence import LEAST_SCORE
+from earmark.teaching.manifests import Clip, join_clips
 
 
 def speak(text, language, path):

@@ -20,10 +20,10 @@ from scale import hours, write_timed
 
 import earmark
 from earmark.audio.decode import Audio
-from earmark.evaluation import corpus
-from earmark.evaluation.manifests import join_clips, read_manifest
-from earmark.evaluation.squad import read_squad
-from earmark.evaluation.voices import VOICES
+from earmark.lab.evaluation import corpus
+from earmark.lab.evaluation.squad import read_squad
+from earmark.lab.evaluation.voices import VOICES
+from earmark.teaching.manifests import join_clips, read_manifest
 
 OPEN = """async (id) => {
     const began = performance.now();

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from earmark.audio.clips import write_blocks
 from earmark.audio.decode import Audio
-from earmark.evaluation.manifests import read_manifest
-from earmark.sample import SAMPLE_RATE
+from earmark.core.sample import SAMPLE_RATE
+from earmark.teaching.manifests import read_manifest
 
 
 def speech(clips, hours):

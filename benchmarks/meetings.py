@@ -9,9 +9,10 @@ from pathlib import Path
 from statistics import fmean
 
 import earmark
-from earmark.answers.passages import Excerpt, passages
-from earmark.archive.queries import merged
-from earmark.archive.ranking import Ranked
+from earmark.search.passages import passages
+from earmark.search.queries import merged
+from earmark.search.ranking import Ranked
+from earmark.text.excerpt import Excerpt
 from earmark.text.terms import terms
 
 TOP = 5

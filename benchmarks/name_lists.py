@@ -10,14 +10,15 @@ from pathlib import Path
 from peers import faster_whisper
 from rapidfuzz.distance import Levenshtein
 
-from earmark.evaluation.asr import normaliser
-from earmark.evaluation.manifests import as_clip, read_manifest
-from earmark.evaluation.qa import each
-from earmark.evaluation.squad import read_squad
+from earmark.entities import tagger
+from earmark.lab.evaluation.asr import normaliser
+from earmark.lab.evaluation.qa import each
+from earmark.lab.evaluation.squad import read_squad
 from earmark.models.runtime import in_parallel
-from earmark.names import tagger
-from earmark.recognition import parakeet, pipeline
-from earmark.recognition.guide import Guide
+from earmark.pipeline import stages
+from earmark.recognition.decoding.biasing import Biasing
+from earmark.recognition.networks import parakeet
+from earmark.teaching.manifests import as_clip, read_manifest
 from earmark.text.terms import find_phrase, terms
 
 
@@ -75,11 +76,11 @@ def accuracy(options):
         parakeet.LANGUAGES = frozenset()
     for path in options.sets:
         clips, lists = (found[: options.clips] for found in listed_clips(path))
-        guide = Guide(encodings={})
+        biasing = Biasing(encodings={})
 
-        def ours(clip, names, guide=guide):
-            (heard,) = pipeline.transcribe_all(
-                [clip.audio], language=clip.language, names=names, guide=guide
+        def ours(clip, names, biasing=biasing):
+            (heard,) = stages.transcribe_all(
+                [clip.audio], language=clip.language, names=names, biasing=biasing
             )
             return heard.text
 
@@ -108,11 +109,11 @@ def false_names(options):
         clips = read_manifest(path)
         names = absent_names(options.absent, clips, 2000)
         wanted = {term for name in names for term in terms(name)}
-        pipeline.transcribe(clips[0].audio)
+        stages.transcribe(clips[0].audio)
         counts = []
         for given in ([], names):
             began = time.perf_counter()
-            heard = list(pipeline.transcribe_all([clip.audio for clip in clips], names=given))
+            heard = list(stages.transcribe_all([clip.audio for clip in clips], names=given))
             counts.append(Counter(term for t in heard for term in terms(t.text) if term in wanted))
             hours, seconds = sum(t.duration for t in heard) / 3600, time.perf_counter() - began
             words = sum(len(transcript.words) for transcript in heard)

@@ -5,9 +5,9 @@ import tempfile
 from pathlib import Path
 
 import earmark
-from earmark.answers import reader
-from earmark.answers.confidence import LEAST_SCORE
-from earmark.evaluation.squad import read_squad, spread
+from earmark.lab.evaluation.squad import read_squad, spread
+from earmark.questions import reader
+from earmark.questions.confidence import LEAST_SCORE
 from earmark.text.terms import terms
 
 

@@ -11,11 +11,12 @@ import numpy as np
 import torch
 import transformers
 
-from earmark.answers import reader, vectors
 from earmark.audio.decode import Audio
-from earmark.models import catalog
+from earmark.models import catalogue
 from earmark.models.store import precision
-from earmark.recognition import parakeet, whisper
+from earmark.questions import reader
+from earmark.recognition.networks import parakeet, whisper
+from earmark.search import vectors
 
 MOST_ERROR = {"float32": 1e-3, "float16": 0.02, "int8": 0.15}
 QUESTION = "When did the ferry stop running?"
@@ -23,8 +24,8 @@ PASSAGE = "The ferry ran from 1921 until the new bridge opened in 1964, and was 
 
 
 def compare_parakeet(samples):
-    model = transformers.ParakeetForTDT.from_pretrained(catalog.PARAKEET.default)
-    processor = transformers.AutoProcessor.from_pretrained(catalog.PARAKEET.default)
+    model = transformers.ParakeetForTDT.from_pretrained(catalogue.PARAKEET.default)
+    processor = transformers.AutoProcessor.from_pretrained(catalogue.PARAKEET.default)
     inputs = processor(samples, sampling_rate=16_000, return_tensors="pt")
     ours = parakeet.load()
     print("  ours:  ", " ".join(word.text for word in ours.recognise(samples)))
@@ -37,8 +38,8 @@ def compare_parakeet(samples):
 
 
 def compare_reader(_samples):
-    model = transformers.AutoModelForQuestionAnswering.from_pretrained(catalog.READER.default)
-    inputs = transformers.AutoTokenizer.from_pretrained(catalog.READER.default)(
+    model = transformers.AutoModelForQuestionAnswering.from_pretrained(catalogue.READER.default)
+    inputs = transformers.AutoTokenizer.from_pretrained(catalogue.READER.default)(
         QUESTION, PASSAGE, return_tensors="pt"
     )
     starts, ends = (logits[0] - logits[0, 0] for logits in model(**inputs).to_tuple())
@@ -46,8 +47,8 @@ def compare_reader(_samples):
 
 
 def compare_vectors(_samples):
-    model = transformers.AutoModel.from_pretrained(catalog.VECTORS.default)
-    inputs = transformers.AutoTokenizer.from_pretrained(catalog.VECTORS.default)(
+    model = transformers.AutoModel.from_pretrained(catalogue.VECTORS.default)
+    inputs = transformers.AutoTokenizer.from_pretrained(catalogue.VECTORS.default)(
         PASSAGE, return_tensors="pt"
     )
     mean = model(**inputs).last_hidden_state[0].mean(0)
@@ -55,11 +56,11 @@ def compare_vectors(_samples):
 
 
 def compare_whisper(samples):
-    name = catalog.TRANSLATOR.default
+    name = catalogue.TRANSLATOR.default
     model = transformers.WhisperForConditionalGeneration.from_pretrained(name)
     extractor = transformers.AutoFeatureExtractor.from_pretrained(name)
     features = extractor(samples, sampling_rate=16_000, return_tensors="pt").input_features
-    ours = whisper.load(catalog.TRANSLATOR)
+    ours = whisper.load(catalogue.TRANSLATOR)
     decoded = ours.decode(ours.encode(samples), "en")
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
     prompt = ["<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>"]

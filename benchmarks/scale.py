@@ -22,11 +22,11 @@ from unittest.mock import patch
 import numpy as np
 
 import earmark
-from earmark.answers import vectors
 from earmark.archive import index
-from earmark.evaluation import qa
-from earmark.evaluation.squad import read_squad
 from earmark.formats.read import from_text
+from earmark.lab.evaluation import qa
+from earmark.lab.evaluation.squad import read_squad
+from earmark.search import vectors
 
 WORDS_AN_HOUR = 9000
 

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from earmark.evaluation.incident_sets import read_sets
-from earmark.evaluation.incidents import average_precision
 from earmark.incidents.sound import SoundRelevance
-from earmark.training.relevance import pooled_features, train
+from earmark.lab.evaluation.incident_sets import read_sets
+from earmark.lab.evaluation.incidents import average_precision
+from earmark.lab.training.relevance import pooled_features, train
 
 VOICES = {"en": "en", "ru": "ru", "tr": "tr", "uz": "uz", "am": "am"}
 EACH = 16  # of each kind in each language

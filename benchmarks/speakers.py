@@ -18,11 +18,11 @@ from earmark import read_transcript, render
 from earmark.archive.speakers import suggested
 from earmark.audio.clips import write_samples
 from earmark.audio.decode import Audio
-from earmark.recognition.pipeline import transcribe_all
-from earmark.sample import SAMPLE_RATE
+from earmark.core.sample import SAMPLE_RATE
+from earmark.pipeline.stages import transcribe_all
 from earmark.speakers import clustering
-from earmark.speakers.labelling import label
-from earmark.speakers.voices import unit
+from earmark.speakers.diarisation import label
+from earmark.speakers.voice_encoder import unit
 
 CONVERSATIONS, TURNS_EACH, SNR = 28, 3, 20
 

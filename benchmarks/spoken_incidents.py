@@ -9,11 +9,11 @@ from pathlib import Path
 
 from earmark import find_incidents, read_transcript, render
 from earmark.audio.clips import write_samples
-from earmark.evaluation.incident_sets import read_sets
-from earmark.evaluation.incidents import type_measures, type_scores
-from earmark.evaluation.voices import VOICES, Voice, with_noise
+from earmark.lab.evaluation.incident_sets import read_sets
+from earmark.lab.evaluation.incidents import type_measures, type_scores
+from earmark.lab.evaluation.voices import VOICES, Voice, with_noise
 from earmark.models.runtime import in_parallel
-from earmark.recognition.pipeline import transcribe_all
+from earmark.pipeline.stages import transcribe_all
 
 TEXTS, SNR = 500, 10
 

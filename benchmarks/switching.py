@@ -7,7 +7,7 @@ from pathlib import Path
 
 import earmark
 from earmark.audio.decode import Audio
-from earmark.evaluation.manifests import join_clips, read_manifest
+from earmark.teaching.manifests import join_clips, read_manifest
 
 
 def stretch(clips, seconds):

@@ -16,12 +16,12 @@ from itertools import accumulate
 from pathlib import Path
 
 from earmark.audio.decode import Audio
-from earmark.evaluation.asr import count_errors, rates
-from earmark.evaluation.manifests import read_manifest
-from earmark.recognition.pipeline import transcribe_all
-from earmark.taught.knowledge import Knowledge
-from earmark.taught.language import install, remove
-from earmark.training.teaching import teach
+from earmark.lab.evaluation.asr import count_errors, rates
+from earmark.pipeline.stages import transcribe_all
+from earmark.recognition.taught.language import install, remove
+from earmark.teaching.knowledge import Knowledge
+from earmark.teaching.manifests import read_manifest
+from earmark.teaching.teacher import teach
 
 
 def seconds(clip):
@@ -34,16 +34,17 @@ def error_rate(language):
     return rates(count_errors(tests, (transcript.text for transcript in heard)))["cer"]
 
 
-lessons, tests = (read_manifest(Path(name).absolute()) for name in sys.argv[1:3])
-if lessons == tests:
-    lessons, tests = lessons[:35], lessons[35:]
+training_data, tests = (read_manifest(Path(name).absolute()) for name in sys.argv[1:3])
+if training_data == tests:
+    training_data, tests = training_data[:35], training_data[35:]
 turns = Counter()
-lessons.sort(key=lambda clip: turns.update([clip.speaker]) or turns[clip.speaker])
+training_data.sort(key=lambda clip: turns.update([clip.speaker]) or turns[clip.speaker])
 for minutes in map(float, sys.argv[3:]):
-    count = sum(total <= 60 * minutes for total in accumulate(map(seconds, lessons)))
+    count = sum(total <= 60 * minutes for total in accumulate(map(seconds, training_data)))
     with tempfile.TemporaryDirectory() as work:
         rows = (
-            {"audio": str(c.audio), "text": c.text, "speaker": c.speaker} for c in lessons[:count]
+            {"audio": str(c.audio), "text": c.text, "speaker": c.speaker}
+            for c in training_data[:count]
         )
         Path(work, "manifest.jsonl").write_text("\n".join(map(json.dumps, rows)))
         began = time.perf_counter()

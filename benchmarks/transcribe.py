@@ -13,8 +13,8 @@ from peers import SYSTEMS
 
 from earmark.audio.clips import write_clip
 from earmark.audio.decode import Audio
-from earmark.evaluation.asr import count_errors, rates
-from earmark.evaluation.manifests import join_clips, read_manifest
+from earmark.lab.evaluation.asr import count_errors, rates
+from earmark.teaching.manifests import join_clips, read_manifest
 
 
 def measure(system, options, clips, warm_up):

@@ -11,12 +11,13 @@ from pathlib import Path
 
 import numpy as np
 
-from earmark.answers import confidence, reader
-from earmark.archive import database, queries, records
-from earmark.archive.ranking import Snapshot
-from earmark.evaluation import qa, scores
-from earmark.evaluation.squad import read_squad, spread
-from earmark.training.renderings import Recognised, as_written
+from earmark.archive import database, records
+from earmark.lab.evaluation import qa, scores
+from earmark.lab.evaluation.squad import read_squad, spread
+from earmark.lab.training.renderings import Recognised, as_written
+from earmark.questions import confidence, reader
+from earmark.search import queries
+from earmark.search.ranking import Snapshot
 
 PARAGRAPHS, QUESTIONS, SPOKEN, WRITTEN = 700, 400, 48, 0.4
 

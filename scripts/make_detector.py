@@ -10,11 +10,11 @@ import numpy as np
 import onnx
 from onnx import numpy_helper
 
-from earmark.audio.speech import CONTEXT, FRAME
-from earmark.models.graph import write_graph
-from earmark.models.runtime import Session
-from earmark.models.weights import Dense
-from earmark.sample import DATA, sample_audio
+from earmark.audio.vad import CONTEXT, FRAME
+from earmark.core.sample import DATA, sample_audio
+from earmark.models.graphs.graph import write_graph
+from earmark.models.graphs.weights import Dense
+from earmark.models.sessions import Session
 
 TARGET = DATA / "silero_vad.onnx"
 

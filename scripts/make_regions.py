@@ -16,7 +16,7 @@ from statistics import fmean
 import shapefile
 from babel import Locale, localedata
 
-from earmark.incidents.atlas import REGIONS
+from earmark.places.atlas import REGIONS
 from earmark.text.languages import NAMES
 
 # What people say, and neither source lists.

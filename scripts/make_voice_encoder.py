@@ -8,10 +8,10 @@ import sys
 import numpy as np
 import torch
 
-from earmark.models.graph import write_graph
-from earmark.models.spectrum import mel_power
-from earmark.models.weights import Dense
-from earmark.speakers.voices import BANDS, ENCODER, FEATURES
+from earmark.models.graphs.graph import write_graph
+from earmark.models.graphs.spectrum import mel_power
+from earmark.models.graphs.weights import Dense
+from earmark.speakers.voice_encoder import BANDS, ENCODER, FEATURES
 
 checkpoint = torch.load(sys.argv[1], "cpu", weights_only=True)
 weights = {name: tensor.numpy() for name, tensor in checkpoint["model_state"].items()}

@@ -8,7 +8,7 @@ from serving import Served
 
 import earmark
 from earmark.cli.main import main
-from earmark.sample import sample_audio
+from earmark.core.sample import sample_audio
 
 
 @pytest.fixture(autouse=True)

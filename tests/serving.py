@@ -7,8 +7,8 @@ import time
 import httpx2
 import uvicorn
 
-from earmark.web.app import application
-from earmark.web.guard import Access
+from earmark.server.app import application
+from earmark.server.guard import Access
 
 TOKEN = "open-sesame"
 

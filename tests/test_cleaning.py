@@ -11,14 +11,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import earmark
-from earmark.answers.wording import as_meant
 from earmark.audio.splicing import FADE_SECONDS, write_without
 from earmark.cleaning import labeller
 from earmark.cleaning.features import FILLER, KEEP, REPAIR
 from earmark.cleaning.guards import guarded
 from earmark.cleaning.mending import mended
-from earmark.evaluation.labelled import forms_of, read_labelled
-from earmark.text.words import join
+from earmark.core.words import join
+from earmark.lab.evaluation.labelled import forms_of, read_labelled
+from earmark.questions.wording import as_meant
 
 STUMBLE, MEANT = "Um, we we left on Monday, no, Tuesday.", "We left on Tuesday."
 
@@ -234,12 +234,17 @@ def test_labelled_text_in_each_form(tmp_path):
 def test_a_user_teaches_a_pet_word(cli, tmp_path, monkeypatch):
     things = "bridge road school mill river town market clinic".split()
     lines = (f"We saw the {a} {{innit}} near the {b}." for a in things for b in things)
-    lessons, said = write(tmp_path / "a.txt", "\n".join(lines)), "They left innit for the farm."
+    training_data, said = (
+        write(tmp_path / "a.txt", "\n".join(lines)),
+        "They left innit for the farm.",
+    )
     assert earmark.clean(said).text == said
-    assert cli("train", "cleaner", lessons, tmp_path)[0] == 0
+    assert cli("train", "cleaner", training_data, tmp_path)[0] == 0
     monkeypatch.setenv(labeller.VARIABLE, str(tmp_path / "cleaner.onnx"))
     assert earmark.clean(f"Um, {said}").text == "They left for the farm."
-    rows = json.loads(cli("eval", "cleaner", lessons, "--ablation", lessons, "--json")[1])
+    rows = json.loads(
+        cli("eval", "cleaner", training_data, "--ablation", training_data, "--json")[1]
+    )
     assert len(rows) == 7 and rows[0]["f1"] == rows[-1]["f1"] == 100
-    monkeypatch.setenv(labeller.VARIABLE, str(lessons))
+    monkeypatch.setenv(labeller.VARIABLE, str(training_data))
     assert "not a cleaner" in cli("clean", said)[2]

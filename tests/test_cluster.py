@@ -14,8 +14,8 @@ from serving import until
 
 import earmark
 from earmark import EarmarkError
-from earmark.recognition import cluster as clustering
-from earmark.recognition.tasks import Task
+from earmark.pipeline import cluster as clustering
+from earmark.pipeline.tasks import Task
 
 
 def free_port():

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import earmark
 from earmark import EarmarkError, Segment, Word
-from earmark.answers.passages import LEAST_OVERLAP, passages, recut
 from earmark.formats.alignment import reworded
+from earmark.search.passages import LEAST_OVERLAP, passages, recut
 
 NEWS = "In Beira thousands of people have no clean drinking water."
 

@@ -8,12 +8,11 @@ import onnxruntime
 import pytest
 from safetensors.numpy import save_file
 
-from earmark.errors import InputError, ModelError
-from earmark.models import catalog, devices, store
-from earmark.models.graph import write_graph
-from earmark.recognition import parakeet, whisper
-from earmark.sample import SAMPLE_RATE, sample_audio
-from earmark.taught import ears
+from earmark.core.errors import InputError, ModelError
+from earmark.core.sample import SAMPLE_RATE, sample_audio
+from earmark.models import catalogue, devices, store
+from earmark.models.graphs.graph import write_graph
+from earmark.recognition.networks import encoder_features, parakeet, whisper
 
 HAS_CUDA = devices.CUDA in onnxruntime.get_available_providers()
 needs_gpu = pytest.mark.skipif(not HAS_CUDA, reason="needs onnxruntime-gpu and a GPU")
@@ -26,7 +25,7 @@ SPEECH = sample_audio()[: 5 * SAMPLE_RATE]
 @pytest.fixture(scope="module")
 def tiny_whisper():
     return store.originals(
-        catalog.Model("tiny", "tests", catalog.WHISPER.family, "openai/whisper-tiny", "")
+        catalogue.Model("tiny", "tests", catalogue.WHISPER.family, "openai/whisper-tiny", "")
     )
 
 
@@ -136,7 +135,7 @@ def test_an_unknown_device_is_refused(monkeypatch):
         devices.use_device("tpu")
     monkeypatch.setenv("EARMARK_DEVICE", "gpu")
     with pytest.raises(InputError, match="EARMARK_DEVICE is 'gpu'"):
-        store.prepare(catalog.PARAKEET)
+        store.prepare(catalogue.PARAKEET)
 
 
 @needs_no_gpu
@@ -151,7 +150,7 @@ def test_a_missing_gpu_is_one_line_before_any_download(monkeypatch, capfd, is_li
     assert devices.device() == "cpu" and capfd.readouterr() == ("", "")
 
     monkeypatch.setenv("EARMARK_DEVICE", "cuda")
-    for model in (catalog.PARAKEET, catalog.VECTORS):
+    for model in (catalogue.PARAKEET, catalogue.VECTORS):
         with pytest.raises(ModelError, match="use the device cpu"):
             store.prepare(model)
     assert not store.home().exists()
@@ -170,12 +169,12 @@ def test_graphs_that_are_already_built_do_not_fall_back_to_the_cpu(monkeypatch, 
 
 @pytest.mark.parametrize("setting", [("EARMARK_DEVICE", "cuda"), ("EARMARK_PRECISION", "float16")])
 def test_only_speech_models_change_with_the_device(monkeypatch, setting):
-    before = {model: store.location(model).name for model in catalog.MODELS}
+    before = {model: store.location(model).name for model in catalogue.MODELS}
     assert all("-int8-" in name for name in before.values())
     monkeypatch.setenv(*setting)
-    changed = {m.job for m in catalog.MODELS if store.location(m).name != before[m]}
+    changed = {m.job for m in catalogue.MODELS if store.location(m).name != before[m]}
     assert changed == {"parakeet", "whisper", "translator", "identifier", "ears"}
-    assert "-float16-" in store.location(catalog.PARAKEET).name
+    assert "-float16-" in store.location(catalogue.PARAKEET).name
 
 
 @on_each_device
@@ -192,7 +191,7 @@ def test_parakeet_in_half_precision_encodes_alike(monkeypatch, tmp_path, exact_a
 @on_each_device
 def test_whisper_in_half_precision_hears_the_same(monkeypatch, tiny_whisper, exact_and_half):
     monkeypatch.setenv("EARMARK_WHISPER_MODEL", str(tiny_whisper))
-    exact, half = exact_and_half(lambda: whisper.load(catalog.WHISPER))
+    exact, half = exact_and_half(lambda: whisper.load(catalogue.WHISPER))
 
     def hear(model):
         return model.words(model.decode(model.encode(SPEECH), "en"))
@@ -208,7 +207,7 @@ def test_whisper_in_half_precision_hears_the_same(monkeypatch, tiny_whisper, exa
 @on_each_device
 def test_taught_languages_get_the_same_features(monkeypatch, tiny_whisper, exact_and_half):
     monkeypatch.setenv("EARMARK_EARS_MODEL", str(tiny_whisper))
-    exact, half = (hear(SPEECH) for hear in exact_and_half(ears.load))
+    exact, half = (hear(SPEECH) for hear in exact_and_half(encoder_features.load))
     assert half.dtype == np.float32 and 0 < error(half, exact) < 0.02
 
 

@@ -9,16 +9,16 @@ from helpers import english, srt, write, write_audio
 
 import earmark
 from earmark import EarmarkError, Segment, Transcript, find_incidents
-from earmark.evaluation.incident_sets import Text
-from earmark.evaluation.incidents import average_precision, type_and_place
+from earmark.entities.tagger import Mention
 from earmark.incidents import frames as finding
-from earmark.incidents.gazetteer import Gazetteer, region_named
-from earmark.incidents.regional import regional_names
 from earmark.incidents.taxonomy import TYPES
-from earmark.incidents.villages import Village, as_villages
-from earmark.models.catalog import INCIDENTS
+from earmark.lab.evaluation.incident_sets import Text
+from earmark.lab.evaluation.incidents import average_precision, type_and_place
+from earmark.models.catalogue import INCIDENTS
 from earmark.models.store import location
-from earmark.names.tagger import Mention
+from earmark.places.gazetteer import Gazetteer, region_named
+from earmark.places.regional import regional_names
+from earmark.places.villages import Village, as_villages
 
 WATER, MEDICAL, RESCUE = "Water Supply", "Medical Assistance", "Urgent Rescue"
 NEWS = (

@@ -11,11 +11,11 @@ import earmark
 from earmark import Archive, EarmarkError, Segment, Transcript, read_transcript, render
 from earmark.audio.pieces import cut
 from earmark.audio.windows import FULL, pack
-from earmark.models.catalog import TRANSLATOR
-from earmark.recognition import whisper
-from earmark.recognition.word_times import token_times, words_of
+from earmark.models.catalogue import TRANSLATOR
+from earmark.models.languages import language_code
+from earmark.recognition.networks import whisper
+from earmark.recognition.networks.whisper_times import token_times, words_of
 from earmark.text.chinese import in_script, wants_traditional
-from earmark.text.languages import language_code
 
 GERMAN = (
     "Die Brücke ist seit Dienstag geschlossen. Vierzig Familien schlafen in der Schule. "

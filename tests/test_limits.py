@@ -6,9 +6,9 @@ import pytest
 
 import earmark
 from earmark import EarmarkError
-from earmark.formats import files
-from earmark.names.lists import as_names
-from earmark.text.limits import MOST_CHARACTERS
+from earmark.core import files
+from earmark.core.limits import MOST_CHARACTERS
+from earmark.formats.name_lists import as_names
 
 
 @pytest.mark.parametrize(

@@ -16,9 +16,9 @@ from test_audio import lag
 
 import earmark
 from earmark import EarmarkError
-from earmark.archive.discovery import Found, discover
 from earmark.audio.clips import write_clip
 from earmark.audio.decode import Audio
+from earmark.pipeline.discovery import Found, discover
 
 CODECS = {
     "mp3": "libmp3lame",

@@ -8,9 +8,9 @@ from tokenizers import Tokenizer
 
 import earmark
 from earmark import Archive
-from earmark.answers.reader_input import Prompter
-from earmark.models.catalog import READER
+from earmark.models.catalogue import READER
 from earmark.models.store import prepare
+from earmark.questions.reader_input import Prompter
 from earmark.text.phonemes import phonemes
 from earmark.text.soundalikes import sounds_like
 

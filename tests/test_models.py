@@ -14,8 +14,8 @@ from safetensors.numpy import save
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from earmark.models import runtime
-from earmark.models.graph import write_graph
-from earmark.models.weights import Dense, Norm
+from earmark.models.graphs.graph import write_graph
+from earmark.models.graphs.weights import Dense, Norm
 
 WIDTH = 64
 

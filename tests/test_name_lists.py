@@ -9,11 +9,11 @@ from helpers import RATE, english, speak, write, write_audio
 
 import earmark
 from earmark import EarmarkError, Segment, Word, read_names
-from earmark.names.boost import Boost
-from earmark.names.lists import Name, as_names
-from earmark.names.spelling import Speller
-from earmark.recognition.guide import Tokens
-from earmark.recognition.sure_names import decode
+from earmark.formats.name_lists import Name, as_names
+from earmark.recognition.decoding.biasing import Tokens
+from earmark.recognition.decoding.name_bias import NameBias
+from earmark.recognition.decoding.sure_names import decode
+from earmark.recognition.names.spelling import Speller
 
 TWO = [Name("Mara Okafor"), Name("Siobhán", "shiv awn")]
 
@@ -81,7 +81,7 @@ class Scripted:
 
     def text(self, names):
         tokens = Tokens([spelling.encode() for spelling in self.spellings], None, "scripted")
-        choices = decode(self, 0, Boost(as_names(names), tokens) if names else None)
+        choices = decode(self, 0, NameBias(as_names(names), tokens) if names else None)
         return "".join(self.spellings[choice.token] for choice in choices).strip()
 
 

@@ -16,7 +16,7 @@ from serving import finished, until, upload
 import earmark
 from earmark import Archive
 from earmark.archive import ingest, unfinished
-from earmark.recognition.tasks import Task
+from earmark.pipeline.tasks import Task
 
 
 def assert_whole(archive):
@@ -37,9 +37,9 @@ def performed(monkeypatch):
     """The times of the pieces that this process recognises."""
     starts, perform = [], Task.perform
 
-    def noting(task, guide):
+    def noting(task, biasing):
         starts.append(task.stretch.piece.start)
-        return perform(task, guide)
+        return perform(task, biasing)
 
     monkeypatch.setattr(Task, "perform", noting)
     return starts

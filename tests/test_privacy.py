@@ -12,7 +12,7 @@ from helpers import command, write
 from serving import client, finished, upload
 
 import earmark
-from earmark.models.catalog import MODELS
+from earmark.models.catalogue import MODELS
 from earmark.models.store import prepare
 
 pytestmark = pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 import earmark
 from earmark import Archive, EarmarkError
-from earmark.answers.passages import passages
 from earmark.formats.read import from_text
+from earmark.search.passages import passages
 from earmark.text.features import features
 
 FILLER = [

@@ -12,8 +12,8 @@ from helpers import RATE, SCRIPT, command, read_audio, srt, word_errors, write, 
 from serving import TOKEN, Served, client, finished, until, upload
 
 import earmark
-from earmark.recognition import routing
-from earmark.web import guard
+from earmark.recognition import router
+from earmark.server import guard
 
 
 @pytest.fixture
@@ -110,14 +110,14 @@ def test_too_large_an_upload_is_refused(http, archive, monkeypatch):
 @pytest.fixture
 def held(monkeypatch):
     """Recognition fills all its threads and waits there, until it is released."""
-    hear, began, released = routing.first_hearing, threading.Event(), threading.Event()
+    hear, began, released = router.first_hearing, threading.Event(), threading.Event()
 
     def waiting(*arguments):
         began.set()
         released.wait(120)
         return hear(*arguments)
 
-    monkeypatch.setattr(routing, "first_hearing", waiting)
+    monkeypatch.setattr(router, "first_hearing", waiting)
     yield began, released
     released.set()
 

@@ -8,7 +8,7 @@ from helpers import LINES, between, english, silence, srt, write, write_audio
 import earmark
 from earmark import EarmarkError
 from earmark.speakers import clustering
-from earmark.speakers.voices import unit
+from earmark.speakers.voice_encoder import unit
 
 # In the sample the reporter asks, in the voice that `english` has, and the resident answers.
 LINES = [line | {"voice": "her" if n in (0, 3, 6) else "him"} for n, line in enumerate(LINES)]

@@ -11,9 +11,9 @@ from helpers import RATE, between, english, write, write_audio
 
 import earmark
 from earmark import Archive, EarmarkError
-from earmark.names import tagger
-from earmark.names.targets import nearest, resolved, unspelled
-from earmark.recognition.ngrams import ORDER, Ngrams, start_token
+from earmark.entities import tagger
+from earmark.entities.targets import nearest, resolved, unspelled
+from earmark.recognition.decoding.ngrams import ORDER, Ngrams, start_token
 
 RECORDINGS = {
     "founder.txt": "Ignatius Quenneville was born in Montreal in 1902. Ignatius Quenneville "

@@ -10,16 +10,15 @@ from helpers import DATA, RATE, silence, speak, srt, write, write_audio
 
 import earmark
 from earmark.cli.main import main
+from earmark.formats.name_lists import Name
 from earmark.incidents.sound import SoundRelevance
+from earmark.models.languages import taught_path
 from earmark.models.store import home
-from earmark.names.lists import Name
-from earmark.taught import language as shelf
-from earmark.taught import prompts
-from earmark.taught.alphabet import Alphabet
-from earmark.taught.glossary import Glossary, read_glossary
-from earmark.taught.knowledge import Knowledge
-from earmark.text.languages import taught_path
-from earmark.training import teaching
+from earmark.recognition.taught import language as shelf
+from earmark.recognition.taught.alphabet import Alphabet
+from earmark.teaching import prompts, teacher
+from earmark.teaching.knowledge import Knowledge
+from earmark.translation.glossary import Glossary, read_glossary
 
 # A made-up language, which eSpeak NG reads by the rules of Swahili.
 WORDS = "mizu nabo telu kasi rumo dapi sela boku nairobi wana tiko lema".split()
@@ -49,8 +48,8 @@ def taught(folder):
     glossary, names = write(folder / "words.txt", GLOSSARY), write(folder / "n.txt", "Nairobi")
     arguments = ["teach", "zuk", folder / "readings", "--glossary", glossary, "--names", names]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(teaching, "MOST_COPIES", 4)
-        patch.setattr(teaching, "MOST_ALONE", 6)
+        patch.setattr(teacher, "MOST_COPIES", 4)
+        patch.setattr(teacher, "MOST_ALONE", 6)
         assert main(list(map(str, arguments))) == 0
     return write_audio(folder / "news.wav", np.append(silence(1), speak(folder, NEWS, "sw")))
 
@@ -121,7 +120,7 @@ def test_a_language_of_format_1_opens_whole(folder, cli):
     ],
 )
 def test_bad_data_is_named_before_training(folder, cli, tmp_path, spoil, cause, monkeypatch):
-    monkeypatch.delattr(teaching, "_examples")
+    monkeypatch.delattr(teacher, "_examples")
     rows = [(path, path.with_suffix(".txt").read_text()) for path in folder.glob("readings/*.wav")]
     lines = [f"{path}\t{text}" for path, text in spoil(sorted(rows, key=lambda row: len(row[1])))]
     status, _, error = cli(
@@ -146,9 +145,9 @@ def test_subtitles_and_a_related_language_are_learned_from(folder, tmp_path, mon
     def stop(readings, alphabet):
         raise InterruptedError([reading.text for reading in readings[-2:]])
 
-    monkeypatch.setattr(teaching, "_examples", stop)
+    monkeypatch.setattr(teacher, "_examples", stop)
     with pytest.raises(InterruptedError) as stopped:
-        teaching.teach("zz", folder / "readings", [tmp_path / "kin"], Knowledge())
+        teacher.teach("zz", folder / "readings", [tmp_path / "kin"], Knowledge())
     assert stopped.value.args[0] == [NEWS, NEWS]
 
 

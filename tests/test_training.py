@@ -9,19 +9,20 @@ import torch
 from helpers import between, read_audio, write, write_audio
 
 import earmark
-from earmark.answers.reader_input import Prompter
-from earmark.evaluation import scores, sphinx
-from earmark.evaluation.squad import Question, Truth, read_squad
-from earmark.models import store, text_encoder
-from earmark.models.catalog import READER, TAGGER, TAGGER_TEACHER
-from earmark.models.runtime import Session
-from earmark.models.weights import Checkpoint
-from earmark.names import question_model
-from earmark.recognition import parakeet
-from earmark.sample import DATA
-from earmark.training import loop
-from earmark.training.errors import Errors, Vocabulary
-from earmark.training.reader import Network, Recipe
+from earmark.core.sample import DATA
+from earmark.lab.evaluation import scores, sphinx
+from earmark.lab.evaluation.squad import Question, Truth, read_squad
+from earmark.lab.training.errors import Errors, Vocabulary
+from earmark.lab.training.reader import Network, Recipe
+from earmark.models import store
+from earmark.models.catalogue import READER, TAGGER, TAGGER_TEACHER
+from earmark.models.graphs import text_encoder
+from earmark.models.graphs.weights import Checkpoint
+from earmark.models.sessions import Session
+from earmark.questions.reader_input import Prompter
+from earmark.recognition.decoding import question_model
+from earmark.recognition.networks import parakeet
+from earmark.teaching import loop
 
 ARTICLES = {
     "Harbour": (
@@ -128,7 +129,7 @@ def test_trained_adapters_can_be_used(cli, squad, tmp_path, monkeypatch):
 
 def test_the_graph_computes_what_was_trained(tmp_path):
     from earmark.models.adapter import Adapter
-    from earmark.models.reader import build
+    from earmark.models.graphs.reader import build
 
     weights, question, text = (
         Checkpoint(store.originals(READER)),

@@ -7,8 +7,8 @@ from rapidfuzz.distance import Levenshtein
 
 import earmark
 from earmark.audio import pieces
-from earmark.recognition import parakeet
-from earmark.recognition.listening import with_skipped
+from earmark.recognition.hypotheses import with_skipped
+from earmark.recognition.networks import parakeet
 from earmark.text.terms import terms
 
 

@@ -9,34 +9,34 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 if TYPE_CHECKING:
-    from earmark.answers.reading import answer as answer
     from earmark.archive.archive import Archive as Archive
     from earmark.archive.ingest import Added as Added
     from earmark.archive.naming import Named as Named
     from earmark.archive.speakers import Speaker as Speaker
     from earmark.cleaning.cleaned import Cleaned as Cleaned
     from earmark.cleaning.cleaned import clean as clean
-    from earmark.errors import EarmarkError as EarmarkError
+    from earmark.core.errors import EarmarkError as EarmarkError
+    from earmark.core.sample import SAMPLE as SAMPLE
+    from earmark.core.transcript import Answer as Answer
+    from earmark.core.transcript import Frame as Frame
+    from earmark.core.transcript import Hit as Hit
+    from earmark.core.transcript import Recording as Recording
+    from earmark.core.transcript import Segment as Segment
+    from earmark.core.transcript import Transcript as Transcript
+    from earmark.core.transcript import Word as Word
+    from earmark.formats.name_lists import read_names as read_names
     from earmark.formats.read import read_transcript as read_transcript
     from earmark.formats.write import render as render
     from earmark.formats.write import write_transcript as write_transcript
     from earmark.incidents.frames import find_incidents as find_incidents
-    from earmark.names.lists import read_names as read_names
-    from earmark.recognition.pipeline import transcribe as transcribe
-    from earmark.sample import SAMPLE as SAMPLE
-    from earmark.transcript import Answer as Answer
-    from earmark.transcript import Frame as Frame
-    from earmark.transcript import Hit as Hit
-    from earmark.transcript import Recording as Recording
-    from earmark.transcript import Segment as Segment
-    from earmark.transcript import Transcript as Transcript
-    from earmark.transcript import Word as Word
+    from earmark.pipeline.stages import transcribe as transcribe
+    from earmark.questions.reading import answer as answer
 
 __version__ = "0.4.0"
 
 # Each name is imported on first use, so that `earmark --help` does not wait for the runtime.
 _HOMES = {
-    "answer": "answers.reading",
+    "answer": "questions.reading",
     "Archive": "archive.archive",
     "Added": "archive.ingest",
     "Named": "archive.naming",
@@ -44,14 +44,16 @@ _HOMES = {
     "clean": "cleaning.cleaned",
     "Cleaned": "cleaning.cleaned",
     "find_incidents": "incidents.frames",
-    "read_names": "names.lists",
-    "EarmarkError": "errors",
+    "read_names": "formats.name_lists",
+    "EarmarkError": "core.errors",
     "read_transcript": "formats.read",
     "render": "formats.write",
     "write_transcript": "formats.write",
-    "transcribe": "recognition.pipeline",
-    "SAMPLE": "sample",
-    **dict.fromkeys("Answer Frame Hit Recording Segment Transcript Word".split(), "transcript"),
+    "transcribe": "pipeline.stages",
+    "SAMPLE": "core.sample",
+    **dict.fromkeys(
+        "Answer Frame Hit Recording Segment Transcript Word".split(), "core.transcript"
+    ),
 }
 __all__ = list(_HOMES)
 

@@ -10,8 +10,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from earmark.answers.reading import best_answers
-from earmark.answers.wording import as_meant, checked
 from earmark.archive import (
     SETTLE_SECONDS,
     database,
@@ -19,29 +17,31 @@ from earmark.archive import (
     moving,
     naming,
     originals,
-    queries,
     records,
     translations,
     unfinished,
     uploads,
 )
 from earmark.archive.naming import Named
-from earmark.archive.queries import Scope
-from earmark.archive.ranking import Snapshot
 from earmark.archive.records import Date, Filter, Which
 from earmark.archive.speakers import Speaker, rename, speakers_in, turns
-from earmark.errors import ArchiveError, InputError, MissingError
-from earmark.formats.files import is_among, user_path
+from earmark.core.errors import ArchiveError, InputError, MissingError
+from earmark.core.files import is_among, user_path
+from earmark.core.transcript import Answer, Frame, Hit, Recording, Segment, Transcript
+from earmark.formats.name_lists import Name, Names, as_names
 from earmark.incidents.taxonomy import DISMISSED, LEAST_CONFIDENCE
-from earmark.names.lists import Name, Names, as_names
-from earmark.text.languages import language_code
-from earmark.transcript import Answer, Frame, Hit, Recording, Segment, Transcript
+from earmark.models.languages import language_code
+from earmark.questions.reading import best_answers
+from earmark.questions.wording import as_meant, checked
+from earmark.search import queries
+from earmark.search.queries import Scope
+from earmark.search.ranking import Snapshot
 
 if TYPE_CHECKING:
-    from earmark.archive.hearing import Listener
     from earmark.archive.ingest import Added
-    from earmark.incidents.gazetteer import Regions
-    from earmark.incidents.villages import Villages
+    from earmark.archive.spoken_questions import SpokenQuestions
+    from earmark.places.gazetteer import Regions
+    from earmark.places.villages import Villages
 
 PathLike = str | os.PathLike[str]
 Within = Which | Iterable[Which] | None
@@ -89,8 +89,8 @@ class Archive:
     ) -> "Added":
         """Add audio, video, transcripts and folders. A bad file is reported, and stops no other."""
         from earmark.archive.ingest import Ingest
-        from earmark.incidents.gazetteer import as_regions
-        from earmark.speakers.labelling import as_count
+        from earmark.places.gazetteer import as_regions
+        from earmark.speakers.diarisation import as_count
 
         if language:
             language_code(language)
@@ -266,16 +266,16 @@ class Archive:
 
     def names_like(self, name: str, *, top: int = 5, within: Within = None) -> list[str]:
         """The archive's names that sound most like this one, which is itself among them."""
-        from earmark.names.targets import choices
+        from earmark.entities.targets import choices
 
         known = [own.written for own in self._known_names(within)]
         return choices(checked(name), known, _count(top))
 
     @property
-    def listener(self) -> "Listener":
-        from earmark.archive.hearing import Listener
+    def listener(self) -> "SpokenQuestions":
+        from earmark.archive.spoken_questions import SpokenQuestions
 
-        return Listener(self._transaction, self._passages)
+        return SpokenQuestions(self._transaction, self._passages)
 
     def names(
         self,
@@ -314,8 +314,8 @@ class Archive:
         """
         from earmark.archive.incidents import frames
         from earmark.incidents.frames import check_confidence
-        from earmark.incidents.gazetteer import as_regions
-        from earmark.incidents.villages import as_villages
+        from earmark.places.gazetteer import as_regions
+        from earmark.places.villages import as_villages
 
         check_confidence(min_confidence)
         settings = float(min_confidence), as_regions(region), as_villages(places)

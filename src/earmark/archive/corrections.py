@@ -5,13 +5,13 @@ import sqlite3
 import unicodedata
 from dataclasses import replace
 
-from earmark.answers.passages import recut
 from earmark.archive import index, records
 from earmark.archive.speakers import as_speaker
-from earmark.errors import ChangedError, InputError, MissingError
+from earmark.core.errors import ChangedError, InputError, MissingError
+from earmark.core.transcript import Recording, Segment, Transcript
 from earmark.formats.alignment import reworded
-from earmark.text.identify import sure_language
-from earmark.transcript import Recording, Segment, Transcript
+from earmark.models.text_language import sure_language
+from earmark.search.passages import recut
 
 MOST_CHARACTERS = 100_000
 

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from earmark.archive import index
-from earmark.errors import ArchiveError, StorageError
+from earmark.core.errors import ArchiveError, StorageError
 
 FILE_NAME = "earmark.sqlite"
 APPLICATION_ID = 0x4561724D  # "EarM"

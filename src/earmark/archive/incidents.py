@@ -7,20 +7,20 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from earmark import progress
 from earmark.archive import index, originals, records
 from earmark.archive.database import Writing
 from earmark.archive.verdicts import judged
-from earmark.errors import ArchiveError
-from earmark.incidents import atlas
+from earmark.core import progress
+from earmark.core.errors import ArchiveError
+from earmark.core.transcript import Frame, Recording
 from earmark.incidents.frames import RECIPE, Finder
-from earmark.incidents.gazetteer import Gazetteer
 from earmark.incidents.sound import SoundRelevance
-from earmark.incidents.villages import Village
-from earmark.models.catalog import INCIDENTS
+from earmark.models.catalogue import INCIDENTS
+from earmark.models.languages import taught_codes, taught_path
 from earmark.models.store import location
-from earmark.text.languages import taught_codes, taught_path
-from earmark.transcript import Frame, Recording
+from earmark.places import atlas
+from earmark.places.gazetteer import Gazetteer
+from earmark.places.villages import Village
 
 
 def frames(

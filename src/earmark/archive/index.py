@@ -10,16 +10,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark import progress
-from earmark.answers import vectors
-from earmark.answers.passages import Excerpt, passages
 from earmark.archive import records
-from earmark.errors import ArchiveError
-from earmark.models.catalog import VECTORS
+from earmark.core import progress
+from earmark.core.errors import ArchiveError
+from earmark.core.transcript import Transcript
+from earmark.models.catalogue import VECTORS
 from earmark.models.runtime import in_parallel
 from earmark.models.store import identity
+from earmark.search import vectors
+from earmark.search.passages import passages
+from earmark.text.excerpt import Excerpt
 from earmark.text.features import index_terms
-from earmark.transcript import Transcript
 
 RANGE_TYPE, VECTOR_TYPE = np.dtype("<i4"), np.dtype("<f2")
 _INSERT_TERMS = "INSERT INTO passage_words (rowid, terms) VALUES (?, ?)"

@@ -7,29 +7,31 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from earmark import progress
 from earmark.archive import index, originals, records, unfinished
 from earmark.archive.database import Writing
-from earmark.archive.dates import recording_date
-from earmark.archive.discovery import Found, discover
 from earmark.archive.originals import Original
 from earmark.archive.speakers import store_voices
 from earmark.archive.unfinished import Unfinished
 from earmark.audio.decode import Audio
-from earmark.errors import InputError
+from earmark.core import progress
+from earmark.core.arrays import Floats
+from earmark.core.errors import InputError
+from earmark.core.files import printable
+from earmark.core.journal import digest
+from earmark.core.transcript import Recording, Transcript
 from earmark.formats.alignment import completed
-from earmark.formats.files import printable
+from earmark.formats.name_lists import Name
 from earmark.formats.read import read_transcript
-from earmark.models.runtime import Floats
+from earmark.models.languages import language_code
 from earmark.models.store import precision
-from earmark.names.lists import Name
-from earmark.recognition.pipeline import transcribe_all
-from earmark.recognition.tasks import digest, equipment
-from earmark.recognition.translation import translated
-from earmark.speakers.labelling import as_count, label
-from earmark.text.identify import identify
-from earmark.text.languages import NAMES, language_code
-from earmark.transcript import Recording, Transcript
+from earmark.models.text_language import identify
+from earmark.pipeline.dates import recording_date
+from earmark.pipeline.discovery import Found, discover
+from earmark.pipeline.stages import transcribe_all
+from earmark.pipeline.tasks import fingerprint
+from earmark.speakers.diarisation import as_count, label
+from earmark.text.languages import NAMES
+from earmark.translation.speech import translated
 
 
 @dataclass
@@ -122,7 +124,7 @@ class Ingest:
     @cached_property
     def _settings(self) -> bytes:
         return digest(
-            ascii((equipment(), precision(is_speech=True), self.names, self.regions)).encode()
+            ascii((fingerprint(), precision(is_speech=True), self.names, self.regions)).encode()
         )[:8]
 
     def _journal(self, file: Original) -> Unfinished:

@@ -5,18 +5,18 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
-from earmark import progress
 from earmark.archive import index, records
 from earmark.archive.database import Writing
-from earmark.errors import ArchiveError
-from earmark.models.catalog import TAGGER
+from earmark.core import progress
+from earmark.core.errors import ArchiveError
+from earmark.core.transcript import Transcript
+from earmark.core.words import join
+from earmark.entities import tagger
+from earmark.formats.name_lists import Name, as_names
+from earmark.models.catalogue import TAGGER
 from earmark.models.runtime import in_parallel
 from earmark.models.store import location
-from earmark.names import tagger
-from earmark.names.lists import Name, as_names
 from earmark.text.terms import terms
-from earmark.text.words import join
-from earmark.transcript import Transcript
 
 # Segments are tagged together until they have this many words, since cues cut through names.
 WORDS_AT_ONCE = 80

@@ -9,8 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from earmark.archive import records
-from earmark.errors import InputError
-from earmark.transcript import Recording
+from earmark.core.errors import InputError
+from earmark.core.transcript import Recording
 
 
 @dataclass(frozen=True)

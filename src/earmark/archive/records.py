@@ -11,9 +11,9 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from earmark.answers.passages import Excerpt
-from earmark.errors import ArchiveError, InputError, MissingError
-from earmark.transcript import Frame, Recording, Segment, Transcript, Word
+from earmark.core.errors import ArchiveError, InputError, MissingError
+from earmark.core.transcript import Frame, Recording, Segment, Transcript, Word
+from earmark.text.excerpt import Excerpt
 
 Which = Recording | int | str | Path
 Date = datetime.date | str

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from earmark import progress
 from earmark.archive import index, naming, originals, records, speakers
 from earmark.archive.database import Writing
-from earmark.errors import InputError
-from earmark.recognition.pipeline import transcribe_all
-from earmark.speakers.labelling import label
-from earmark.transcript import Recording, Segment, Transcript
+from earmark.core import progress
+from earmark.core.errors import InputError
+from earmark.core.transcript import Recording, Segment, Transcript
+from earmark.pipeline.stages import transcribe_all
+from earmark.speakers.diarisation import label
 
 
 def redo(

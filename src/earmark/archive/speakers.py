@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from earmark.errors import ArchiveError, InputError
-from earmark.models.runtime import Floats
+from earmark.core.arrays import Floats
+from earmark.core.errors import ArchiveError, InputError
+from earmark.core.transcript import UNNAMED, Recording, is_unnamed
 from earmark.text.terms import fold
-from earmark.transcript import UNNAMED, Recording, is_unnamed
 
 # The cosine at which a voice is taken for a named one, and the lead that it needs over any other.
 SAME_PERSON, LEAD = 0.86, 0.02

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from earmark.archive.database import Writing
-from earmark.errors import ArchiveError
-from earmark.transcript import Recording, Segment
+from earmark.core.errors import ArchiveError
+from earmark.core.transcript import Recording, Segment
 
 
 def english(
@@ -24,7 +24,7 @@ def english(
     }
     made: dict[tuple[Recording | None, Segment], str] = {}
     if missing:
-        from earmark.recognition.translation import translate
+        from earmark.translation.speech import translate
 
         texts = iter(translate([(r.audio, segments) for r, segments in missing.items() if r.audio]))
         made = {

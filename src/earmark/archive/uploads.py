@@ -5,8 +5,8 @@ import secrets
 from collections.abc import Iterator
 from pathlib import Path
 
-from earmark.errors import InputError
-from earmark.formats.files import safe_name
+from earmark.core.errors import InputError
+from earmark.core.files import safe_name
 
 _OWN = re.compile(r"[\da-f]{32}")
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from rapidfuzz.fuzz import ratio
 
 from earmark.archive import records
-from earmark.errors import ChangedError, InputError
-from earmark.incidents.atlas import key_of
+from earmark.core.errors import ChangedError, InputError
+from earmark.core.transcript import Frame, Recording
 from earmark.incidents.taxonomy import CONFIRMED, VERDICTS, type_named
-from earmark.transcript import Frame, Recording
+from earmark.places.atlas import key_of
 
 # With no times to go by, sentences this alike, out of 100, are the same one.
 SAME_EVIDENCE = 85

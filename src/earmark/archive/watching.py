@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, Any
 
 from rapidfuzz.distance import Levenshtein
 
-from earmark import progress
-from earmark.archive.discovery import discover
 from earmark.archive.originals import stamp_of
 from earmark.archive.verdicts import is_same
-from earmark.errors import InputError
-from earmark.incidents import atlas
-from earmark.models.catalog import INCIDENTS
+from earmark.core import progress
+from earmark.core.errors import InputError
+from earmark.core.transcript import Frame, Recording, is_unnamed
+from earmark.models.catalogue import INCIDENTS
 from earmark.models.store import prepare
+from earmark.pipeline.discovery import discover
+from earmark.places import atlas
 from earmark.text.terms import terms
-from earmark.transcript import Frame, Recording, is_unnamed
 
 if TYPE_CHECKING:
     from earmark.archive.archive import Archive

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Samples = NDArray[np.float32]
+from earmark.core.arrays import Samples
 
 # Surround sound has its dialogue in the centre, and music and effects around it.
 SURROUND_SHARE = 0.03

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import av
 
-from earmark.audio.decode import Audio, Samples, as_frame
-from earmark.errors import InputError
-from earmark.formats.files import replacing
-from earmark.sample import SAMPLE_RATE
+from earmark.audio.decode import Audio, as_frame
+from earmark.core.arrays import Samples
+from earmark.core.errors import InputError
+from earmark.core.files import replacing
+from earmark.core.sample import SAMPLE_RATE
 
 # Each extension's container, codec, and the only rate that it is written at.
 KINDS = {

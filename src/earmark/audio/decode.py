@@ -15,13 +15,13 @@ import av
 import numpy as np
 
 from earmark.audio.channels import Block, Mixer, centred
-from earmark.audio.channels import Samples as Samples
 from earmark.audio.containers import Version, opened, parts
 from earmark.audio.timeline import BLOCK_SECONDS, Converter, Timeline
 from earmark.audio.tracks import Track, usable
-from earmark.errors import InputError
-from earmark.progress import log
-from earmark.sample import SAMPLE_RATE
+from earmark.core.arrays import Samples
+from earmark.core.errors import InputError
+from earmark.core.progress import log
+from earmark.core.sample import SAMPLE_RATE
 
 Watch = Callable[[float, Samples], None]
 

@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from earmark.audio.decode import Samples, resampled
-from earmark.errors import InputError
-from earmark.extras import needs
+from earmark.audio.decode import resampled
+from earmark.core.arrays import Samples
+from earmark.core.errors import InputError
+from earmark.core.extras import needs
 
 
 def record(wait: Callable[[], object]) -> Samples:

@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.audio.decode import Samples
-from earmark.audio.speech import FRAME, detect
 from earmark.audio.timbre import difference, timbre
-from earmark.models.runtime import Floats
-from earmark.sample import SAMPLE_RATE
+from earmark.audio.vad import FRAME, detect
+from earmark.core.arrays import Floats, Samples
+from earmark.core.sample import SAMPLE_RATE
 
 FRAME_SECONDS = FRAME / SAMPLE_RATE
 
@@ -21,7 +20,7 @@ def in_frames(seconds: float) -> int:
 
 
 # Speech is a run of frames above MAYBE that somewhere reaches SURELY.
-MAYBE, SURELY = 0.2, 0.5
+VAD_OFFSET, VAD_ONSET = 0.2, 0.5
 # A breath between sentences scores up to here.
 PAUSE = 0.65
 # A piece keeps this much silence at each end, which the recogniser needs to hear its outer words.
@@ -83,7 +82,7 @@ class Piece:
 
     @property
     def spoken_seconds(self) -> float:
-        return int((self.speech > SURELY).sum()) * FRAME_SECONDS
+        return int((self.speech > VAD_ONSET).sum()) * FRAME_SECONDS
 
     @property
     def start(self) -> float:
@@ -107,7 +106,7 @@ def runs(mask: NDArray[np.bool_]) -> list[tuple[int, int]]:
 
 
 def _speech_runs(speech: Floats) -> list[tuple[int, int]]:
-    return [(a, b) for a, b in runs(speech > MAYBE) if speech[a:b].max() > SURELY]
+    return [(a, b) for a, b in runs(speech > VAD_OFFSET) if speech[a:b].max() > VAD_ONSET]
 
 
 def cut(blocks: Iterable[Samples]) -> Iterator[Piece]:
@@ -121,7 +120,7 @@ def cut(blocks: Iterable[Samples]) -> Iterator[Piece]:
         ahead = Piece.joined(waiting)
         end, overlap = _choose_end(ahead)
         piece = tightened(ahead[: end + overlap], INNER_MARGIN)
-        if piece.speech.max() > SURELY:
+        if piece.speech.max() > VAD_ONSET:
             yield piece
         waiting = [ahead[end - overlap :]]
 
@@ -165,7 +164,7 @@ def _dropouts(piece: Piece) -> NDArray[np.bool_]:
 
     It flickers on distorted and synthetic voices, and those dips must not pass for pauses.
     """
-    sure = piece.speech > SURELY
+    sure = piece.speech > VAD_ONSET
     found = np.zeros(len(piece), bool)
     if sure.sum() >= LONGEST_DROPOUT:
         loudness = np.sqrt(np.einsum("ft,ft->f", piece.frames, piece.frames))
@@ -189,7 +188,7 @@ def tightened(piece: Piece, margin: int) -> Piece:
     kept = np.ones(len(piece), bool)
     for pause in pauses(piece):
         inner = slice(pause.start + margin, max(pause.end - margin, 0))
-        kept[inner] = piece.speech[inner] > SURELY
+        kept[inner] = piece.speech[inner] > VAD_ONSET
     return piece[kept]
 
 

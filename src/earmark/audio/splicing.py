@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from earmark import progress
 from earmark.audio.clips import KINDS, check_clip_name, write_blocks
-from earmark.audio.decode import Audio, Samples
+from earmark.audio.decode import Audio
+from earmark.core import progress
+from earmark.core.arrays import Samples
 
 FADE_SECONDS = 0.012
 

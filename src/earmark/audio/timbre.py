@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from earmark.audio.speech import FRAME
-from earmark.models.runtime import Floats
+from earmark.audio.vad import FRAME
+from earmark.core.arrays import Floats
 
 _WINDOW = np.hanning(FRAME).astype(np.float32)
 _BAND_EDGES = np.unique(np.geomspace(3, 250, 17).astype(int))

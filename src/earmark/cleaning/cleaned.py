@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from earmark import progress
 from earmark.cleaning import labeller
 from earmark.cleaning.features import FILLER, KEEP
 from earmark.cleaning.guards import guarded
 from earmark.cleaning.mending import mended, rewritten
 from earmark.cleaning.stretches import Placed, in_text, in_transcript, stretches
-from earmark.errors import InputError
-from earmark.text.languages import language_code
-from earmark.text.limits import check_length
-from earmark.transcript import Segment, Transcript
+from earmark.core import progress
+from earmark.core.errors import InputError
+from earmark.core.limits import check_length
+from earmark.core.transcript import Segment, Transcript
+from earmark.models.languages import language_code
 
 _WIDE_MARKS = "，。！？、；：”）」』》"
 

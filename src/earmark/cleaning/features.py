@@ -10,8 +10,8 @@ import numpy as np
 from anyascii import anyascii
 from numpy.typing import NDArray
 
+from earmark.text.sentences import ends_sentence
 from earmark.text.terms import terms
-from earmark.text.words import ends_sentence
 
 KEEP, FILLER, REPAIR = range(3)
 # The first entries of every vocabulary.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from earmark.cleaning import vocabulary as known
 from earmark.cleaning.features import parts
-from earmark.text.words import ends_sentence
+from earmark.text.sentences import ends_sentence
 
 _MARKERS = ("you know", "i mean", "well", "like", "so", "actually")
 

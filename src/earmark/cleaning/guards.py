@@ -8,7 +8,7 @@ from earmark.cleaning import vocabulary as known
 from earmark.cleaning.features import FAR, FILLER, KEEP, REPAIR, parts
 from earmark.cleaning.fillers import form_before, is_capitalised, is_meant
 from earmark.text.phonemes import listed
-from earmark.text.words import ends_sentence
+from earmark.text.sentences import ends_sentence
 
 # A repair may have so many more words than what it replaces.
 LONGER_BY = 2

@@ -7,10 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from earmark.cleaning.features import FILLER, KEEP, inputs
-from earmark.errors import ModelError
-from earmark.formats.files import user_path
-from earmark.models.runtime import Floats, Session, once
-from earmark.sample import DATA
+from earmark.core.arrays import Floats
+from earmark.core.errors import ModelError
+from earmark.core.files import user_path
+from earmark.core.sample import DATA
+from earmark.models.runtime import once
+from earmark.models.sessions import Session
 
 VARIABLE = "EARMARK_CLEANER"
 # Long speech is labelled so many words at a time, with some more in view on either side.

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from earmark.cleaning.features import FILLER, KEEP, parts
 from earmark.cleaning.guards import runs
-from earmark.text.words import FUNCTION_WORDS, ends_sentence, separator
+from earmark.core.words import separator
+from earmark.text.sentences import ends_sentence
+from earmark.text.terms import FUNCTION_WORDS
 
 COMMAS = ",，"
 _PAIRS = dict(zip('"“‘«([「『（《', '"”’»)]」』）》', strict=True))

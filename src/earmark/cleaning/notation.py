@@ -7,8 +7,9 @@ from dataclasses import replace
 from earmark.cleaning.cleaned import Cleaned
 from earmark.cleaning.features import parts
 from earmark.cleaning.guards import LONGER_BY
-from earmark.text.words import ends_sentence, separator, split
-from earmark.transcript import Transcript
+from earmark.core.transcript import Transcript
+from earmark.core.words import separator, split
+from earmark.text.sentences import ends_sentence
 
 Cut = tuple[int, int, str]
 

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from earmark.cleaning.features import parts
 from earmark.cleaning.vocabulary import HESITATIONS, LIGHT
+from earmark.core.transcript import Transcript
+from earmark.core.words import HAN, KANA, join, split
+from earmark.models.text_language import looks_english
 from earmark.text.everyday import is_everyday
-from earmark.text.identify import looks_english
-from earmark.text.words import HAN, KANA, LONG_PAUSE, join, sentences, split
-from earmark.transcript import Transcript
+from earmark.text.sentences import LONG_PAUSE, sentences
 
 LANGUAGES = ("en", "zh")
 # A sentence with fewer words than this is taken to be in its neighbours' language.

@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from earmark.cleaning.cleaned import Cleaned
-from earmark.transcript import Transcript
+from earmark.core.transcript import Transcript
 
 # The pause after a cut goes with it, up to this long, so that two pauses do not meet.
 MOST_PAUSE = 0.4

@@ -3,7 +3,7 @@
 import re
 
 from earmark.text.numbers import NUMBER_WORDS
-from earmark.text.words import FUNCTION_WORDS
+from earmark.text.terms import FUNCTION_WORDS
 
 HESITATIONS = frozenset(
     "uh um er erm uhm umm uhh ummm err ah oh eh mm hm hmm ugh 嗯 呃 啊 哦".split()

@@ -11,11 +11,11 @@ from earmark.cleaning.notation import in_lines, marked
 from earmark.cleaning.times import cut_times
 from earmark.cli.terminal import harmless, say
 from earmark.cli.transcripts import plan, write_as, write_out
-from earmark.errors import InputError
-from earmark.formats.files import printable, read_text, spare, text_of, user_path
+from earmark.core.errors import InputError
+from earmark.core.files import printable, read_text, spare, text_of, user_path
+from earmark.core.transcript import Transcript
 from earmark.formats.read import format_of, from_text, read_transcript
 from earmark.formats.values import to_json
-from earmark.transcript import Transcript
 
 _PLAIN_TEXT = (".txt", ".text", ".md")
 _LIKE_A_FILE = re.compile(
@@ -97,7 +97,7 @@ def _holds_sound(path: Path) -> bool:
 
 
 def _heard(path: Path, language: str | None) -> Transcript:
-    from earmark.recognition.pipeline import transcribe
+    from earmark.pipeline.stages import transcribe
 
     return transcribe(path, language=language)
 

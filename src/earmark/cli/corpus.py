@@ -3,9 +3,9 @@
 from argparse import Namespace
 
 from earmark.cli.terminal import show
-from earmark.evaluation.corpus import build
-from earmark.evaluation.squad import read_squad, spread
-from earmark.evaluation.voices import VOICES
+from earmark.lab.evaluation.corpus import build
+from earmark.lab.evaluation.squad import read_squad, spread
+from earmark.lab.evaluation.voices import VOICES
 
 
 def corpus(options: Namespace) -> None:

@@ -13,10 +13,10 @@ from earmark.archive.archive import Archive
 from earmark.audio.clips import write_samples
 from earmark.audio.microphone import record
 from earmark.cli.terminal import say
-from earmark.errors import EarmarkError, InputError
+from earmark.core.errors import EarmarkError, InputError
+from earmark.core.transcript import Recording
 from earmark.text.numbers import NUMBER_WORDS, spoken
 from earmark.text.terms import terms
-from earmark.transcript import Recording
 
 CHOICES = ("one", "two", "three", "four", "five")
 YES, NO, STOP = {"y", "yes", "yeah", "yep", "correct"}, {"n", "no", "nope"}, {"q", "quit", "exit"}

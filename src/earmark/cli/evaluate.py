@@ -6,19 +6,19 @@ from itertools import chain
 from typing import Any
 
 from earmark.cli.terminal import show_json, show_table
-from earmark.errors import InputError
-from earmark.evaluation.squad import read_squad
-from earmark.extras import needs
+from earmark.core.errors import InputError
+from earmark.core.extras import needs
+from earmark.lab.evaluation.squad import read_squad
 
 
 def asr(options: Namespace) -> None:
-    from earmark.evaluation.asr import evaluate
+    from earmark.lab.evaluation.asr import evaluate
 
     _report(evaluate(options.manifests, language=options.language, joined=options.joined), options)
 
 
 def qa(options: Namespace) -> None:
-    from earmark.evaluation.qa import over_archive, questions, with_passage
+    from earmark.lab.evaluation.qa import over_archive, questions, with_passage
 
     files = {str(file): read_squad(file) for file in options.files}
     if not options.ablation:
@@ -26,7 +26,7 @@ def qa(options: Namespace) -> None:
         rows = [{"file": file} | measure(read, options.questions) for file, read in files.items()]
         return _report(rows, options)
     with needs("train"):
-        from earmark.evaluation.ablation import ablate
+        from earmark.lab.evaluation.ablation import ablate
     training, work = options.ablation
     tests = {file: questions(read, options.questions) for file, read in files.items()}
     _report(
@@ -35,21 +35,21 @@ def qa(options: Namespace) -> None:
 
 
 def names(options: Namespace) -> None:
-    from earmark.evaluation.spoken_questions import evaluate
+    from earmark.lab.evaluation.spoken_questions import evaluate
 
     _report(list(evaluate(read_squad(options.file), options.questions, options.folder)), options)
 
 
 def cleaner(options: Namespace) -> None:
-    from earmark.evaluation.cleaner import Cutter, earmark_cuts, measure, read_test
-    from earmark.evaluation.labelled import read_lessons
+    from earmark.lab.evaluation.cleaner import Cutter, earmark_cuts, measure, read_test
+    from earmark.lab.evaluation.labelled import read_training_data
 
     tests = {str(file): read_test(file) for file in options.files}
     others: Iterable[tuple[str, Cutter]] = ()
     if options.ablation:
         with needs("train"):
-            from earmark.evaluation.cleaner_ablation import cutters
-        others = cutters(read_lessons(options.ablation), options.passes)
+            from earmark.lab.evaluation.cleaner_ablation import cutters
+        others = cutters(read_training_data(options.ablation), options.passes)
     rows = [
         {"cleaner": name, "file": file} | measure(entries, cut, options.ignore)
         for name, cut in chain(others, [("Earmark", earmark_cuts)])
@@ -59,8 +59,8 @@ def cleaner(options: Namespace) -> None:
 
 
 def incidents(options: Namespace) -> None:
-    from earmark.evaluation.incident_sets import read_sets
-    from earmark.evaluation.incidents import evaluate, type_measures
+    from earmark.lab.evaluation.incident_sets import read_sets
+    from earmark.lab.evaluation.incidents import evaluate, type_measures
 
     texts = read_sets([options.file])
     if options.ablation and not all(text.is_complete for text in texts):
@@ -69,7 +69,7 @@ def incidents(options: Namespace) -> None:
         raise InputError(f'{options.file} has nothing to score. Give each text its "types".')
     if options.ablation:
         with needs("train"):
-            from earmark.evaluation.incident_ablation import classifiers
+            from earmark.lab.evaluation.incident_ablation import classifiers
         rows = [{"classifier": "Earmark"} | rows[0]] + [
             {"classifier": name} | type_measures(texts, score([text.text for text in texts]))
             for name, score in classifiers(read_sets(options.ablation))

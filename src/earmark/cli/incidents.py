@@ -6,26 +6,26 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from earmark.archive.dates import recording_date
-from earmark.archive.discovery import Found, discover
 from earmark.cli.recordings import filters, name_list, open_archive
 from earmark.cli.terminal import harmless, say, table
 from earmark.cli.transcripts import check_writable, write_out
-from earmark.errors import InputError
-from earmark.formats.files import printable, spare, user_path
+from earmark.core.errors import InputError
+from earmark.core.files import printable, spare, user_path
+from earmark.core.times import span
+from earmark.core.transcript import Frame, Recording, Transcript
+from earmark.formats.name_lists import Name
 from earmark.formats.read import read_transcript
 from earmark.formats.values import to_json
 from earmark.incidents import reports
-from earmark.incidents.atlas import key_of
 from earmark.incidents.frames import Finder, check_confidence, combined, site_of
-from earmark.incidents.gazetteer import Gazetteer
 from earmark.incidents.sound import SoundRelevance
 from earmark.incidents.taxonomy import type_named
-from earmark.incidents.villages import Village, as_villages
-from earmark.names.lists import Name
-from earmark.text.languages import language_code
-from earmark.text.times import span
-from earmark.transcript import Frame, Recording, Transcript
+from earmark.models.languages import language_code
+from earmark.pipeline.dates import recording_date
+from earmark.pipeline.discovery import Found, discover
+from earmark.places.atlas import key_of
+from earmark.places.gazetteer import Gazetteer
+from earmark.places.villages import Village, as_villages
 
 
 def incidents(options: Namespace) -> bool:
@@ -121,7 +121,7 @@ def _hearings(
     found: list[Found], names: list[Name], options: Namespace
 ) -> Iterator[Sequence[Transcript] | InputError]:
     """A transcript beside the audio is used in its place."""
-    from earmark.recognition.pipeline import transcribe_all
+    from earmark.pipeline.stages import transcribe_all
 
     unheard = [files.audio for files in found if files.audio and not files.transcripts]
     results = zip(

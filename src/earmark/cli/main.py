@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NoReturn
 
 from earmark.cli.parser import build
-from earmark.errors import EarmarkError
+from earmark.core.errors import EarmarkError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

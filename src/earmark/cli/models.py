@@ -4,10 +4,10 @@ from argparse import Namespace
 from typing import Any
 
 from earmark.cli.terminal import show, show_json, show_table
-from earmark.errors import InputError
-from earmark.incidents import atlas
-from earmark.models.catalog import INCIDENTS, MODELS, Model
+from earmark.core.errors import InputError
+from earmark.models.catalogue import INCIDENTS, MODELS, Model
 from earmark.models.store import home, location, prepare
+from earmark.places import atlas
 
 
 def listing(options: Namespace) -> None:

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from earmark.cli.recordings import filters, open_archive
 from earmark.cli.terminal import say, show, show_json, show_table
-from earmark.errors import InputError
+from earmark.core.errors import InputError
 
 
 def names(options: Namespace) -> None:

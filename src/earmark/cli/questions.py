@@ -8,16 +8,17 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from earmark.answers.wording import PHRASE, as_meant
 from earmark.archive.archive import Archive
 from earmark.cli.recordings import filters, open_archive
 from earmark.cli.terminal import say, show, show_json
-from earmark.errors import InputError
+from earmark.core.errors import InputError
+from earmark.core.files import spare
+from earmark.core.sample import SAMPLE
+from earmark.core.times import clock, span
+from earmark.core.transcript import Answer, Hit
 from earmark.formats import ENGLISH_MARK
-from earmark.formats.files import spare
-from earmark.sample import SAMPLE
-from earmark.text.times import clock, span
-from earmark.transcript import Answer, Hit
+from earmark.questions.wording import as_meant
+from earmark.search.phrases import PHRASE
 
 NEAREST = 3
 

@@ -8,11 +8,11 @@ from earmark.archive import SETTLE_SECONDS
 from earmark.archive.archive import Archive
 from earmark.archive.uploads import is_upload
 from earmark.cli.terminal import say, show, show_json, show_table
-from earmark.errors import InputError
-from earmark.formats.files import user_path
+from earmark.core.errors import InputError
+from earmark.core.files import user_path
+from earmark.core.times import clock
+from earmark.formats.name_lists import Name, read_names
 from earmark.models.store import home
-from earmark.names.lists import Name, read_names
-from earmark.text.times import clock
 
 
 def open_archive(options: Namespace, create: bool = False) -> Archive:

@@ -10,9 +10,9 @@ from urllib.parse import quote
 
 from earmark.cli.recordings import open_archive
 from earmark.cli.terminal import say
-from earmark.errors import InputError
-from earmark.web import server
-from earmark.web.guard import Access
+from earmark.core.errors import InputError
+from earmark.server import server
+from earmark.server.guard import Access
 
 
 def serve(options: Namespace) -> None:

@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from earmark.cli.recordings import filters, open_archive
 from earmark.cli.terminal import say, show_json, show_table
-from earmark.errors import InputError
-from earmark.text.times import clock
+from earmark.core.errors import InputError
+from earmark.core.times import clock
 
 
 def speakers(options: Namespace) -> None:

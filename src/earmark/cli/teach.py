@@ -6,16 +6,16 @@ from pathlib import Path
 
 from earmark.cli.recordings import name_list
 from earmark.cli.terminal import say, show, show_json, show_table
-from earmark.errors import InputError
-from earmark.extras import needs
-from earmark.formats.files import write_text
-from earmark.recognition import parakeet
-from earmark.taught import language as shelf
-from earmark.taught import prompts
-from earmark.taught.glossary import read_glossary
-from earmark.taught.knowledge import Knowledge, read_prose
-from earmark.taught.language import Language
-from earmark.text.languages import TAUGHT_SUFFIX, code_to_teach, taught_path
+from earmark.core.errors import InputError
+from earmark.core.extras import needs
+from earmark.core.files import write_text
+from earmark.models.languages import TAUGHT_SUFFIX, code_to_teach, taught_path
+from earmark.recognition.networks import parakeet
+from earmark.recognition.taught import language as shelf
+from earmark.recognition.taught.language import Language
+from earmark.teaching import prompts
+from earmark.teaching.knowledge import Knowledge, read_prose
+from earmark.translation.glossary import read_glossary
 
 
 def teach(options: Namespace) -> None:
@@ -53,7 +53,7 @@ def _taught(code: str, options: Namespace) -> Language:
     if options.data.suffix == TAUGHT_SUFFIX:
         return knowledge.added_to(replace(shelf.read(options.data), code=code))
     with needs("train"):
-        from earmark.training.teaching import teach
+        from earmark.teaching.teacher import teach
     return teach(code, options.data, options.related, knowledge)
 
 

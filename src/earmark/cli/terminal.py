@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from earmark import progress
+from earmark.core import progress
+from earmark.core.words import columns
 from earmark.formats.values import to_json
-from earmark.text.words import columns
 
 if TYPE_CHECKING:
     from rich.progress import Progress

@@ -8,16 +8,16 @@ from pathlib import Path
 
 from earmark.cli.recordings import name_list, open_archive
 from earmark.cli.terminal import harmless, say
-from earmark.errors import InputError
+from earmark.core.errors import InputError
+from earmark.core.files import printable, spare, user_path, write_bytes, write_text
+from earmark.core.transcript import Transcript
 from earmark.formats import WRITTEN_FORMATS, extension
-from earmark.formats.files import printable, spare, user_path, write_bytes, write_text
 from earmark.formats.read import format_of
 from earmark.formats.write import file_content, render
-from earmark.transcript import Transcript
 
 
 def transcribe(options: Namespace) -> bool:
-    from earmark.recognition.pipeline import transcribe_all
+    from earmark.pipeline.stages import transcribe_all
 
     files: list[Path] = list(dict.fromkeys(options.files))
     format, targets = plan(options, files)

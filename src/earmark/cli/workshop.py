@@ -60,7 +60,7 @@ def declare(command: Commands) -> None:
         metavar=("TRAIN", "DIR"),
         help="train twelve readers on the SQuAD file TRAIN, working in DIR, and compare them",
     )
-    _reader_lessons(qa, 360)
+    _reader_data(qa, 360)
 
     spoken = measures("names", "error rates of spoken questions", "evaluate.names", "json")
     spoken.add_argument("file", type=Path, metavar="SQUAD")
@@ -101,8 +101,8 @@ def declare(command: Commands) -> None:
         )
         return added
 
-    _reader_lessons(part("reader", "adapt the reader to recognition errors"), 14_000)
-    _reader_lessons(part("reranker", "adapt the reranker to recognition errors"), 6000)
+    _reader_data(part("reader", "adapt the reader to recognition errors"), 14_000)
+    _reader_data(part("reranker", "adapt the reranker to recognition errors"), 6000)
     part("questions", "count how questions are worded")
     part("tagger", "teach the multilingual name tagger").add_argument(
         "--translations", type=Path, metavar="FILE", help="JSON lines of id, language and text"
@@ -132,7 +132,7 @@ def declare(command: Commands) -> None:
     sound.add_argument("folder", type=Path, metavar="DIR", help="for the result")
 
 
-def _reader_lessons(parser: argparse.ArgumentParser, examples: int) -> None:
+def _reader_data(parser: argparse.ArgumentParser, examples: int) -> None:
     for option, default, meaning in (
         ("--examples", examples, "how many questions to train on"),
         ("--spoken", 48, "how many paragraphs Sphinx really hears"),

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from earmark.core.transcript import Segment, Transcript, Word
 from earmark.text.terms import terms
-from earmark.transcript import Segment, Transcript, Word
 
 # With less of it in runs of matching words, a text is about the recording and not a transcript.
 LEAST_MATCHED, RUN = 0.4, 3

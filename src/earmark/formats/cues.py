@@ -6,10 +6,10 @@ from itertools import count as counting
 from itertools import pairwise
 from typing import NamedTuple
 
+from earmark.core.transcript import Segment
+from earmark.core.words import columns
 from earmark.formats import ENGLISH_MARK, NOT_UNDERSTOOD
 from earmark.formats.subtitles import Cue
-from earmark.text.words import columns
-from earmark.transcript import Segment
 
 LINE = 42
 LONGEST_SECONDS = 7.0

@@ -7,11 +7,12 @@ from pathlib import PurePath
 from unicodedata import bidirectional
 from xml.etree.ElementTree import Element, SubElement
 
+from earmark.core.times import clock
+from earmark.core.transcript import Segment
+from earmark.core.words import join
 from earmark.formats import ENGLISH_MARK, NOT_UNDERSTOOD
 from earmark.formats.markup import as_xml
-from earmark.text.times import clock
-from earmark.text.words import LONG_PAUSE, ends_sentence, join
-from earmark.transcript import Segment
+from earmark.text.sentences import LONG_PAUSE, ends_sentence
 
 # A paragraph ends with the sentence that takes it past this many words.
 PARAGRAPH_WORDS = 80

@@ -10,14 +10,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from earmark.errors import InputError
+from earmark.core import words as wording
+from earmark.core.errors import InputError
+from earmark.core.files import read_text, user_path
+from earmark.core.transcript import Segment, Transcript, Word, is_unnamed
 from earmark.formats import ENGLISH_MARK, FORMATS, NOT_UNDERSTOOD
 from earmark.formats.alignment import timed
-from earmark.formats.files import read_text, user_path
 from earmark.formats.subtitles import read_cues, subtitle_kind
-from earmark.text import words as wording
-from earmark.text.languages import known_code
-from earmark.transcript import Segment, Transcript, Word, is_unnamed
+from earmark.models.languages import known_code
+from earmark.text.sentences import ends_sentence, sentences
 
 # What Earmark's txt files hold besides speech.
 _OWN_NOTES = re.compile(
@@ -69,7 +70,7 @@ def from_text(text: str) -> Transcript:
     paragraphs = "\n".join(map(str.strip, text.splitlines())).split("\n\n")
     for paragraph in (part for whole in paragraphs for part in _items(whole)):
         found = wording.split(paragraph)
-        for sentence in wording.sentences([word[0] for word in found]):
+        for sentence in sentences([word[0] for word in found]):
             words = found[sentence]
             said = paragraph[words[0].start() : words[-1].end()]
             segments.append(_segment(wording.join(said.splitlines())))
@@ -93,7 +94,7 @@ def _with_speakers(text: str) -> Transcript:
 def _items(paragraph: str) -> list[str]:
     lines = paragraph.strip().splitlines()
     begin_afresh = all(line[:1].isupper() or line[:1] in "-*•–" for line in lines)
-    is_list = begin_afresh and (len(lines) > 2 or not wording.ends_sentence(paragraph.strip()))
+    is_list = begin_afresh and (len(lines) > 2 or not ends_sentence(paragraph.strip()))
     return lines if is_list else [paragraph]
 
 

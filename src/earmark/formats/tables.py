@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from earmark.errors import InputError
+from earmark.core.errors import InputError
 
 
 def table_rows(text: str, file: Path) -> list[list[str]]:

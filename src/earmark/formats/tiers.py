@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent
 
+from earmark.core.transcript import Segment
 from earmark.formats import NOT_UNDERSTOOD
 from earmark.formats.markup import as_xml
-from earmark.transcript import Segment
 
 
 class Interval(NamedTuple):

@@ -7,16 +7,16 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
-from earmark.errors import InputError
+from earmark.core.errors import InputError
+from earmark.core.files import user_path, write_bytes
+from earmark.core.times import span
+from earmark.core.transcript import Segment, Transcript, is_unnamed
 from earmark.formats import ENGLISH_MARK, NOT_UNDERSTOOD, WRITTEN_FORMATS, format_named
 from earmark.formats.cues import cues
 from earmark.formats.document import write_docx
-from earmark.formats.files import user_path, write_bytes
 from earmark.formats.subtitles import write_srt, write_vtt
 from earmark.formats.tables import as_csv
 from earmark.formats.tiers import write_eaf, write_textgrid
-from earmark.text.times import span
-from earmark.transcript import Segment, Transcript, is_unnamed
 
 
 def render(transcript: Transcript, format: str = "txt", *, name: str | None = None) -> str:

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from earmark.models.catalog import INCIDENTS
-from earmark.models.runtime import Floats
-from earmark.names import tagger
-from earmark.names.tagger import Mention
+from earmark.core.arrays import Floats
+from earmark.entities import tagger
+from earmark.entities.tagger import Mention
+from earmark.models.catalogue import INCIDENTS
 
 # The model's scores: that an emergency is spoken of, that any type applies, and then each type.
 EMERGENCY, RELEVANT, GIVEN_RELEVANT = 0, 1, slice(2, None)

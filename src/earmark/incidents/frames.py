@@ -11,28 +11,29 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark import progress
-from earmark.answers.passages import Excerpt
 from earmark.audio.decode import Audio
-from earmark.errors import InputError
+from earmark.core import progress
+from earmark.core.errors import InputError
+from earmark.core.limits import check_length
+from earmark.core.transcript import Frame, Recording, Transcript
+from earmark.core.words import join
+from earmark.entities.tagger import Mention
 from earmark.formats.read import from_text
 from earmark.incidents import linking, stories
-from earmark.incidents.atlas import Place, key_of
 from earmark.incidents.classifier import READ_LANGUAGES, Classifier, Reading
-from earmark.incidents.gazetteer import Gazetteer, Regions, as_regions
 from earmark.incidents.sound import SoundRelevance
 from earmark.incidents.stories import Sentence
 from earmark.incidents.taxonomy import LEAST_CONFIDENCE, TYPES
-from earmark.incidents.villages import Villages, as_villages
+from earmark.models.languages import language_code, taught_codes
 from earmark.models.runtime import in_parallel
-from earmark.names.tagger import Mention
-from earmark.taught.english import glosses
-from earmark.taught.glossary import Gloss
-from earmark.text.identify import identify, is_english
-from earmark.text.languages import NAMES, language_code, taught_codes
-from earmark.text.limits import check_length
-from earmark.text.words import join
-from earmark.transcript import Frame, Recording, Transcript
+from earmark.models.text_language import identify, is_english
+from earmark.places.atlas import Place, key_of
+from earmark.places.gazetteer import Gazetteer, Regions, as_regions
+from earmark.places.villages import Villages, as_villages
+from earmark.text.excerpt import Excerpt
+from earmark.text.languages import NAMES
+from earmark.translation.glossary import Gloss
+from earmark.translation.glosses import glosses
 
 # Raise this when the same model gives other frames, so that stored ones are found again.
 RECIPE = 1

@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass, field
 
 from earmark.incidents import stories
-from earmark.incidents.atlas import Place, key_of
 from earmark.incidents.classifier import Reading
-from earmark.incidents.gazetteer import Gazetteer
 from earmark.incidents.stories import Sentence
 from earmark.incidents.taxonomy import BY_LETTER, LEAST_CONFIDENCE, TYPES
-from earmark.text.words import LONG_PAUSE
+from earmark.places.atlas import Place, key_of
+from earmark.places.gazetteer import Gazetteer
+from earmark.text.sentences import LONG_PAUSE
 
 # "An earthquake has struck Van. Dozens are trapped." The place holds for the next sentences.
 CARRIED_OVER, LONGEST_DATELINE, REMEMBERED = 2, 3, 3

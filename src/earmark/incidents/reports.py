@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from earmark.core.transcript import Frame, Recording
 from earmark.formats.tables import as_csv
-from earmark.transcript import Frame, Recording
 
 COLUMNS = (
     "type place located_as latitude longitude confidence recording source date start end speaker "

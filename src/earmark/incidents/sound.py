@@ -5,12 +5,11 @@ from pathlib import Path
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
-from earmark.audio.decode import Samples
-from earmark.errors import ModelError
-from earmark.models.catalog import EARS
-from earmark.models.runtime import Floats
+from earmark.core.arrays import Floats, Samples
+from earmark.core.errors import ModelError
+from earmark.models.catalogue import ENCODER_FEATURES
 from earmark.models.store import identity
-from earmark.taught import ears
+from earmark.recognition.networks import encoder_features
 
 PARTS = "chosen", "mean", "scale", "vectors", "weights", "line"
 
@@ -35,11 +34,13 @@ class SoundRelevance:
             raise ModelError(
                 f"Cannot use {path}: {error}. Name a file that `earmark train relevance` wrote."
             ) from error
-        if base != identity(EARS):
-            raise ModelError(f"{path} was trained on {base}. Set {EARS.variable} to that model.")
+        if base != identity(ENCODER_FEATURES):
+            raise ModelError(
+                f"{path} was trained on {base}. Set {ENCODER_FEATURES.variable} to that model."
+            )
 
     def __call__(self, samples: Samples) -> float:
-        return self.of_pooled(pooled(ears.load()(samples)))
+        return self.of_pooled(pooled(encoder_features.load()(samples)))
 
     def of_pooled(self, features: Floats) -> float:
         chosen, mean, scale, vectors, weights, (gain, offset) = self._parts.values()

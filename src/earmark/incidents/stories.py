@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from earmark.answers.passages import Excerpt
 from earmark.incidents.classifier import Reading
-from earmark.text.words import LONG_PAUSE, ends_sentence
+from earmark.text.excerpt import Excerpt
+from earmark.text.sentences import LONG_PAUSE, ends_sentence
 
 LONGEST_SECONDS, LONGEST_WORDS = 120, 350
 # Speech with no punctuation is read in parts of at most this many words.

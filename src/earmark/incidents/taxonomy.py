@@ -2,7 +2,7 @@
 
 import re
 
-from earmark.errors import InputError
+from earmark.core.errors import InputError
 
 BY_LETTER = {
     "U": "Civil Unrest or Wide-spread Crime",

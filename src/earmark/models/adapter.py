@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
-from earmark.errors import ModelError
-from earmark.models.runtime import Floats
+from earmark.core.arrays import Floats
+from earmark.core.errors import ModelError
 
 
 class Adapter:

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 import onnxruntime
 
-from earmark.errors import InputError, ModelError
-from earmark.models.runtime import Session, once
+from earmark.core.errors import InputError, ModelError
+from earmark.models.runtime import once
+from earmark.models.sessions import Session
 
 DEVICES = ("cpu", "cuda")
 CUDA = "CUDAExecutionProvider"

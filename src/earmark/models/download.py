@@ -8,8 +8,8 @@ from huggingface_hub import HfApi, get_hf_file_metadata, get_session, hf_hub_url
 from huggingface_hub.constants import HF_HUB_DOWNLOAD_TIMEOUT
 from huggingface_hub.utils import build_hf_headers, hf_raise_for_status  # type: ignore[attr-defined]
 
-from earmark import progress
-from earmark.errors import ModelError
+from earmark.core import progress
+from earmark.core.errors import ModelError
 
 SHA256_DIGITS = 64
 

@@ -9,72 +9,16 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, wraps
-from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar
 
-import numpy as np
-import onnxruntime
-from numpy.typing import NDArray
+from earmark.core.errors import InputError
 
-from earmark.errors import InputError, ModelError
-from earmark.sample import DATA
-
-Floats = NDArray[np.float32]
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
 
-# The environment variable, set when the package is imported, does not reach Windows' tracing.
-onnxruntime.disable_telemetry_events()
-
 # Past this many, memory grows faster than speed: each thread holds a piece's activations.
 MOST_DEFAULT_THREADS = 8
-_PROBE = DATA / "saturation_probe.onnx"
-
-
-class Session:
-    """A graph that runs on the calling thread alone.
-
-    One call per core is faster than one call across cores, and its result cannot depend on how
-    many cores there are.
-    """
-
-    def __init__(self, path: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        # A memory plan is kept for every input shape, and nearly every call has a new one.
-        options.enable_mem_pattern = False
-        if path != _PROBE and products_saturate():
-            # Makes the weights unsigned: the same sums exactly, at half the speed.
-            options.add_session_config_entry("session.x64quantprecision", "1")
-        try:
-            self._session = onnxruntime.InferenceSession(
-                str(path), options, providers=["CPUExecutionProvider"]
-            )
-        except Exception as error:  # ONNX Runtime's errors have no other common base.
-            raise ModelError(
-                f"Cannot load {path}: {error}. Delete its folder to have it built again."
-            ) from error
-
-    @property
-    def inputs(self) -> list[str]:
-        return [value.name for value in self._session.get_inputs()]
-
-    @property
-    def notes(self) -> dict[str, str]:
-        return dict(self._session.get_modelmeta().custom_metadata_map)
-
-    def __call__(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
-        outputs: list[NDArray[Any]] = self._session.run(None, inputs)
-        return outputs
-
-
-@cache
-def products_saturate() -> bool:
-    """Whether unsigned-by-signed int8 products overflow here, as on x86 without VNNI."""
-    a, b = np.full((8, 64), 255, np.uint8), np.full((64, 16), 127, np.int8)
-    return bool((Session(_PROBE)(a=a, b=b)[0] != 64 * 255 * 127).any())
 
 
 def once(load: Callable[Arguments, Result]) -> Callable[Arguments, Result]:

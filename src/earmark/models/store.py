@@ -9,12 +9,12 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from earmark import progress
-from earmark.errors import InputError, ModelError
+from earmark.core import progress
+from earmark.core.errors import InputError, ModelError
+from earmark.core.sample import DATA
 from earmark.models.adapter import Adapter, open_adapter
-from earmark.models.catalog import Model
+from earmark.models.catalogue import Model
 from earmark.models.devices import check_device, device
-from earmark.sample import DATA
 
 PRECISIONS = ("int8", "float16", "float32")
 WEIGHTS = "model.safetensors"
@@ -116,7 +116,7 @@ def prepare(model: Model) -> Path:
 def _build(model: Model, workshop: Path) -> Path:
     from safetensors import SafetensorError
 
-    from earmark.models.weights import Checkpoint
+    from earmark.models.graphs.weights import Checkpoint
 
     family, chosen = model.family, precision(model.family.is_speech)
     int8 = chosen == "int8"
@@ -132,7 +132,9 @@ def _build(model: Model, workshop: Path) -> Path:
             weights = Checkpoint(source, advance, adapter(model))
             if (kind := weights.config["model_type"]) not in family.model_types:
                 raise ValueError(f"its type is {kind}")
-            import_module(f"earmark.models.{family.name}").build(weights, graphs, int8, **options)
+            import_module(
+                f"earmark.models.graphs.{family.name.replace('ears', 'encoder_features')}"
+            ).build(weights, graphs, int8, **options)
     except (FileNotFoundError, KeyError, TypeError, ValueError, SafetensorError) as error:
         shutil.rmtree(workshop)
         raise ModelError(

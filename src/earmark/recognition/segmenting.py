@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Self
 
-from earmark.audio.pieces import MAYBE, Piece
-from earmark.recognition import parakeet
-from earmark.recognition.listening import Heard, in_sequence, splice
+from earmark.audio.pieces import VAD_OFFSET, Piece
+from earmark.core.transcript import Segment, Word
+from earmark.models.languages import is_taught
+from earmark.models.text_language import identify
+from earmark.recognition.hypotheses import Recognised, in_sequence, splice
+from earmark.recognition.networks import parakeet
 from earmark.text import chinese
-from earmark.text.identify import identify
-from earmark.text.languages import is_taught
-from earmark.text.words import LONG_PAUSE, LONGEST_SENTENCE, ends_sentence
-from earmark.transcript import Segment, Word
+from earmark.text.sentences import LONG_PAUSE, LONGEST_SENTENCE, ends_sentence
 
 # A silence of this many seconds ends a sentence, unless something shows that it goes on.
 PAUSE = 0.5
@@ -23,16 +23,16 @@ CHINESE = ("zh", "yue")
 
 
 @dataclass(frozen=True)
-class Said:
+class Utterance:
     """Words at their true times. With no language, the words themselves will tell it."""
 
-    words: list[Heard]
+    words: list[Recognised]
     language: str | None = None
     missed: tuple[float, float] | None = None
 
     @classmethod
     def not_understood(cls, piece: Piece) -> Self:
-        speech = piece[piece.speech > MAYBE] or piece
+        speech = piece[piece.speech > VAD_OFFSET] or piece
         return cls([], missed=(round(speech.start, 3), round(speech.end, 3)))
 
     def until(self, limit: float) -> Self:
@@ -41,7 +41,9 @@ class Said:
         return replace(self, words=words, missed=missed)
 
 
-def segments(heard: list[Said], seconds: float, traditional: bool = False) -> tuple[Segment, ...]:
+def segments(
+    heard: list[Utterance], seconds: float, traditional: bool = False
+) -> tuple[Segment, ...]:
     # The last frame is filled up with silence, which lies outside the recording.
     heard = [*heard[:-1], *(said.until(math.floor(seconds * 1000) / 1000) for said in heard[-1:])]
     found: list[Segment] = []
@@ -57,7 +59,7 @@ def segments(heard: list[Said], seconds: float, traditional: bool = False) -> tu
     )
 
 
-def _without_overlaps(heard: list[Said]) -> Iterator[Said]:
+def _without_overlaps(heard: list[Utterance]) -> Iterator[Utterance]:
     """Where pieces overlap, one may have caught what the other missed."""
     for number, said in enumerate(heard):
         if said.missed is None:
@@ -72,7 +74,7 @@ def _without_overlaps(heard: list[Said]) -> Iterator[Said]:
             yield replace(said, missed=(start, end))
 
 
-def _not_understood(run: Iterable[Said]) -> list[Segment]:
+def _not_understood(run: Iterable[Utterance]) -> list[Segment]:
     spans: list[tuple[float, float]] = []
     for start, end in (said.missed for said in run if said.missed):
         if spans and start - spans[-1][1] < LONGEST_BRIDGED:
@@ -81,8 +83,10 @@ def _not_understood(run: Iterable[Said]) -> list[Segment]:
     return [Segment("", start, end, understood=False) for start, end in spans]
 
 
-def _sentences(run: Iterable[Said], language: str | None, traditional: bool) -> Iterator[Segment]:
-    words: list[Heard] = []
+def _sentences(
+    run: Iterable[Utterance], language: str | None, traditional: bool
+) -> Iterator[Segment]:
+    words: list[Recognised] = []
     openings = set()
     for said in run:
         openings.update(said.words[:1])
@@ -107,7 +111,9 @@ def _sentences(run: Iterable[Said], language: str | None, traditional: bool) -> 
             sentence.append(Word(text, *word[1:]))
 
 
-def _breaks(word: Heard, following: Heard, opens_piece: bool, is_unpunctuated: bool) -> bool:
+def _breaks(
+    word: Recognised, following: Recognised, opens_piece: bool, is_unpunctuated: bool
+) -> bool:
     pause, initial = following.start - word.end, following.text[0]
     if ends_sentence(word.text):
         return pause >= PAUSE or not initial.islower()

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.models.runtime import Floats
-from earmark.speakers.voices import unit
+from earmark.core.arrays import Floats
+from earmark.speakers.voice_encoder import unit
 
 MOST_CLUSTERED = 8000
 # Vectors are first put into tight groups, with this mean cosine, of which one voice has several.

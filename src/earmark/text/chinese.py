@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import Any
 
-from earmark.text.words import HAN
+from earmark.core.words import HAN
 
 _HAN = re.compile(f"[{HAN}]")
 _WIDE = str.maketrans(",?!:;.", "，？！：；。")

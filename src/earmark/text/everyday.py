@@ -3,7 +3,7 @@
 import gzip
 from functools import cache
 
-from earmark.sample import DATA
+from earmark.core.sample import DATA
 from earmark.text.phonemes import listed
 from earmark.text.terms import terms
 

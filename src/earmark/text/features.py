@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from anyascii import anyascii
 
+from earmark.core.words import UNSPACED
 from earmark.text.numbers import spoken
 from earmark.text.sounds import sounds
-from earmark.text.terms import terms
-from earmark.text.words import FUNCTION_WORDS, UNSPACED
+from earmark.text.terms import FUNCTION_WORDS, terms
 
 # Never part of a term, so they keep the kinds of feature apart in one index.
 _MARK, _EDGE = "·", "¦"

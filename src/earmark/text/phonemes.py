@@ -5,7 +5,7 @@ import re
 from bisect import bisect_left
 from functools import cache, lru_cache
 
-from earmark.sample import DATA
+from earmark.core.sample import DATA
 from earmark.text.sounds import respelled
 
 LEXICON = DATA / "cmudict.txt.gz"

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein, Prefix
 from rapidfuzz.process import cdist
 
+from earmark.core.words import split
 from earmark.text.numbers import NUMBER_WORDS, spoken
 from earmark.text.phonemes import BROAD, listed, phonemes
-from earmark.text.terms import terms
-from earmark.text.words import FUNCTION_WORDS, split
+from earmark.text.terms import FUNCTION_WORDS, terms
 
 MOST_ASKED, MOST_HEARD = 3, 5
 # The share of a long phrase that may differ. A short one has to be closer by one phoneme.

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from earmark.core.words import UNSPACED
 from earmark.text.chinese import simplified
-from earmark.text.words import UNSPACED
 
 # Accents of the Latin, Greek and Cyrillic scripts, and the optional vowels of Hebrew and Arabic.
 _OPTIONAL_MARKS = re.compile(
@@ -16,6 +16,12 @@ _PLAIN = str.maketrans({"ı": "i", "ł": "l", "ø": "o", "đ": "d", "œ": "oe", 
 _VOWEL_SIGNS = "\u0900-\u0963\u0966-\u0dff"
 _TERM = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]|[{_VOWEL_SIGNS}])+")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+# English words that say little of what a text is about.
+FUNCTION_WORDS = frozenset(
+    """a about an and are as at be been by can could did do does for from had has have he her his
+    how in into is it its many much not of on or s she than that the their then there these they
+    this those to was were what when where which who whom whose why with would""".split()
+)
 
 
 def fold(text: str) -> str:

@@ -1,0 +1,98 @@
+"""Recognising a spoken question with the help of what the archive says about its subject."""
+
+import sqlite3
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from earmark.archive import naming
+from earmark.audio.decode import Audio
+from earmark.core.errors import InputError
+from earmark.entities.targets import is_mentioned, key_terms
+from earmark.formats.name_lists import Name
+from earmark.models.text_language import is_english
+from earmark.pipeline.stages import transcribe_all
+from earmark.recognition.decoding.biasing import UNBIASED, Biasing
+from earmark.recognition.decoding.question_model import fusion
+from earmark.search.ranking import Snapshot
+from earmark.search.reranking import excerpt_of
+from earmark.text.terms import terms
+
+LONGEST_SECONDS = 120
+MOST_PASSAGES = 100
+# Only so many passages are checked for the target's sound, or searched for names that may be it.
+CHECKED_BY_SOUND, TAGGED = 20, 8
+# The passages nearest to the first pass join the model too.
+NEAREST = 8
+# The commonest names are listened for, and the rest are matched by sound afterwards.
+MOST_LISTENED_FOR = 20_000
+
+
+@dataclass(frozen=True)
+class SpokenQuestions:
+    reading: Callable[[], AbstractContextManager[sqlite3.Connection]]
+    snapshot: Callable[[], Snapshot]
+
+    def hear(self, path: Path, about: str | None, biasing: Biasing | None = None) -> str:
+        """A first pass finds passages and the target; the same encoding is then decoded again."""
+        biasing = biasing or Biasing(encodings={})
+        with self.reading() as database:
+            listed = naming.listed(database)
+        first = self.recognise(path, biasing, [*listed, *([Name(about)] if about else [])])
+        nearest = self._passages(first, NEAREST)
+        targets = [about] if about else self._targets(first, nearest[:TAGGED])
+        topic = dict.fromkeys([*nearest, *(self.mentioning(targets[0]) if targets else ())])
+        model = partial(fusion, passages=list(topic), wording=is_english(first))
+        return self.recognise(path, biasing.with_source(model), [*listed, *map(Name, targets)])
+
+    def hear_name(self, path: Path, known: Sequence[Name]) -> str:
+        return self.recognise(path, UNBIASED, known[:MOST_LISTENED_FOR])
+
+    def recognise(self, path: Path, biasing: Biasing, expected: Sequence[Name] = ()) -> str:
+        with Audio(path) as audio:
+            if (audio.expected_seconds or 0) > LONGEST_SECONDS:
+                raise InputError(
+                    f"{path} is too long for a question. Keep it to {LONGEST_SECONDS} s."
+                )
+        with self.reading() as database:
+            rows = database.execute("SELECT DISTINCT language FROM recordings").fetchall()
+        # English is asked about other languages, but not the other way round.
+        language = "en" if rows == [("en",)] else None
+        (heard,) = transcribe_all([path], language=language, names=expected, biasing=biasing)
+        if isinstance(heard, InputError):
+            raise heard
+        if not terms(heard.text):
+            raise InputError(
+                f"No words were heard in {path.name}. Check the microphone and ask again."
+            )
+        return heard.text
+
+    def mentioning(self, target: str) -> list[str]:
+        wanted = key_terms(target)
+        return [
+            text
+            for place, text in enumerate(self._passages(target, MOST_PASSAGES))
+            if wanted.intersection(terms(text))
+            or (place < CHECKED_BY_SOUND and is_mentioned(target, text))
+        ]
+
+    def _passages(self, query: str, count: int) -> list[str]:
+        with self.reading() as database:
+            best = islice(self.snapshot().rank(query, None), count)
+            return [excerpt_of(database, p, 0).text(p.first, p.last) for p in best]
+
+    def _targets(self, heard: str, passages: list[str]) -> list[str]:
+        """The names in these passages that the question seems to say, the fullest first."""
+        said = set(terms(heard))
+        found = dict.fromkeys(name for (name, _), _ in naming.mentions_in(passages).most_common())
+        near = [name for name in found if is_mentioned(name, heard)]
+        return sorted(
+            near,
+            key=lambda name: (
+                bool(key_terms(name) & said) and not key_terms(name) <= said,
+                -len(name),
+            ),
+        )

@@ -1,0 +1,1 @@
+"""The values, errors and file handling that every other package shares."""

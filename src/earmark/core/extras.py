@@ -1,0 +1,18 @@
+"""Packages that a plain install leaves out."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from earmark.core.errors import InputError
+
+
+@contextmanager
+def needs(extra: str) -> Iterator[None]:
+    """Around imports that only this extra provides."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"This needs the {extra} extra, which brings {error.name}. "
+            f"In Earmark's folder, run `pip install '.[{extra}]'`."
+        ) from error

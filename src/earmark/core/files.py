@@ -1,0 +1,112 @@
+"""Reading and writing users' files."""
+
+import os
+import re
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from earmark.core.errors import InputError
+
+MOST_TEXT_BYTES = 200_000_000
+ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 gb18030 cp932".split()
+# A lone accent in a few words would make Windows-1252 pass for one of these.
+LOOKALIKES, _TELLING = ["cp1250", "cp1251"], re.compile(rb"(?s).{40}|[\xc0-\xff]{3}")
+_UNSTORABLE = r'[\x00-\x1f<>:"|?*]' if os.name == "nt" else r"[\x00-\x1f]"
+_DOCUMENTS = ".doc .docx .json .numbers .ods .odt .pages .pdf .rtf .xls .xlsx".split()
+
+
+def user_path(path: str | os.PathLike[str]) -> Path:
+    # Path.expanduser refuses names such as ~draft.mp3.
+    return Path(os.path.expanduser(path))
+
+
+def refuse_document(path: Path, content: str, wanted: str) -> None:
+    """Word processors' and spreadsheets' own files are not text."""
+    if path.suffix.lower() in _DOCUMENTS:
+        raise InputError(f"Cannot read {content} from a {path.suffix} file. Save it as {wanted}.")
+
+
+def read_text(path: Path) -> str:
+    try:
+        _check_size(path.stat().st_size, path)
+        with path.open("rb") as file:
+            return text_of(file, path)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the name.") from error
+
+
+def _check_size(size: int, source: Path | str) -> None:
+    if size > MOST_TEXT_BYTES:
+        raise InputError(f"{source} is over {MOST_TEXT_BYTES // 10**6} MB of text. Split it.")
+
+
+def text_of(file: BinaryIO, source: Path | str) -> str:
+    """A pipe has no size to check first, and may have no end."""
+    import chardet
+
+    data = file.read(MOST_TEXT_BYTES + 1)
+    _check_size(len(data), source)
+    encodings = ENCODINGS + LOOKALIKES * bool(_TELLING.search(data))
+    try:
+        found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=encodings)
+        text = data.decode(found["encoding"] or "utf-8")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{source} is not text in a known encoding. Save it as UTF-8.") from error
+    # Text saved from a terminal has colour codes, and fixed-width exports are padded with NULs.
+    return re.sub(r"\r\n?", "\n", re.sub(r"\x1b\[[\d;]*m|\x00", "", text))
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write that becomes `path` only when it is whole."""
+    try:
+        if path.exists() and not path.is_file() and not path.is_dir():
+            yield path  # a device or pipe, such as /dev/stdout
+            return
+        path = path.resolve()  # write through a link, not over it
+        draft = path.with_name(f".{secrets.token_hex(4)}{path.suffix}")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.touch(path.stat().st_mode & 0o777 if path.exists() else 0o666)
+        try:
+            yield draft
+            os.replace(draft, path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(content)
+
+
+def safe_name(name: str) -> str:
+    """The last part of a name that came from elsewhere, in a form that every system can store."""
+    last = re.split(r"[/\\]", name.encode(errors="replace").decode())[-1]
+    stem, suffix = os.path.splitext(re.sub(_UNSTORABLE, "_", last).strip(". ") or "recording")
+    return stem.encode()[:200].decode(errors="ignore") + suffix[:10]
+
+
+def is_among(path: Path, files: Iterable[Path]) -> bool:
+    """Whether it is one of these files, under any name."""
+    return path.exists() and any(file.exists() and file.samefile(path) for file in files)
+
+
+def spare(inputs: Iterable[str | Path | None], output: Path) -> None:
+    """Refuse to write over a file that the same command reads."""
+    if is_among(output, (user_path(path) for path in inputs if path)):
+        raise InputError(f"{output} is also this command's input. Choose another name.")
+
+
+def printable(name: str | os.PathLike[str]) -> str:
+    """A file name as valid text, even if its bytes are not UTF-8."""
+    return os.fsencode(name).decode(errors="replace")

@@ -1,0 +1,173 @@
+"""The values that every stage shares. Times are seconds, or `None` for text with no audio."""
+
+import datetime
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from earmark.core.words import join, split
+
+UNNAMED = "Speaker"
+
+
+def is_unnamed(speaker: str) -> bool:
+    """Whether it is a label such as Earmark's "Speaker 2", or another tool's "SPEAKER_01"."""
+    return bool(re.fullmatch(rf"(?i){UNNAMED}[ _]?\d+", speaker))
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A word with its punctuation. `confidence` runs from 0 to 1, if its source gave one."""
+
+    text: str
+    start: float | None = None
+    end: float | None = None
+    confidence: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    """A sentence, or an imported cue. Speech that was not `understood` has only its times.
+
+    In an archive, one whose text was corrected keeps its `original`.
+    """
+
+    text: str
+    start: float | None = None
+    end: float | None = None
+    language: str | None = None
+    speaker: str | None = None
+    words: tuple[Word, ...] = ()
+    translation: str | None = None
+    understood: bool = True
+    original: "Segment | None" = None
+
+    @property
+    def english(self) -> str | None:
+        return self.text if self.language == "en" else self.translation
+
+    @property
+    def needs_english(self) -> bool:
+        """Whether translating its audio would add something."""
+        return bool(self.language) and self.start is not None and self.english is None
+
+    @classmethod
+    def spread(cls, text: str, start: float | None, end: float | None) -> "Segment":
+        """A segment whose words share its time by their length."""
+        text = " ".join(text.split())
+        if start is None or end is None:
+            return cls(text, words=tuple(Word(word[0]) for word in split(text)))
+        pace = (end - start) / max(len(text), 1)
+        words = (
+            Word(
+                word[0], round(start + word.start() * pace, 3), round(start + word.end() * pace, 3)
+            )
+            for word in split(text)
+        )
+        return cls(text, start, end, words=tuple(words))
+
+    @classmethod
+    def of(cls, words: Iterable[Word], language: str | None = None) -> "Segment":
+        words = tuple(words)
+        text = join(word.text for word in words)
+        return cls(text, words[0].start, words[-1].end, language, words=words)
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """What was said, verbatim. `language` is the one with the most text."""
+
+    segments: tuple[Segment, ...]
+    duration: float | None = None
+
+    @cached_property
+    def text(self) -> str:
+        return join(segment.text for segment in self.segments)
+
+    @cached_property
+    def words(self) -> tuple[Word, ...]:
+        return tuple(word for segment in self.segments for word in segment.words)
+
+    @cached_property
+    def language(self) -> str | None:
+        amounts: dict[str, int] = {}
+        for segment in self.segments:
+            if segment.language:
+                amounts[segment.language] = amounts.get(segment.language, 0) + len(segment.words)
+        return max(amounts, key=amounts.__getitem__, default=None)
+
+    def located_words(self) -> Iterator[tuple[int, int, Word, Segment]]:
+        """Each word with its character range in `text`, and its segment."""
+        end = 0
+        for segment in self.segments:
+            for word in segment.words:
+                start = self.text.index(word.text, end)
+                end = start + len(word.text)
+                yield start, end, word, segment
+
+
+@dataclass(frozen=True, slots=True)
+class Recording:
+    """An entry in an archive. `audio` is `None` for a transcript that came without any."""
+
+    id: int
+    name: str
+    source: str
+    date: datetime.date | None
+    duration: float | None
+    language: str | None = None
+    audio: Path | None = None
+    not_understood: float = 0.0  # seconds
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A passage that a search found, with its English if the archive has that.
+
+    `sounds_like` pairs its words with those of the query that they match by sound alone.
+    """
+
+    text: str
+    recording: Recording | None
+    speaker: str | None
+    start: float | None
+    end: float | None
+    score: float
+    translation: str | None = field(default=None, kw_only=True)
+    sounds_like: tuple[tuple[str, str], ...] = field(default=(), kw_only=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Answer(Hit):
+    """The words that answer a question. `context` holds the sentences that they stand in.
+
+    In a language other than English, `text` is a whole sentence and `translation` its English.
+    `english` is then the few words of the translation that answer, if the reader found any.
+    """
+
+    context: str
+    english: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """An incident of one type at one place, and the words that say so.
+
+    `place` is as it was mentioned. `coordinates` are the latitude and longitude of what it was
+    taken for, which is `located_as`. In an archive, its `verdict` may be "confirmed" or
+    "dismissed".
+    """
+
+    type: str
+    place: str | None
+    coordinates: tuple[float, float] | None
+    confidence: float
+    evidence: str
+    recording: Recording | None
+    start: float | None
+    end: float | None
+    located_as: str | None = None
+    speaker: str | None = None
+    verdict: str | None = None

@@ -1,0 +1,1 @@
+"""Finding the people, organisations and places that a text names."""

@@ -1,0 +1,1 @@
+"""Evaluation, ablations and the training of shipped parts."""

@@ -1,0 +1,40 @@
+"""SQuAD's exact match and F1, and Spoken SQuAD's audio overlapping score."""
+
+import re
+import string
+from collections import Counter
+
+from earmark.lab.evaluation.squad import Question
+
+_PUNCTUATION = str.maketrans("", "", string.punctuation)
+
+
+def _tokens(text: str) -> list[str]:
+    return re.sub(r"\b(a|an|the)\b", " ", text.lower().translate(_PUNCTUATION)).split()
+
+
+def _truths(question: Question) -> list[list[str]]:
+    return [tokens for truth in question.answers if (tokens := _tokens(truth.text))] or [[]]
+
+
+def exact_match(text: str, question: Question) -> float:
+    """Empty text is the right answer to a question that has none."""
+    return float(_tokens(text) in _truths(question))
+
+
+def f1(text: str, question: Question) -> float:
+    given = Counter(_tokens(text))
+    return max(
+        2 * (given & truth).total() / (given.total() + truth.total()) if given or truth else 1.0
+        for truth in map(Counter, _truths(question))
+    )
+
+
+def audio_overlap(start: float, end: float, question: Question) -> float:
+    """Seconds in both the answer and the truth, over seconds in either."""
+    times = (truth.times for truth in question.answers if truth.times)
+    shares = (
+        max(min(end, last) - max(start, first), 0) / (max(end, last) - min(start, first) or 1)
+        for first, last in times
+    )
+    return max(shares, default=0.0)

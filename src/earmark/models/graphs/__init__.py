@@ -1,0 +1,1 @@
+"""Writing ONNX graphs from pretrained weights, with a module for each architecture."""

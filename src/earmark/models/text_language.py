@@ -1,0 +1,79 @@
+"""Telling the language of each sentence in a text."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from earmark.core.viterbi import steadiest_path
+from earmark.models.runtime import once
+from earmark.text.languages import NAMES
+from earmark.text.terms import terms
+
+if TYPE_CHECKING:
+    from py3langid.langid import LanguageIdentifier
+
+# One short sentence is weak evidence, so a change of language has to earn this many nats.
+CHANGE_COST = 4.0
+LEAST_PROBABILITY = 1e-4
+ENGLISH_ODDS = 3
+SURE, TELLING_BYTES = 0.9, 20
+# Common in English and in no other language.
+_ENGLISH_WORDS = frozenset(
+    """the and what who whom whose when where which why how did does that this with they their there
+    were been have from would could should many much you she it""".split()
+)
+
+
+@once
+def load() -> "LanguageIdentifier":
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+
+
+def likelihoods(text: str, among: Collection[str]) -> dict[str, float]:
+    """The probability of each of these languages, given that it is one of them."""
+    ranked = {code: share + 1e-30 for code, share in load().rank(text) if code in among}
+    # Names and scraps fit many languages a little, and English is the one that can be read.
+    ranked["en"] *= ENGLISH_ODDS
+    total = sum(ranked.values())
+    return {code: share / total for code, share in ranked.items()}
+
+
+def steadiest(
+    evidence: Sequence[Mapping[str, float]], change_cost: float = CHANGE_COST
+) -> list[str]:
+    """The likeliest label of each item, given its probabilities and that labels seldom change."""
+    labels = sorted({max(item, key=item.__getitem__) for item in evidence if item})
+    if len(labels) < 2:
+        return labels * len(evidence)
+    fits = np.log(
+        [[item.get(label, 0) + LEAST_PROBABILITY for label in labels] for item in evidence]
+    )
+    return [labels[number] for number in steadiest_path(fits, np.full(len(fits), change_cost))]
+
+
+def is_english(text: str) -> bool:
+    """Usually plain from a few words, which saves loading the model."""
+    words = terms(text)
+    telling = sum(word in _ENGLISH_WORDS for word in words)
+    if telling >= len(words) / 15 and sum(map(str.isascii, words)) > len(words) / 2:
+        return True
+    return looks_english(text)
+
+
+def looks_english(text: str) -> bool:
+    shares = likelihoods(text, NAMES)
+    return shares["en"] >= max(shares.values()) / (4 if text.isascii() else 1)
+
+
+def sure_language(text: str) -> str | None:
+    """`None` unless it is plainly one that Earmark knows."""
+    code, chance = load().classify(text)
+    is_sure = chance >= SURE and len(text.encode()) >= TELLING_BYTES
+    return str(code) if is_sure and code in NAMES else None
+
+
+def identify(texts: Sequence[str], among: Collection[str]) -> list[str]:
+    return steadiest([likelihoods(text, among) for text in texts])

@@ -1,1 +1,0 @@
-"""Names: users' lists of them, and finding them in text."""

@@ -1,0 +1,1 @@
+"""From input files to transcripts: pairing, stages, tasks and the cluster."""

@@ -1,0 +1,73 @@
+"""The extractive reader: which characters of a passage answer a question."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from earmark.models.catalogue import READER
+from earmark.models.runtime import once
+from earmark.models.sessions import Session
+from earmark.models.store import prepare
+from earmark.questions.reader_input import LONGEST_ANSWER, Prompter
+
+SPANS = 4
+# A span further behind the best than this is a scrap of the same sentence, not another answer.
+RIVAL_WITHIN = 2.5
+# In recognised text the reader is unsure where an answer stops, and errs on the long side.
+BREVITY = 0.75
+
+
+class Span(NamedTuple):
+    """Characters of a passage. `margin` is the log-odds of this span against having no answer."""
+
+    text: str
+    start: int
+    end: int
+    margin: float
+
+
+class Reader:
+    def __init__(self, folder: Path) -> None:
+        self._session = Session(folder / "model.onnx")
+        self._prompts = Prompter(Tokenizer.from_file(str(folder / "tokenizer.json")))
+
+    def read(self, question: str, passage: str) -> list[Span]:
+        """The best spans that do not overlap."""
+        spans = []
+        for inputs, offsets in self._prompts(question, passage):
+            (scores,) = self._session(**inputs)
+            count = len(offsets)
+            starts, ends = (scores[-1 - count : -1] - scores[0]).T
+            margins = starts[:, None] + ends
+            length = np.arange(count) - np.arange(count)[:, None]
+            margins -= BREVITY * np.log1p(length.clip(0), dtype=np.float32)
+            margins[(length < 0) | (length >= LONGEST_ANSWER)] = -np.inf
+            least = margins.max() - RIVAL_WITHIN
+            for _ in range(SPANS):
+                first, last = divmod(int(margins.argmax()), count)
+                if margins[first, last] < least:
+                    break
+                spans.append(
+                    _span(passage, offsets[first][0], offsets[last][1], float(margins[first, last]))
+                )
+                margins[: last + 1, first:] = -np.inf
+        return spans
+
+
+def _span(passage: str, start: int, end: int, margin: float) -> Span:
+    # Tokens may stop inside a word, which nobody can hear as an answer.
+    while start > 0 and passage[start - 1 : start + 1].isalnum():
+        start -= 1
+    while end < len(passage) and passage[end - 1 : end + 1].isalnum():
+        end += 1
+    text = passage[start:end]
+    return Span(text.strip(" ,.;:!?…") or text, start, end, margin)
+
+
+_load = once(Reader)
+
+
+def load() -> Reader:
+    return _load(prepare(READER))

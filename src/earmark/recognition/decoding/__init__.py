@@ -1,0 +1,1 @@
+"""Beam search, and the scorers that bias it."""

@@ -1,0 +1,197 @@
+"""Getting every word out of a piece, and none that is not there."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from earmark.audio.pieces import FRAME_SECONDS, VAD_OFFSET, VAD_ONSET, Piece, in_frames, runs
+from earmark.core.arrays import Floats, Samples
+from earmark.core.sample import SAMPLE_RATE
+from earmark.text.terms import terms
+
+
+class Recognised(NamedTuple):
+    """A recognised word, timed from the start of the samples that were heard until it is placed."""
+
+    text: str
+    start: float
+    end: float
+    confidence: float
+
+
+Recognise = Callable[[Samples], list[Recognised]]
+
+# This much sure speech with no word on it has been skipped, and is heard again by itself.
+LEAST_SKIPPED = in_frames(0.7)
+REACH, TIGHT = in_frames(0.13), in_frames(0.1)
+# So is a short reply that stands between pauses.
+CLEARLY, SHORTEST_WORD = 0.95, in_frames(0.2)
+LONGEST_TRAIL = in_frames(0.25)
+SHORTEST_TO_HALVE = in_frames(1.6)
+_ROOM_TONE = np.random.default_rng(0).standard_normal(SAMPLE_RATE // 4, np.float32) / 50
+# A bark or a cry passes for speech for fewer seconds than this.
+LONGEST_NOISE = 2.0
+DOUBTFUL, SURE = 0.5, 0.85
+
+
+def confidence(words: Sequence[Recognised]) -> float:
+    return fmean(word.confidence for word in words) if words else 0.0
+
+
+def with_skipped(recognise: Recognise, piece: Piece, words: list[Recognised]) -> list[Recognised]:
+    """Recognisers drop whole sentences when a piece holds several voices. Go back for them."""
+    found = _with_parts(recognise, piece, words)
+    # Speech that breaks off, as at the end of a logger's file, may be heard only with no silence.
+    for first, last in unexplained(piece, found, LEAST_SKIPPED * FRAME_SECONDS):
+        spoken = first + np.flatnonzero(piece.speech[first:last] > VAD_ONSET)
+        start, end = max(int(spoken[0]) - TIGHT, first), min(int(spoken[-1]) + 1 + TIGHT, last)
+        if confidence(again := recognise(piece[start:end].samples)) >= SURE:
+            again = _shifted(again, start * FRAME_SECONDS)
+            found += [w for w in again if not any(same_word(w, other, 0.1) for other in found)]
+    return sorted(found, key=lambda word: word.start)
+
+
+def _with_parts(recognise: Recognise, piece: Piece, words: list[Recognised]) -> list[Recognised]:
+    found = list(words)
+    for first, last in _skipped(piece, words):
+        early = max(first - REACH, 0)
+        part = piece[early : last + REACH]
+        again = _hear_softened(recognise, part)
+        if confidence(again) < DOUBTFUL:
+            again = []
+        for word in _shifted(_with_parts(recognise, part, again), early * FRAME_SECONDS):
+            inside = first <= in_frames((word.start + word.end) / 2) < last
+            if inside and not any(same_word(word, other, 0.1) for other in found):
+                found.append(word)
+    return sorted(found, key=lambda word: word.start)
+
+
+def same_word(one: Recognised, other: Recognised, slack: float = 0) -> bool:
+    """Whether two hearings caught the same word, and not a word and its repetition."""
+    touching = one.start < other.end + slack and other.start < one.end + slack
+    return touching and terms(one.text) == terms(other.text)
+
+
+def _shifted(words: list[Recognised], seconds: float) -> list[Recognised]:
+    return [
+        word._replace(start=max(word.start + seconds, 0), end=max(word.end + seconds, 0))
+        for word in words
+    ]
+
+
+def _hear_softened(recognise: Recognise, piece: Piece) -> list[Recognised]:
+    """With a little room tone at each end: speech that starts abruptly is often skipped."""
+    tone = _ROOM_TONE * piece.samples.std()
+    return _shifted(
+        recognise(np.concatenate([tone, piece.samples, tone])), -len(tone) / SAMPLE_RATE
+    )
+
+
+def _wordless(piece: Piece, words: list[Recognised]) -> list[tuple[int, int]]:
+    wordless = np.ones(len(piece), bool)
+    for word in words:
+        wordless[in_frames(word.start) : max(in_frames(word.end), in_frames(word.start) + 1)] = (
+            False
+        )
+    return runs(wordless)
+
+
+def unexplained(
+    piece: Piece, words: list[Recognised], seconds: float = 1.5
+) -> list[tuple[int, int]]:
+    """The ranges of frames with this much clear speech and no word."""
+    clear = piece.speech > 0.9
+    return [(a, b) for a, b in _wordless(piece, words) if clear[a:b].sum() >= in_frames(seconds)]
+
+
+def _skipped(piece: Piece, words: list[Recognised]) -> list[tuple[int, int]]:
+    size, gaps = len(piece), _wordless(piece, words)
+    if gaps and max(last - first for first, last in gaps) > size - 3 * REACH:
+        # Hearing the same audio again would change nothing, so try its halves.
+        if size < SHORTEST_TO_HALVE:
+            return []
+        middle = size // 4 + piece[size // 4 : -size // 4].quietest()
+        gaps = [(0, middle), (middle, size)]
+    return [(first, last) for first, last in gaps if _holds_speech(piece.speech[first:last])]
+
+
+def _holds_speech(speech: Floats) -> bool:
+    alone = [speech[a:b] for a, b in runs(speech > VAD_ONSET) if a > 0 and b < len(speech)]
+    return bool((speech > VAD_ONSET).sum() >= LEAST_SKIPPED) or any(map(_is_clear, alone))
+
+
+def _is_clear(speech: Floats) -> bool:
+    return bool((speech > CLEARLY).sum() >= SHORTEST_WORD)
+
+
+def place(piece: Piece, words: list[Recognised]) -> list[Recognised]:
+    """The words at their times in the recording, without the silence on either side."""
+    limits = [in_frames(word.start) for word in words[1:]] + [len(piece)]
+    return [_place(piece, word, limit) for word, limit in zip(words, limits, strict=False)]
+
+
+def _place(piece: Piece, word: Recognised, limit: int) -> Recognised:
+    first = min(in_frames(word.start), len(piece) - 1)
+    last = min(in_frames(word.end), limit)
+    # A drawn-out word lasts until the speech stops.
+    trailing = piece.speech[last : min(last + LONGEST_TRAIL, limit)] > VAD_ONSET
+    last += int(trailing.cumprod().sum())
+    last = min(max(last, first + 1), len(piece))
+    # A word cannot span a pause that was shortened: it lies on the side with more of its speech.
+    jumps = first + 1 + np.flatnonzero(np.diff(piece.places[first:last]) > 1)
+    sides = zip([first, *jumps], [*jumps, last], strict=True)
+    first, last = max(sides, key=lambda side: piece.speech[side[0] : side[1]].sum())
+    spoken = first + np.flatnonzero(piece.speech[first:last] > VAD_OFFSET)
+    if len(spoken):
+        first, last = max(first, spoken[0] - 1), min(last, spoken[-1] + 2)
+    span = piece[first:last]
+    return Recognised(
+        word.text, round(span.start, 3), round(span.end, 3), round(word.confidence, 3)
+    )
+
+
+def splice(words: list[Recognised], more: list[Recognised]) -> None:
+    """Add the next piece's words. Where both pieces heard the same speech, keep it once."""
+    if not words or not more or words[-1].end <= more[0].start:
+        return words.extend(more)
+    border = (more[0].start + words[-1].end) / 2
+    # A piece mishears the words at its own edges, so change over at one that both agree on.
+    tail = bisect_right(words, more[0].start, key=lambda word: word.end)
+    agreed = [
+        (abs(word.start - border), mine, theirs)
+        for mine in range(tail, len(words))
+        for theirs, word in enumerate(more)
+        if same_word(words[mine], word)
+    ]
+    if agreed:
+        _, mine, theirs = min(agreed)
+        words[mine + 1 :], more = [], more[theirs + 1 :]
+    else:
+        del words[bisect_left(words, border, key=lambda word: word.start) :]
+        reached = (words[-1].start + words[-1].end) / 2 if words else -math.inf
+        more = [word for word in more if word.start > reached]
+    words.extend(more)
+
+
+def in_sequence(words: list[Recognised]) -> list[Recognised]:
+    """Each word ends before the next starts, whichever hearings they came from."""
+    starts = list(accumulate((word.start for word in words), max))
+    limits = [*starts[1:], math.inf]
+    return [
+        word._replace(start=start, end=max(min(word.end, limit), start))
+        for word, start, limit in zip(words, starts, limits, strict=False)
+    ]
+
+
+def is_noise(piece: Piece, words: list[Recognised]) -> bool:
+    """Whether these are the "Whoa!" and "Yeah." that recognisers write for barks and sneezes."""
+    if _is_clear(piece.speech) or piece.spoken_seconds > LONGEST_NOISE:
+        return False
+    if len(set(terms(" ".join(word.text for word in words)))) < 4:
+        return confidence(words) < SURE or bool(piece.speech.max() < SURE)
+    return confidence(words) < DOUBTFUL

@@ -1,0 +1,1 @@
+"""Respelling recognised words as a name list has them."""

@@ -1,0 +1,116 @@
+"""Writing the names that were heard as their list spells them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate
+
+from rapidfuzz.distance import Levenshtein
+
+from earmark.core.transcript import Segment, Word
+from earmark.formats.name_lists import Name
+from earmark.models.languages import is_taught
+from earmark.recognition.decoding.name_bias import parts
+from earmark.recognition.names.near_misses import NearMisses, Token
+from earmark.text.everyday import is_everyday
+from earmark.text.phonemes import phonemes
+from earmark.text.sounds import sounds
+from earmark.text.terms import terms
+
+# Punctuation, the word, and then punctuation or a possessive ending.
+_WORD = re.compile(r"(\W*(?:(?:[ld]|qu)['’])?)(.*?)((?:['’]s)?[^\w\u0300-\u0dff]*)", re.S)
+MOST_SOUND_WORDS = 4
+
+
+class Speller:
+    def __init__(self, names: Sequence[Name]) -> None:
+        # A list that is all in capitals says nothing about case.
+        if len(names) > 1 and all(n.written == n.written.upper() for n in names):
+            names = [
+                n._replace(written=n.written.title()) if len(n.written) > 4 else n for n in names
+            ]
+        pairs = [(part, part) for name in names for part in parts(name)]
+        pairs += [(name.written, name.written) for name in names]
+        self._written = {tuple(terms(said)): written for said, written in reversed(pairs)}
+        self._written |= {tuple(terms(n.written)): n.written for n in reversed(names)}
+        self._by_sound: dict[str, list[tuple[str, str]]] = {}
+        for written, sound in names:
+            if sound:
+                said = terms(sound)
+                self._written[tuple(said)] = written
+                entry = "".join(map(phonemes, said)), written
+                self._by_sound.setdefault(sounds(said), []).append(entry)
+        self._near_misses = NearMisses(names)
+        self._longest = max(MOST_SOUND_WORDS, *map(len, self._written))
+
+    def __call__(self, segment: Segment) -> Segment:
+        words, found = segment.words, []
+        split = [_WORD.fullmatch(word.text) for word in words]
+        pieces = [match.groups() for match in split if match]
+        tokens = [
+            Token(core, word.confidence or 0, bool(after))
+            for word, (_, core, after) in zip(words, pieces, strict=True)
+        ]
+        near, first = self._near_misses(tokens, segment.language), 0
+        while first < len(words):
+            exact = self._names_at(pieces, first, segment.language)
+            last, name = near.get(first) or next(exact, (first + 1, None))
+            if name is None:
+                found.append(words[first])
+            else:
+                found += _spelled(words[first:last], pieces[first][0] + name + pieces[last - 1][2])
+            first = last
+        if tuple(found) == words:
+            return segment
+        respelled = Segment.of(found)
+        return replace(segment, text=respelled.text, words=respelled.words)
+
+    def _names_at(
+        self, pieces: list[tuple[str, ...]], first: int, language: str | None
+    ) -> Iterator[tuple[int, str]]:
+        """The longest first."""
+        run = [core for _, core, _ in pieces[first : first + self._longest]]
+        saids = list(accumulate(tuple(terms(core)) for core in run))
+        for count in range(len(run), 0, -1):
+            said, heard = saids[count - 1], " ".join(run[:count])
+            name = self._written.get(said) or (self._by_sound and self._sounding(said, heard))
+            ending = pieces[first + count - 1][2]
+            if (
+                not name
+                and ending[:2] in ("'s", "’s")
+                and (name := self._written.get((*said, "s")))
+            ):
+                name = name[:-2]
+            is_broken = any("," in after for *_, after in pieces[first : first + count - 1])
+            if name and (not is_broken or "," in name):
+                if name.islower() and name == heard.lower():
+                    name = heard
+                if not _is_everyday_word(heard, name, language):
+                    yield first + count, name.removesuffix(".") if "." in ending else name
+
+    def _sounding(self, said: tuple[str, ...], heard: str) -> str | None:
+        """Recognisers spell a sound in many ways, but an ordinary word has to match it exactly."""
+        alike = self._by_sound.get(sounds(list(said)), ())
+        sound, slack = "".join(map(phonemes, said)), 0 if heard.islower() else 1 + (len(heard) > 5)
+        return next(
+            (name for own, name in alike if Levenshtein.distance(own, sound) <= slack), None
+        )
+
+
+def _is_everyday_word(heard: str, name: str, language: str | None) -> bool:
+    """A Hope on the list does not make every hope a person, nor does the WHO every who."""
+    if heard.lower() != name.lower() or not (heard.islower() or name.isupper()):
+        return False
+    plainly_cased = name.isupper() or name == name.title()
+    if is_taught(language):  # it is heard with no capitals at all
+        return False
+    return plainly_cased and (language != "en" or is_everyday(heard))
+
+
+def _spelled(heard: Sequence[Word], text: str) -> list[Word]:
+    """The same times if there are as many words, and otherwise the whole time shared out."""
+    words = Segment.spread(text, heard[0].start, heard[-1].end).words
+    if len(words) == len(heard):
+        return [replace(old, text=new.text) for old, new in zip(heard, words, strict=True)]
+    confidence = min(word.confidence or 0 for word in heard)
+    return [replace(word, confidence=confidence) for word in words]

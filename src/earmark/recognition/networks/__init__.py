@@ -1,0 +1,1 @@
+"""The speech networks: their encoders and decoding steps."""

@@ -1,0 +1,171 @@
+"""Parakeet TDT: encoding a piece of speech, and the transducer's decoding steps."""
+
+import json
+import math
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from earmark.core.arrays import Floats, Samples
+from earmark.models.catalogue import PARAKEET
+from earmark.models.devices import device, session_on
+from earmark.models.runtime import once
+from earmark.models.sessions import Session
+from earmark.models.store import identity, prepare
+from earmark.recognition.decoding.biasing import UNBIASED, Biasing, Tokens
+from earmark.recognition.decoding.sure_names import decode
+from earmark.recognition.hypotheses import Recognised
+
+LANGUAGES = frozenset(
+    "bg cs da de el en es et fi fr hr hu it lt lv mt nl pl pt ro ru sk sl sv uk".split()
+)
+CYRILLIC, GREEK = re.compile("[\u0400-\u052f]"), re.compile("[\u0370-\u03ff\u1f00-\u1fff]")
+_SCRIPTS = {"bg": CYRILLIC, "ru": CYRILLIC, "uk": CYRILLIC, "el": GREEK}
+FRAME_SECONDS = 0.08
+FEATURES_PER_FRAME = 8
+# Subsampling takes 3 MB for each second of audio. In short runs that stays in the cache.
+SUBSAMPLED_AT_ONCE = 16 * FEATURES_PER_FRAME
+WORD_START = "▁"
+
+
+class Token(NamedTuple):
+    id: int
+    frame: int
+    frames: int
+    log_probability: float
+
+
+class _Memory(NamedTuple):
+    """`said` is the prediction network's output and state, before it has read `unread`."""
+
+    frames: Floats
+    barred: Floats | None
+    said: list[Floats]
+    position: int = 0
+    emitted_here: int = 0
+    unread: int | None = None
+
+
+class Parakeet:
+    def __init__(self, folder: Path, where: str) -> None:
+        self._features, self._predict, self._joint = (
+            Session(folder / f"{name}.onnx") for name in ("features", "predict", "joint")
+        )
+        self._subsample, self._encode = (
+            session_on(where, folder / f"{name}.onnx") for name in ("subsample", "encode")
+        )
+        self._in_runs = where == "cpu"
+        config = json.loads((folder / "config.json").read_bytes())
+        self._blank: int = config["blank_token_id"]
+        self._durations: list[int] = config["durations"]
+        self._most_per_frame: int = config["max_symbols_per_step"]
+        state_size = 2 * config["num_decoder_layers"] * config["decoder_hidden_size"]
+        self._start = self._predict(
+            token=np.array([self._blank]), state=np.zeros((1, state_size), np.float32)
+        )
+        vocabulary = json.loads((folder / "tokenizer.json").read_bytes())["model"]["vocab"]
+        self._spellings = {
+            number: "" if text.startswith("<") and text.endswith(">") else text
+            for text, number in vocabulary.items()
+        }
+        self._tokenizer_file, self._size = folder / "tokenizer.json", config["vocab_size"]
+        self._barred = {
+            script: np.zeros(config["vocab_size"], np.float32) for script in (None, CYRILLIC, GREEK)
+        }
+        for script in (CYRILLIC, GREEK):
+            tokens = [number for number, text in self._spellings.items() if script.search(text)]
+            for other in self._barred.keys() - {script}:
+                self._barred[other][tokens] = -np.inf
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        tokenizer = once(lambda: Tokenizer.from_file(str(self._tokenizer_file)))
+        return Tokens(
+            [
+                self._spellings.get(n, "").replace(WORD_START, " ").encode()
+                for n in range(self._size)
+            ],
+            lambda text: tokenizer().encode(text, add_special_tokens=False).ids,
+            identity(PARAKEET),
+        )
+
+    def recognise(
+        self, samples: Samples, language: str | None = None, biasing: Biasing = UNBIASED
+    ) -> list[Recognised]:
+        return self.words(biasing.encoded(self.encode, samples), language, biasing)
+
+    def encode(self, samples: Samples) -> Floats:
+        (features,) = self._features(audio=samples)
+        runs, run = [], SUBSAMPLED_AT_ONCE if self._in_runs else len(features)
+        for first in range(0, len(features), run):
+            # A frame sees the seven features before its own, so each run starts a frame early.
+            early = min(first, FEATURES_PER_FRAME)
+            (frames,) = self._subsample(features=features[first - early : first + run])
+            runs.append(frames[bool(early) :])
+        return self._encode(frames=np.concatenate(runs))[0]
+
+    def look(self, memory: _Memory) -> tuple[Floats, tuple[_Memory, int]]:
+        if memory.unread is not None:
+            said = self._predict(token=np.array([memory.unread]), state=memory.said[1])
+            memory = memory._replace(said=said, unread=None)
+        frame = memory.frames[memory.position, None]
+        (scores,), lengths = self._joint(frame=frame, prediction=memory.said[0])
+        if memory.barred is not None:
+            scores += memory.barred
+        return scores, (memory, self._durations[lengths.argmax()])
+
+    def follow(
+        self, note: tuple[_Memory, int], token: int
+    ) -> tuple[_Memory, float, tuple[int, int]]:
+        (frames, barred, said, position, emitted_here, _), duration = note
+        stays = not duration and token != self._blank and emitted_here + 1 < self._most_per_frame
+        moved = (position, emitted_here + 1) if stays else (position + max(duration, 1), 0)
+        memory = _Memory(frames, barred, said, *moved, None if token == self._blank else token)
+        return memory, moved[0] if moved[0] < len(frames) else math.inf, (position, duration)
+
+    def words(
+        self, frames: Floats, language: str | None = None, biasing: Biasing = UNBIASED
+    ) -> list[Recognised]:
+        """With a language, only its own alphabet and the Latin one are written."""
+        barred = self._barred[_SCRIPTS.get(language)] if language else None
+        memory, scorer = _Memory(frames, barred, self._start), biasing.scorer(lambda: self.tokens)
+        groups: list[list[Token]] = []
+        for token, chance, (frame, duration), _ in decode(self, memory, scorer):
+            if token != self._blank:
+                if not groups or self._spellings[token].startswith(WORD_START):
+                    groups.append([])
+                groups[-1].append(Token(token, frame, duration, chance))
+        words: list[Recognised] = []
+        for group in groups:
+            text = "".join(self._spellings[token.id] for token in group).replace(WORD_START, "")
+            # Punctuation is written whenever the model gets to it, often well after the word.
+            voiced = [t for t in group if any(map(str.isalnum, self._spellings[t.id]))]
+            if voiced:
+                first, last = group[0], voiced[-1]
+                words.append(
+                    Recognised(
+                        text,
+                        first.frame * FRAME_SECONDS,
+                        (last.frame + max(last.frames, 1)) * FRAME_SECONDS,
+                        math.exp(min(token.log_probability for token in voiced)),
+                    )
+                )
+            elif words and text:
+                before = words[-1]
+                words[-1] = before._replace(text=before.text + text)
+        return words
+
+
+def mixes_scripts(words: list[Recognised]) -> bool:
+    return len({bool(CYRILLIC.search(w.text) or GREEK.search(w.text)) for w in words}) > 1
+
+
+_load = once(Parakeet)
+
+
+def load() -> Parakeet:
+    return _load(prepare(PARAKEET), device())

@@ -1,0 +1,1 @@
+"""Each family of recognisers, behind the `Recogniser` protocol."""

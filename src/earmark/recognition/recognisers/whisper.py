@@ -1,0 +1,146 @@
+"""Hearing a window of speech with Whisper, and knowing when it has not understood."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from earmark.audio.pieces import FRAME_SECONDS, VAD_OFFSET, Piece, in_frames
+from earmark.models.catalogue import WHISPER
+from earmark.models.languages import taught_codes
+from earmark.recognition.decoding.biasing import Biasing
+from earmark.recognition.hypotheses import Recognised, confidence, place, unexplained
+from earmark.recognition.networks import parakeet, whisper
+from earmark.recognition.recognisers.taught import likeliest, recogniser
+from earmark.recognition.router import Stretch, european_share, identified, likeliest_european, told
+from earmark.recognition.segmenting import Utterance
+from earmark.recognition.taught.language import load
+
+# Whisper transcribes these well. It gives its other languages' names to their neighbours too,
+# so in those it must be much surer of its words.
+WELL_KNOWN = parakeet.LANGUAGES | set(
+    "af ar az be bs ca cy fa gl he hi id is ja kk ko mk ms nn no sr ta th tl tr ur vi "
+    "yue zh".split()
+)
+# It has a token for Amharic, but gets more characters wrong than there are.
+UNUSABLE = {"am"}
+LEAST_LANGUAGE_PROBABILITY = 0.45
+SHORT_SECONDS = 6
+# Mean log-probabilities of a token.
+LEAST_LIKELIHOOD, LEAST_LIKELIHOOD_IF_LITTLE_KNOWN, LEAST_LIKELIHOOD_OVER_PARAKEET = (
+    -1.0,
+    -0.3,
+    -0.62,
+)
+SHAKY = -0.7  # below this, the words must also account for most of the speech
+LEAST_PARAKEET_CONFIDENCE = 0.42
+PERHAPS_TAUGHT = 0.55
+# Each further hearing costs a whole window.
+MOST_HEARINGS = 4
+SKIPPED_SECONDS = 1.0
+SPEECH_REACH = in_frames(0.3)
+
+
+def hear(window: Piece, language: str | None, biasing: Biasing) -> list[Utterance]:
+    """`language` is the user's word for it, and overrules the model's."""
+    if language in UNUSABLE:
+        return [Utterance.not_understood(window)]
+    model = whisper.load(WHISPER)
+    encoded = biasing.encoded(model.encode, window.samples)
+    transcribe = partial(_transcribe, model, biasing, encoded, window)
+    if language:
+        return transcribe(language, LEAST_LIKELIHOOD)
+    spoken = model.languages(encoded)
+    language = max(spoken, key=spoken.__getitem__)
+    # A strong accent draws the model towards the speaker's mother tongue in a short clip.
+    if window.spoken_seconds < SHORT_SECONDS and european_share(spoken) > 1 / 3:
+        language = likeliest_european(spoken)
+        heard = transcribe(language, LEAST_LIKELIHOOD_OVER_PARAKEET)
+        return (
+            heard if any(said.words for said in heard) else _by_parakeet(window, language, biasing)
+        )
+    if spoken[language] < LEAST_LANGUAGE_PROBABILITY or language in UNUSABLE:
+        return [Utterance.not_understood(window)]
+    least = LEAST_LIKELIHOOD if language in WELL_KNOWN else LEAST_LIKELIHOOD_IF_LITTLE_KNOWN
+    return transcribe(language, least)
+
+
+def hear_taught(window: Piece, code: str, biasing: Biasing) -> list[Utterance]:
+    model = recogniser(load(code))
+    heard = model.words(biasing.encoded(model.features, window.samples), biasing)
+    words = [word for word in heard if _is_voiced(window, word)]
+    return [Utterance(place(window, words), code) if words else Utterance.not_understood(window)]
+
+
+def hear_any(window: Piece, biasing: Biasing) -> list[Utterance]:
+    """What Whisper can make nothing of goes to a taught language that it is somewhat like."""
+    heard = hear(window, None, biasing)
+    is_open = taught_codes() and not any(said.words for said in heard)
+    code = likeliest(identified(window), PERHAPS_TAUGHT) if is_open else None
+    return hear_taught(window, code, biasing) if code else heard
+
+
+def _by_parakeet(window: Piece, language: str, biasing: Biasing) -> list[Utterance]:
+    words = [
+        word for heard in told(Stretch(window), biasing, language) for word in heard.words or ()
+    ]
+    # A moment's word is allowed to be doubtful; longer speech that is, is nonsense.
+    if words and (window.spoken_seconds < 1 or confidence(words) > LEAST_PARAKEET_CONFIDENCE):
+        return [Utterance(words, language)]
+    return [Utterance.not_understood(window)]
+
+
+def _transcribe(
+    model: whisper.Whisper,
+    biasing: Biasing,
+    encoded: whisper.Encoded,
+    window: Piece,
+    language: str,
+    least: float,
+) -> list[Utterance]:
+    words: list[Recognised] = []
+    left = window
+    for hearing in range(1, MOST_HEARINGS + 1):
+        decoded = model.decode(encoded, language, biasing=biasing)
+        # Expected names make the words less likely, which must not cost the speech itself.
+        if biasing.scorer(lambda: model.tokens) and (decoded.likelihood < least or decoded.looped):
+            decoded = model.decode(encoded, language)
+        if decoded.likelihood < least or (decoded.looped and language not in WELL_KNOWN):
+            break
+        found = [word for word in model.words(decoded) if _is_voiced(left, word)]
+        words += place(left, found)
+        # Whisper skips sentences too. Hear all that it skipped together, without the rest.
+        gaps = [left[first:last] for first, last in unexplained(left, found, SKIPPED_SECONDS)]
+        left = Piece.joined(gaps) if gaps else left[:0]
+        # Unlikely words that fit only a part of the speech were made up.
+        if (
+            hearing == 1
+            and decoded.likelihood < SHAKY
+            and left.spoken_seconds > window.spoken_seconds / 3
+        ):
+            return [Utterance.not_understood(window)]
+        if not gaps or not found or hearing == MOST_HEARINGS:
+            break
+        encoded = biasing.encoded(model.encode, left.samples)
+    return list(_in_order(sorted(words, key=lambda word: word.start), language, left))
+
+
+def _is_voiced(piece: Piece, word: Recognised) -> bool:
+    near = piece.speech[
+        max(in_frames(word.start) - SPEECH_REACH, 0) : in_frames(word.end) + SPEECH_REACH
+    ]
+    return bool((near > VAD_OFFSET).any())
+
+
+def _in_order(words: list[Recognised], language: str, left: Piece) -> Iterator[Utterance]:
+    """The words, with what is still unexplained in its place among them."""
+    turns = np.searchsorted([word.start for word in words], left.places * FRAME_SECONDS, "left")
+    reached = 0
+    for turn in np.unique(turns).tolist():
+        if (part := left[turns == turn]).spoken_seconds >= SKIPPED_SECONDS or not words:
+            if turn > reached:
+                yield Utterance(words[reached:turn], language)
+            yield Utterance.not_understood(part)
+            reached = turn
+    if words[reached:]:
+        yield Utterance(words[reached:], language)

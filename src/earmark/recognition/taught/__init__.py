@@ -1,0 +1,1 @@
+"""The alphabets and files of taught languages."""

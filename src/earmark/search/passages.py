@@ -1,0 +1,39 @@
+"""Overlapping ranges of a transcript's words, small enough to index and to read."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+
+from earmark.core.transcript import Word
+from earmark.text.sentences import ends_sentence
+
+LONGEST = 100
+# Any run of this many words lies whole inside some passage.
+LEAST_OVERLAP = 16
+
+
+def passages(words: Sequence[Word]) -> Iterator[tuple[int, int]]:
+    """Ranges that begin and end with sentences where they can."""
+    borders = [number for number, word in enumerate(words, 1) if ends_sentence(word.text)]
+
+    def last_border(lowest: int, highest: int, otherwise: int) -> int:
+        at = bisect_right(borders, highest)
+        return borders[at - 1] if at and borders[at - 1] >= lowest else otherwise
+
+    first = 0
+    while first + LONGEST < len(words):
+        last = last_border(first + LONGEST * 2 // 3, first + LONGEST, first + LONGEST)
+        yield first, last
+        first = last_border(first + LONGEST // 3, last - LEAST_OVERLAP, last - 2 * LEAST_OVERLAP)
+    if words:
+        yield first, len(words)
+
+
+def recut(
+    ranges: Sequence[Sequence[int]], changed: tuple[int, int], words: Sequence[Word], gained: int
+) -> list[tuple[int, int]]:
+    """The passages once a range of words has changed. Only those that touch it are cut anew."""
+    before = [(first, last) for first, last in ranges if last < changed[0]]
+    after = [(first + gained, last + gained) for first, last in ranges if first > changed[1]]
+    touching = ranges[len(before) : len(ranges) - len(after)] or [changed]
+    start, end = touching[0][0], touching[-1][1] + gained
+    return [*before, *((start + a, start + b) for a, b in passages(words[start:end])), *after]

@@ -1,0 +1,5 @@
+"""Exact phrases in a query."""
+
+import re
+
+PHRASE = re.compile(r'["“”„«»「]([^"“”„«»「」]+)["“”«»」]')

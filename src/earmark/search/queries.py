@@ -1,0 +1,164 @@
+"""From ranked passages to hits, and to the windows that the reader looks at."""
+
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+from earmark.core.transcript import Hit
+from earmark.search.passages import LEAST_OVERLAP, LONGEST
+from earmark.search.phrases import PHRASE
+from earmark.search.ranking import Ranked, Snapshot
+from earmark.search.reranking import QUICK, THOROUGH, excerpt_of, reranked
+from earmark.search.windows import Window
+from earmark.text.excerpt import Excerpt
+from earmark.text.features import word_pairs
+from earmark.text.soundalikes import sounds_like
+from earmark.text.terms import find_phrase, terms
+
+PASSAGES_READ = 6
+LONGEST_HIT = 2 * LONGEST
+# The reader sees up to this many words on each side of a passage, so answers can cross its borders.
+CONTEXT = 24
+
+
+class Scope(NamedTuple):
+    """The recordings to look in, and the ranges of words that one speaker says in each."""
+
+    recordings: Collection[int] | None = None
+    turns: dict[int, list[tuple[int, int]]] | None = None
+
+    def rank(
+        self, snapshot: Snapshot, query: str, required: Collection[str] = ()
+    ) -> Iterator[Ranked]:
+        """With a speaker, only their parts of the passages."""
+        if self.turns is None:
+            return snapshot.rank(query, self.recordings, required)
+        recordings = [id for id in self.turns if self.recordings is None or id in self.recordings]
+        return (
+            passage._replace(first=first, last=last)
+            for passage in snapshot.rank(query, recordings, required)
+            for first, last in self.within(passage.recording, passage.first, passage.last)
+        )
+
+    def around(self, recording: int, word: int, words: tuple[int, int]) -> tuple[int, int]:
+        """The part of a range that lies in the same turn as one of its words."""
+        return next((a, b) for a, b in self.within(recording, *words) if a <= word < b)
+
+    def within(self, recording: int, first: int, last: int) -> list[tuple[int, int]]:
+        if self.turns is None:
+            return [(first, last)]
+        return [
+            (max(a, first), min(b, last))
+            for a, b in self.turns[recording]
+            if a < last and first < b
+        ]
+
+
+def merged(passages: Iterable[Ranked], top: int) -> list[Ranked]:
+    """Passages that overlap make one hit, so that no words are shown twice."""
+    found: list[Ranked] = []
+    for passage in passages:
+        for number, other in enumerate(found):
+            first, last = min(passage.first, other.first), max(passage.last, other.last)
+            overlap = passage.first < other.last and other.first < passage.last
+            if other.recording == passage.recording and overlap and last - first <= LONGEST_HIT:
+                found[number] = other._replace(first=first, last=last)
+                break
+        else:
+            found.append(passage)
+            if len(found) == top:
+                break
+    return found
+
+
+def _hit(excerpt: Excerpt, first: int, last: int, score: float) -> Hit:
+    segments = excerpt.segments(first, last)
+    speakers = {segment.speaker for segment in segments}
+    english = [segment.english for segment in segments]
+    is_translated = None not in english and any(segment.language != "en" for segment in segments)
+    return Hit(
+        excerpt.text(first, last),
+        excerpt.recording,
+        speakers.pop() if len(speakers) == 1 else None,
+        *excerpt.times(first, last),
+        score,
+        translation=" ".join(filter(None, english)) if is_translated else None,
+    )
+
+
+def hits(
+    database: sqlite3.Connection,
+    snapshot: Snapshot,
+    query: str,
+    scope: Scope,
+    top: int,
+) -> list[Hit]:
+    if phrases := [phrase for phrase in PHRASE.findall(query) if terms(phrase)]:
+        return list(islice(_phrase_hits(database, snapshot, query, scope, phrases), top))
+    listed = reranked(database, scope.rank(snapshot, query), query, 0, QUICK)
+    passages = merged((entry.passage._replace(score=entry.place) for entry in listed), top)
+    found = (_hit(excerpt_of(database, p, 0), p.first, p.last, p.score) for p in passages)
+    return [replace(hit, sounds_like=sounds_like(query, hit.text)) for hit in found]
+
+
+def _phrase_hits(
+    database: sqlite3.Connection,
+    snapshot: Snapshot,
+    query: str,
+    scope: Scope,
+    phrases: list[str],
+) -> Iterator[Hit]:
+    # The index narrows the field by each phrase's opening; the words themselves decide.
+    required = [t for p in phrases for t in word_pairs(p)[: LEAST_OVERLAP // 2] or terms(p)]
+    reach = CONTEXT + max(len(terms(phrase)) for phrase in phrases)
+    shown: set[tuple[int, int]] = set()
+    for passage in scope.rank(snapshot, query, required):
+        excerpt = excerpt_of(database, passage, reach)
+        for first, last in _saying(excerpt, passage, phrases):
+            is_one_turn = scope.within(passage.recording, first, last) == [(first, last)]
+            if is_one_turn and (passage.recording, first) not in shown:
+                wide = excerpt.sentences(first, last, CONTEXT)
+                first, last = scope.around(passage.recording, first, wide)
+                shown.update((passage.recording, number) for number in range(first, last))
+                yield _hit(excerpt, first, last, passage.score)
+
+
+def _saying(excerpt: Excerpt, passage: Ranked, phrases: list[str]) -> list[tuple[int, int]]:
+    """Each place where the first phrase starts in the passage, with the nearest of the rest."""
+    words = [word.text for word in excerpt.transcript.words]
+    places = [
+        [
+            (excerpt.first + first, excerpt.first + last)
+            for first, last in find_phrase(words, phrase)
+            if passage.first <= excerpt.first + first < passage.last
+        ]
+        for phrase in phrases
+    ]
+    ranges = []
+    for anchor in places[0] if all(places) else ():
+        nearest = [min((abs(at[0] - anchor[0]), at) for at in found)[1] for found in places]
+        ranges.append((min(first for first, _ in nearest), max(last for _, last in nearest)))
+    return ranges
+
+
+def windows(
+    database: sqlite3.Connection,
+    snapshot: Snapshot,
+    question: str,
+    scope: Scope,
+) -> list[Window]:
+    listed = reranked(database, scope.rank(snapshot, question), question, CONTEXT, THOROUGH)
+    best = list(islice(listed, PASSAGES_READ))
+    found = []
+    for passage, excerpt, _, relevance in best:
+        wide = (
+            max(passage.first - CONTEXT // 2, excerpt.first),
+            min(passage.last + CONTEXT // 2, excerpt.last),
+        )
+        whole = excerpt.sentences(*wide, CONTEXT // 2)
+        first, last = scope.around(passage.recording, passage.first, whole)
+        lag = best[0].place - passage.score
+        found.append(Window(excerpt, first, last, passage.score, lag, relevance))
+    return found

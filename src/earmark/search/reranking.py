@@ -1,0 +1,105 @@
+"""A second look at the best passages, by a model that reads each together with the question."""
+
+import sqlite3
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from earmark.archive import records
+from earmark.models.catalogue import RERANKER
+from earmark.models.runtime import in_parallel
+from earmark.models.text_language import is_english
+from earmark.search import cross_encoder
+from earmark.search.passages import LONGEST
+from earmark.search.ranking import Ranked
+from earmark.text.excerpt import Excerpt
+from earmark.text.features import features
+from earmark.text.terms import FUNCTION_WORDS, terms
+
+
+class Effort(NamedTuple):
+    """How many passages are read again, how many words of each, and which of those are skipped."""
+
+    passages: int
+    words: int
+    skipped: frozenset[str] = frozenset()
+
+
+# A search has to feel instant. An answer rests on one passage, which must not be missed.
+QUICK, THOROUGH = Effort(16, 64, FUNCTION_WORDS), Effort(40, LONGEST)
+# What a point of the first score is worth in the reranker's log-odds.
+ODDS_PER_MATCH = 6.0
+
+
+class Listed(NamedTuple):
+    """`relevance` is the reranker's log-odds. `place` is a score that falls down the list."""
+
+    passage: Ranked
+    excerpt: Excerpt
+    place: float
+    relevance: float | None = None
+
+
+def excerpt_of(database: sqlite3.Connection, passage: Ranked, reach: int) -> Excerpt:
+    recording = records.by_id(database, passage.recording)
+    return records.excerpt(database, recording, passage.first - reach, passage.last + reach)
+
+
+def reranked(
+    database: sqlite3.Connection, ranked: Iterator[Ranked], query: str, reach: int, effort: Effort
+) -> Iterator[Listed]:
+    """The reranker knows only English, so English passages change places among themselves."""
+    listed = (Listed(p, excerpt_of(database, p, reach), p.score) for p in ranked)
+    if not FUNCTION_WORDS.isdisjoint(terms(query)) and is_english(query):
+        yield from _rerank(list(islice(listed, effort.passages)), query, effort)
+    yield from listed
+
+
+def _rerank(best: list[Listed], query: str, effort: Effort) -> list[Listed]:
+    places = [
+        place
+        for place, (passage, excerpt, *_) in enumerate(best)
+        if all(s.language == "en" for s in excerpt.segments(passage.first, passage.last))
+    ]
+    if not places:
+        return best
+    model = cross_encoder.load(RERANKER)
+
+    def relevance(place: int) -> float:
+        passage, excerpt, *_ = best[place]
+        part = _nearest_part(excerpt, passage, query, effort.words)
+        asked, text = cross_encoder.as_heard(query, excerpt.text(*part))
+        return model(asked, " ".join(w for w in text.split() if w.lower() not in effort.skipped))
+
+    odds = dict(zip(places, in_parallel(relevance, places), strict=True))
+    order = sorted(places, key=lambda at: -odds[at] - ODDS_PER_MATCH * best[at].passage.score)
+    moved = {
+        place: best[old]._replace(place=best[place].place, relevance=odds[old])
+        for place, old in zip(places, order, strict=True)
+    }
+    return [moved.get(place, entry) for place, entry in enumerate(best)]
+
+
+@lru_cache(50_000)
+def _letters(text: str) -> frozenset[str]:
+    return frozenset(features(text)["letters"])
+
+
+def _nearest_part(excerpt: Excerpt, passage: Ranked, query: str, size: int) -> tuple[int, int]:
+    """The range of so many words that has most of the query's runs of letters."""
+    words = excerpt.words(passage.first, passage.last)
+    if len(words) <= size:
+        return passage.first, passage.last
+    columns = {run: column for column, run in enumerate(_letters(query))}
+    held = np.zeros((len(words) + 1, len(columns)), np.int16)
+    for row, word in zip(held[1:], words, strict=True):
+        for run in columns.keys() & _letters(word.text):
+            row[columns[run]] = 1
+    so_far = held.cumsum(axis=0)
+    counts = (so_far[size:] > so_far[:-size]).sum(axis=1)
+    best = np.flatnonzero(counts == counts.max())
+    first = passage.first + int(best[len(best) // 2])
+    return first, first + size

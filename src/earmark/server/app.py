@@ -1,0 +1,102 @@
+"""The application: its routes, its page, and how errors become replies."""
+
+import mimetypes
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from fastapi import Depends, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.security import HTTPBearer
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from earmark import __version__
+from earmark.archive.archive import Archive
+from earmark.core.errors import (
+    ArchiveError,
+    ChangedError,
+    EarmarkError,
+    InputError,
+    MissingError,
+    ModelError,
+    StorageError,
+)
+from earmark.server import incidents, library, media, openai, questions, transcripts
+from earmark.server.activity import Activity, Stopped
+from earmark.server.guard import Access, Guard
+from earmark.server.jobs import Jobs
+from earmark.server.replies import failure
+
+STATIC = Path(__file__).parent / "static"
+# The first that fits.
+STATUSES = {
+    MissingError: 404,
+    ChangedError: 409,
+    StorageError: 503,
+    ModelError: 503,
+    ArchiveError: 400,
+    InputError: 400,
+}
+
+
+def application(archive: Archive, access: Access) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        app.state.jobs = Jobs(archive)
+        yield
+        app.state.jobs.close()
+
+    app = FastAPI(
+        title="Earmark",
+        version=__version__,
+        lifespan=lifespan,
+        # The guard checks the token; this puts it in the specification.
+        dependencies=[Depends(HTTPBearer(auto_error=False))],
+        # Those pages load scripts from the internet, and telemetry would carry questions there.
+        docs_url=None,
+        redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    app.state.archive, app.state.activity = archive, Activity()
+    app.add_middleware(Guard, access=access)
+    for routes in (library, questions, transcripts, media, incidents, openai):
+        app.include_router(routes.router)
+    for kind in (
+        EarmarkError,
+        RequestValidationError,
+        HTTPException,
+        OSError,
+        Stopped,
+        UnicodeError,
+        Exception,
+    ):
+        app.add_exception_handler(kind, _explained)
+    # Some Windows registries call it plain text, which browsers will not run.
+    mimetypes.add_type("text/javascript", ".js")
+    app.mount("/static", StaticFiles(directory=STATIC))
+
+    @app.get("/", include_in_schema=False)
+    def page() -> Response:
+        return Response((STATIC / "index.html").read_bytes(), media_type="text/html")
+
+    return app
+
+
+async def _explained(_: Request, error: Exception) -> Response:
+    match error:
+        case EarmarkError():
+            return failure(next(STATUSES[k] for k in STATUSES if isinstance(error, k)), str(error))
+        case RequestValidationError():
+            first = error.errors()[0]
+            field = [part for part in first["loc"] if isinstance(part, str)][-1]
+            return failure(400, f"{field}: {first['msg']}.", field)
+        case HTTPException(__cause__=OSError() as cause) | (OSError() as cause):
+            return failure(507, f"{cause.strerror}. Check the server's disk.")
+        case HTTPException():
+            return failure(error.status_code, error.detail)
+        case UnicodeEncodeError():
+            return failure(400, "The request holds half of a character. Send valid text.")
+        case Stopped():
+            return failure(499, "The request was given up.")
+    return failure(500, "Something went wrong in Earmark. Its terminal has the details.")

@@ -1,0 +1,82 @@
+"""Routes for incidents."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import BaseModel
+
+from earmark.core.transcript import Frame, Recording
+from earmark.incidents import reports
+from earmark.incidents.taxonomy import LEAST_CONFIDENCE, type_named
+from earmark.server.activity import at_length
+from earmark.server.replies import Filters, Opened, Result, download
+
+router = APIRouter(prefix="/api/incidents", tags=["Incidents"])
+_REPORTS = {"csv": reports.as_table, "geojson": reports.as_geojson, "lorelei": reports.as_lorelei}
+
+
+class Known(BaseModel):
+    id: int
+
+
+class Incident(BaseModel, allow_inf_nan=False):
+    """One from the list, sent back."""
+
+    type: str
+    place: str | None
+    coordinates: tuple[float, float] | None
+    confidence: float
+    evidence: str
+    recording: Known
+    start: float | None
+    end: float | None
+    located_as: str | None = None
+    speaker: str | None = None
+    verdict: Literal["confirmed", "dismissed"] | None = None
+
+    def in_recording(self, recording: Recording) -> Frame:
+        return Frame(recording=recording, **self.model_dump(exclude={"recording"}))
+
+
+@router.get("", response_model=list[Frame])
+async def incidents(
+    request: Request,
+    archive: Opened,
+    filters: Filters,
+    type: Annotated[list[str] | None, Query()] = None,
+    region: Annotated[list[str] | None, Query()] = None,
+    min_confidence: float = LEAST_CONFIDENCE,
+    translate: bool = False,
+    dismissed: bool = False,
+) -> Response:
+    types = set(map(type_named, type or ()))
+
+    def work() -> Response:
+        frames = archive.incidents(
+            min_confidence=min_confidence,
+            region=region,
+            translate=translate,
+            dismissed=dismissed,
+            **filters,
+        )
+        return Result([frame for frame in frames if not types or frame.type in types])
+
+    return await at_length(request, "incidents", work)
+
+
+@router.put("/verdict", response_model=Frame)
+def judge(archive: Opened, incident: Incident) -> Response:
+    """Send an incident back with its `verdict` changed."""
+    frame = incident.in_recording(archive.recording(incident.recording.id))
+    return Result(archive.judge(frame, incident.verdict))
+
+
+@router.post("/report", response_class=Response)
+def report(
+    archive: Opened, chosen: list[Incident], format: Literal["csv", "geojson", "lorelei"] = "csv"
+) -> Response:
+    """These incidents as a file."""
+    recordings = {id: archive.recording(id) for id in {own.recording.id for own in chosen}}
+    text = _REPORTS[format]([own.in_recording(recordings[own.recording.id]) for own in chosen])
+    name = f"incidents.{'json' if format == 'lorelei' else format}"
+    return download(text.encode(errors="replace"), name)

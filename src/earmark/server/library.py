@@ -1,0 +1,118 @@
+"""Routes for recordings, uploads and progress."""
+
+from functools import partial
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Form, Request, Response, UploadFile
+
+from earmark.archive.records import as_date
+from earmark.core.transcript import Recording
+from earmark.formats import FORMATS
+from earmark.models.languages import language_code, taught_codes
+from earmark.pipeline.discovery import MEDIA
+from earmark.places.gazetteer import as_regions
+from earmark.server.activity import Step, at_length
+from earmark.server.guard import MOST_UPLOAD_BYTES
+from earmark.server.jobs import Job, Jobs
+from earmark.server.replies import Filters, Opened, Result, save
+from earmark.text.languages import NAMES
+
+router = APIRouter(prefix="/api", tags=["Library"])
+UPLOADED = "uploads"
+
+
+async def _jobs(request: Request) -> Jobs:
+    jobs: Jobs = request.app.state.jobs
+    return jobs
+
+
+Queue = Annotated[Jobs, Depends(_jobs)]
+
+
+@router.get("/about")
+def about() -> dict[str, Any]:
+    """The languages that can be chosen, and the files that can be uploaded."""
+    languages = NAMES | {code: NAMES.get(code, code) for code in taught_codes()}
+    extensions = [*sorted(MEDIA), *(f".{format}" for format in FORMATS)]
+    return {
+        "languages": languages,
+        "extensions": extensions,
+        "most_upload_bytes": MOST_UPLOAD_BYTES,
+    }
+
+
+@router.get("/activity", response_model=list[Step])
+async def activity(request: Request) -> Response:
+    """The progress of the long work that requests are waiting for."""
+    return Result(list(request.app.state.activity.steps))
+
+
+@router.get("/recordings", response_model=list[Recording])
+def recordings(archive: Opened, filters: Filters) -> Response:
+    return Result(archive.recordings(**filters))
+
+
+@router.get("/recordings/{id}", response_model=Recording)
+def recording(archive: Opened, id: int) -> Response:
+    return Result(archive.recording(id))
+
+
+@router.delete("/recordings/{id}", response_model=Recording)
+def remove(archive: Opened, id: int) -> Response:
+    """Erase its text, and the archive's copy of its audio if it was uploaded."""
+    return Result(archive.remove(id))
+
+
+@router.post("/recordings/{id}/redo", response_model=Recording)
+async def redo(request: Request, archive: Opened, id: int, language: str | None = None) -> Response:
+    """Hear again what was not understood."""
+
+    def work() -> Response:
+        archive.redo(id, language=language)
+        return Result(archive.recording(id))
+
+    return await at_length(request, "speech", work)
+
+
+@router.post("/jobs", response_model=Job, status_code=202)
+def upload(
+    jobs: Queue,
+    files: list[UploadFile],
+    source: Annotated[str, Form(max_length=200)] = "",
+    date: Annotated[str | None, Form()] = None,
+    language: Annotated[str | None, Form()] = None,
+    region: Annotated[list[str] | None, Form()] = None,
+    speakers: Annotated[int | None, Form(ge=0, description="Their number; 0 for no labels")] = None,
+    translate: Annotated[bool, Form()] = False,
+) -> Response:
+    """Queue files to be added. Send a transcript together with its audio."""
+    options = {
+        "source": source.strip() or UPLOADED,
+        "date": date and as_date(date).isoformat(),
+        "language": language and language_code(language),
+        "region": list(as_regions([name for name in region or () if name.strip()])),
+        "speakers": True if speakers is None else speakers or False,
+        "translate": translate,
+    }
+    return Result(jobs.submit([(f.filename or "", partial(save, f)) for f in files], options), 202)
+
+
+@router.get("/jobs", response_model=list[Job])
+def queue(jobs: Queue) -> Response:
+    return Result(jobs.all())
+
+
+@router.get("/jobs/{id}", response_model=Job)
+def job(jobs: Queue, id: str) -> Response:
+    return Result(jobs.find(id))
+
+
+@router.post("/jobs/{id}/retry", response_model=Job)
+def retry(jobs: Queue, id: str) -> Response:
+    return Result(jobs.retry(id))
+
+
+@router.delete("/jobs/{id}", response_model=Job)
+def cancel(jobs: Queue, id: str) -> Response:
+    """Stop it, or take it off the list. Recordings that it has added stay."""
+    return Result(jobs.cancel(id))

@@ -1,0 +1,121 @@
+"""Routes for reading, correcting and exporting a transcript."""
+
+from pathlib import PurePath
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, Request, Response
+from pydantic import BaseModel
+
+from earmark.archive.speakers import Speaker
+from earmark.cleaning.cleaned import clean_quietly
+from earmark.core.transcript import Recording, Segment, Transcript
+from earmark.formats import extension, format_named
+from earmark.formats.write import file_content
+from earmark.server.activity import at_length
+from earmark.server.replies import Opened, Result, download
+
+router = APIRouter(prefix="/api/recordings/{id}", tags=["Transcripts"])
+
+
+class Line(BaseModel):
+    """A segment. Each word is its text, start, end and confidence."""
+
+    text: str
+    start: float | None
+    end: float | None
+    language: str | None
+    speaker: str | None
+    translation: str | None
+    understood: bool
+    original: str | None
+    words: list[tuple[str, float | None, float | None, float | None]]
+
+
+class Page(BaseModel):
+    recording: Recording
+    segments: list[Line]
+
+
+class Correction(BaseModel, extra="forbid"):
+    """With `was`, it is refused if the segment no longer has that text."""
+
+    text: str | None = None
+    speaker: str | None = None
+    was: str | None = None
+
+
+def _line(segment: Segment) -> dict[str, Any]:
+    return {name: getattr(segment, name) for name in _FIELDS} | {
+        "original": segment.original and segment.original.text,
+        "words": [(w.text, w.start, w.end, w.confidence) for w in segment.words],
+    }
+
+
+_FIELDS = tuple(Line.model_fields)
+
+
+async def _view(
+    request: Request, archive: Opened, id: int, clean: bool, translate: bool
+) -> tuple[Recording, Transcript]:
+    def work() -> tuple[Recording, Transcript]:
+        transcript = archive.transcript(id, translate=translate)
+        cleaned = clean_quietly(transcript)[0].transcript if clean else None
+        return archive.recording(id), cleaned or transcript
+
+    queue = "speech" if translate else "cleaning" if clean else "reading"
+    return await at_length(request, queue, work)
+
+
+@router.get("/transcript", response_model=Page)
+async def transcript(
+    request: Request, archive: Opened, id: int, clean: bool = False, translate: bool = False
+) -> Response:
+    """Corrections number the segments from 0, as they are listed without `clean`."""
+    recording, shown = await _view(request, archive, id, clean, translate)
+    return await at_length(
+        request,
+        "reading",
+        lambda: Result({"recording": recording, "segments": list(map(_line, shown.segments))}),
+    )
+
+
+@router.get("/export", response_class=Response)
+async def export(
+    request: Request,
+    archive: Opened,
+    id: int,
+    format: str = "txt",
+    clean: bool = False,
+    translate: bool = False,
+) -> Response:
+    """As txt, srt, vtt, json, csv, ctm, textgrid, eaf, docx or rttm."""
+    recording, shown = await _view(request, archive, id, clean, translate)
+    content = await at_length(
+        request, "exporting", lambda: file_content(shown, format, recording.name)
+    )
+    return download(content, PurePath(recording.name).stem + extension(format_named(format)))
+
+
+@router.patch("/segments/{number}", response_model=Line)
+def correct(archive: Opened, id: int, number: int, change: Correction) -> Response:
+    """An empty `speaker` takes the label away."""
+    return Result(_line(archive.correct(id, number, **change.model_dump())))
+
+
+@router.post("/segments/{number}/restore", response_model=Line)
+def restore(
+    archive: Opened, id: int, number: int, was: Annotated[str | None, Body(embed=True)] = None
+) -> Response:
+    return Result(_line(archive.restore(id, number, was=was)))
+
+
+@router.get("/speakers", response_model=list[Speaker])
+def speakers(archive: Opened, id: int) -> Response:
+    return Result(archive.speakers(within=id))
+
+
+@router.patch("/speakers", response_model=list[Speaker])
+def name_speakers(archive: Opened, id: int, names: Annotated[dict[str, str], Body()]) -> Response:
+    """From each one's present name to their new one."""
+    archive.name_speakers(id, dict[str | int, str](names.items()))
+    return speakers(archive, id)

@@ -1,1 +1,0 @@
-"""Languages that users teach: their letters, their files, and hearing them."""

@@ -1,0 +1,1 @@
+"""Training a recogniser for a new language on a speaker's recordings."""

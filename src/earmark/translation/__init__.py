@@ -1,0 +1,1 @@
+"""English for speech in other languages."""

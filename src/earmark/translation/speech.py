@@ -1,0 +1,153 @@
+"""English for each segment, translated from its audio."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from earmark.audio.decode import Audio
+from earmark.core import progress
+from earmark.core.arrays import Samples
+from earmark.core.journal import Journal, Outcome, digest
+from earmark.core.sample import SAMPLE_RATE
+from earmark.core.transcript import Segment, Transcript
+from earmark.core.words import split
+from earmark.models.catalogue import TRANSLATOR
+from earmark.models.languages import taught_codes
+from earmark.models.runtime import in_parallel
+from earmark.recognition.networks import whisper
+from earmark.text.languages import NAMES
+from earmark.text.sentences import sentences
+from earmark.translation.glosses import glosses
+
+MARGIN = 0.25
+FULL = 28 * SAMPLE_RATE
+# Speech has 10 or more English characters a second; far fewer is a translation that broke off.
+LEAST_CHARACTERS_A_SECOND = 4
+
+
+class _Part(NamedTuple):
+    """The audio of a segment, or of as much of one as fits a window."""
+
+    number: int
+    language: str
+    samples: Samples
+
+
+def translated(path: Path, transcript: Transcript, journal: Journal | None = None) -> Transcript:
+    """Every segment with its English. English speech is its own translation."""
+    made = iter(translate([(path, [s for s in transcript.segments if s.needs_english])], journal))
+    segments = (
+        replace(s, translation=next(made) if s.needs_english else s.english)
+        for s in transcript.segments
+    )
+    return replace(transcript, segments=tuple(segments))
+
+
+def translate(
+    recordings: Sequence[tuple[Path, Sequence[Segment]]], journal: Journal | None = None
+) -> list[str]:
+    """The English of these segments, each listed under its recording in order of time.
+
+    A taught language has only its glossary.
+    """
+    known = NAMES.keys() - taught_codes()
+    audible = [(path, [s for s in own if s.language in known]) for path, own in recordings]
+    heard = iter(_by_ear(audible, journal))
+    return [
+        next(heard)
+        if segment.language in known
+        else " ".join(gloss.english for gloss in glosses(segment.text, segment.language))
+        for _, segments in recordings
+        for segment in segments
+    ]
+
+
+def _by_ear(
+    recordings: Sequence[tuple[Path, Sequence[Segment]]], journal: Journal | None
+) -> list[str]:
+    texts: list[list[str]] = [[] for _, segments in recordings for _ in segments]
+    if not texts:
+        return []
+    model = whisper.load(TRANSLATOR)
+
+    def looked_up(parts: list[_Part]) -> tuple[list[_Part], bytes, Outcome | None]:
+        settings = repr([(TRANSLATOR.source, part.number, part.language) for part in parts])
+        key = digest(settings.encode(), *(part.samples.tobytes() for part in parts))
+        return parts, key, journal.get(key) if journal else None
+
+    def work(window: tuple[list[_Part], bytes, Outcome | None]) -> tuple[bytes, Outcome]:
+        parts, key, known = window
+        return key, known or [(part.number, text) for part, text in _translate(model, parts)]
+
+    with progress.task("Translating", len(texts)) as advance:
+        for key, outcome in in_parallel(work, map(looked_up, _windows(_parts(recordings)))):
+            if journal:
+                journal.put(key, outcome)
+            for number, text in outcome:
+                advance(not texts[number])
+                texts[number].append(text)
+    return [" ".join(parts).strip() for parts in texts]
+
+
+def _parts(recordings: Sequence[tuple[Path, Sequence[Segment]]]) -> Iterator[_Part]:
+    number = 0
+    for path, segments in recordings:
+        spans = [(max((s.start or 0) - MARGIN, 0), (s.end or 0) + MARGIN) for s in segments]
+        with Audio(path) as audio:
+            for segment, samples in zip(segments, audio.stretches(spans), strict=True):
+                for part in (
+                    np.array_split(samples, len(samples) // FULL + 1) if len(samples) else ()
+                ):
+                    yield _Part(number, segment.language or "en", part)
+                number += 1
+
+
+def _windows(parts: Iterable[_Part]) -> Iterator[list[_Part]]:
+    window: list[_Part] = []
+    for part in parts:
+        size = sum(len(other.samples) for other in (*window, part))
+        if window and (size > FULL or part.language != window[0].language):
+            yield window
+            window = []
+        window.append(part)
+    if window:
+        yield window
+
+
+def _translate(model: whisper.Whisper, parts: list[_Part]) -> list[tuple[_Part, str]]:
+    """Each English sentence goes to the part that the model looked at most while writing it."""
+    encoded = model.encode(np.concatenate([part.samples for part in parts]))
+    decoded = model.decode(encoded, parts[0].language, "translate")
+    spellings = model.spellings(decoded)
+    starts = np.array([0, *accumulate(len(part.samples) for part in parts[:-1])])
+    frames = np.minimum(starts // round(encoded.frame_seconds * SAMPLE_RATE), encoded.frames - 1)
+    looked = np.add.reduceat(decoded.attention.mean(axis=0), frames, axis=1)
+    token_of = np.repeat(np.arange(len(spellings)), [len(spelling) for spelling in spellings])
+    words = split("".join(spellings))
+    texts: list[list[str]] = [[] for _ in parts]
+    for sentence in sentences([word[0] for word in words]):
+        first, last = words[sentence][0].start(), words[sentence][-1].end()
+        owner = texts[looked[token_of[first] : token_of[last - 1] + 1].sum(axis=0).argmax()]
+        if (text := words[0].string[first:last]) not in owner:
+            owner.append(text)
+    english = [" ".join(found) for found in texts]
+    short = [
+        at
+        for at, part in enumerate(parts)
+        if len(english[at])
+        < LEAST_CHARACTERS_A_SECOND * (len(part.samples) / SAMPLE_RATE - 2 * MARGIN)
+    ]
+    # Go back for what was left out: together, or in halves if that was everything.
+    halves = [short[: len(short) // 2], short[len(short) // 2 :]]
+    for group in (
+        [] if len(parts) == 1 or not short else halves if len(short) == len(parts) else [short]
+    ):
+        for at, (_, text) in zip(
+            group, _translate(model, [parts[at] for at in group]), strict=True
+        ):
+            english[at] = max(english[at], text, key=len)
+    return list(zip(parts, english, strict=True))
