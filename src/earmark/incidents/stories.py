@@ -7,13 +7,9 @@ import numpy as np
 
 from earmark.incidents.classifier import Reading
 from earmark.text.excerpt import Excerpt
-from earmark.text.sentences import LONG_PAUSE, ends_sentence
+from earmark.text.sentences import pause, transcript_sentences
 
 LONGEST_SECONDS, LONGEST_WORDS = 120, 350
-# Speech with no punctuation is read in parts of at most this many words.
-LONGEST_SENTENCE = 100
-# Captions with none at all are cut at the end of a cue, after a breath or this many words.
-USUAL_SENTENCE, BREATH_SECONDS = 20, 0.25
 # A silence this long ends a story.
 BREAK_SECONDS = 8
 
@@ -30,37 +26,14 @@ class Sentence(NamedTuple):
     speaker: str | None
 
 
-def _pause(before: float | None, after: float | None) -> float:
-    return 0 if before is None or after is None else after - before
-
-
 def sentences(excerpt: Excerpt) -> Iterator[Sentence]:
-    words, first = excerpt.transcript.words, 0
-    is_punctuated = sum(ends_sentence(word.text) for word in words) > len(words) / LONGEST_SENTENCE
-    for last in range(1, len(words) + 1):
-        own = excerpt.segment(last - 1)
-        if last < len(words) and not ends_sentence(words[last - 1].text):
-            coming = excerpt.segment(last)
-            # A line of text that does not end in a full stop is a heading or a message.
-            is_line = (own.start is None or not is_punctuated) and not coming.text[0].islower()
-            is_cue = not is_punctuated and (
-                last - first >= USUAL_SENTENCE or _pause(own.end, coming.start) >= BREATH_SECONDS
-            )
-            if not (
-                (coming is not own and (is_line or is_cue))
-                or (own.language, own.speaker) != (coming.language, coming.speaker)
-                or _pause(words[last - 1].end, words[last].start) >= LONG_PAUSE
-                or _pause(words[first].start, words[last].end) > LONGEST_SECONDS / 2
-                or last - first >= LONGEST_SENTENCE
-            ):
-                continue
-        times = excerpt.times(first, last)
+    for first, last in transcript_sentences(excerpt.transcript):
+        own, times = excerpt.segment(first), excerpt.times(first, last)
         yield Sentence(first, last, excerpt.text(first, last), *times, own.language, own.speaker)
-        first = last
 
 
 def pause_before(said: Sequence[Sentence], at: int) -> float:
-    return _pause(said[at - 1].end, said[at].start)
+    return pause(said[at - 1].end, said[at].start)
 
 
 def stories(said: Sequence[Sentence], readings: Sequence[Reading]) -> Iterator[range]:
@@ -77,7 +50,7 @@ def stories(said: Sequence[Sentence], readings: Sequence[Reading]) -> Iterator[r
     while first < len(said):
         last = first + 1
         while last < len(said) and pause_before(said, last) < BREAK_SECONDS:
-            if _pause(said[first].start, said[last].end) > LONGEST_SECONDS or (
+            if pause(said[first].start, said[last].end) > LONGEST_SECONDS or (
                 said[last].start is None and said[last].last - said[first].first > LONGEST_WORDS
             ):
                 last = max(range(last, first + (last - first) // 3, -1), key=change)

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import groupby
 
 from earmark.core.transcript import Recording, Segment, Transcript, Word
-from earmark.text.sentences import LONG_PAUSE, ends_sentence
+from earmark.text.sentences import Said, is_sentence_border
 
 
 @dataclass(frozen=True)
@@ -50,10 +50,8 @@ class Excerpt:
         """The range widened to whole sentences, by at most `reach` words each way."""
 
         def is_border(number: int) -> bool:
-            before, after = self.segment(number - 1), self.segment(number)
-            paused = before is not after and (after.start or 0) - (before.end or 0) >= LONG_PAUSE
-            ended = ends_sentence(self.words(number - 1, number)[0].text)
-            return ended or paused or before.language != after.language
+            before, after = (self._located[at - self.first] for at in (number - 1, number))
+            return is_sentence_border(Said(*before[2:]), Said(*after[2:]))
 
         lowest, highest = max(first - reach, self.first), min(last + reach, self.last)
         while first > lowest and not is_border(first):
