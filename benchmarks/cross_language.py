@@ -12,7 +12,7 @@ from sacrebleu import corpus_chrf
 import earmark
 from earmark.audio.decode import Audio
 from earmark.formats.read import from_text
-from earmark.lab.evaluation.squad import read_squad, spread
+from earmark.lab.data.squad import read_squad, spread
 from earmark.questions.confidence import LEAST_SCORE
 from earmark.teaching.manifests import Clip, join_clips
 

@@ -20,9 +20,9 @@ from scale import hours, write_timed
 
 import earmark
 from earmark.audio.decode import Audio
-from earmark.lab.evaluation import corpus
-from earmark.lab.evaluation.squad import read_squad
-from earmark.lab.evaluation.voices import VOICES
+from earmark.lab.data import corpus
+from earmark.lab.data.squad import read_squad
+from earmark.lab.data.voices import VOICES
 from earmark.teaching.manifests import join_clips, read_manifest
 
 OPEN = """async (id) => {

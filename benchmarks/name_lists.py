@@ -11,9 +11,9 @@ from peers import faster_whisper
 from rapidfuzz.distance import Levenshtein
 
 from earmark.entities import tagger
+from earmark.lab.data.squad import read_squad
 from earmark.lab.evaluation.asr import normaliser
 from earmark.lab.evaluation.qa import each
-from earmark.lab.evaluation.squad import read_squad
 from earmark.models.runtime import in_parallel
 from earmark.pipeline import stages
 from earmark.recognition.decoding.biasing import Biasing

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import earmark
-from earmark.lab.evaluation.squad import read_squad, spread
+from earmark.lab.data.squad import read_squad, spread
 from earmark.questions import reader
 from earmark.questions.confidence import LEAST_SCORE
 from earmark.text.terms import terms

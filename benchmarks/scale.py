@@ -24,8 +24,8 @@ import numpy as np
 import earmark
 from earmark.archive import index
 from earmark.formats.read import from_text
+from earmark.lab.data.squad import read_squad
 from earmark.lab.evaluation import qa
-from earmark.lab.evaluation.squad import read_squad
 from earmark.search import vectors
 
 WORDS_AN_HOUR = 9000

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from earmark.incidents.sound import SoundRelevance
-from earmark.lab.evaluation.incident_sets import read_sets
-from earmark.lab.evaluation.incidents import average_precision
+from earmark.lab.data.incident_sets import read_sets
+from earmark.lab.scores import average_precision
 from earmark.lab.training.relevance import pooled_features, train
 
 VOICES = {"en": "en", "ru": "ru", "tr": "tr", "uz": "uz", "am": "am"}

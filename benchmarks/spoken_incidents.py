@@ -9,9 +9,9 @@ from pathlib import Path
 
 from earmark import find_incidents, read_transcript, render
 from earmark.audio.clips import write_samples
-from earmark.lab.evaluation.incident_sets import read_sets
+from earmark.lab.data.incident_sets import read_sets
+from earmark.lab.data.voices import VOICES, Voice, with_noise
 from earmark.lab.evaluation.incidents import type_measures, type_scores
-from earmark.lab.evaluation.voices import VOICES, Voice, with_noise
 from earmark.models.runtime import in_parallel
 from earmark.pipeline.stages import transcribe_all
 

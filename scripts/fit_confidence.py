@@ -12,8 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from earmark.archive import database, records
-from earmark.lab.evaluation import qa, scores
-from earmark.lab.evaluation.squad import read_squad, spread
+from earmark.lab import scores
+from earmark.lab.data.squad import read_squad, spread
+from earmark.lab.evaluation import qa
 from earmark.lab.training.renderings import Recognised, as_written
 from earmark.questions import confidence, reader
 from earmark.search import queries

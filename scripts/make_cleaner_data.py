@@ -13,8 +13,8 @@ from pathlib import Path
 
 from earmark.cleaning.features import FILLER, KEEP, REPAIR, parts
 from earmark.core.words import HAN, join, split
-from earmark.lab.evaluation.labelled import read_labelled
-from earmark.lab.evaluation.squad import read_squad
+from earmark.lab.data.labelled import read_labelled
+from earmark.lab.data.squad import read_squad
 from earmark.lab.training.disfluencies import SORTS
 from earmark.models import store
 from earmark.models.catalogue import VECTORS

@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from earmark.lab.evaluation.squad import read_squad
+from earmark.lab.data.squad import read_squad
 from earmark.text.everyday import EVERYDAY
 
 paragraphs = read_squad(Path(sys.argv[1]))

@@ -13,7 +13,7 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 from earmark.audio.decode import Audio
-from earmark.lab.evaluation.voices import VOICES, Voice
+from earmark.lab.data.voices import VOICES, Voice
 from earmark.text.terms import terms
 
 DATA = Path(__file__).parent / "data"

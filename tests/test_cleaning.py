@@ -17,7 +17,7 @@ from earmark.cleaning.features import FILLER, KEEP, REPAIR
 from earmark.cleaning.guards import guarded
 from earmark.cleaning.mending import mended
 from earmark.core.words import join
-from earmark.lab.evaluation.labelled import forms_of, read_labelled
+from earmark.lab.data.labelled import forms_of, read_labelled
 from earmark.questions.wording import as_meant
 
 STUMBLE, MEANT = "Um, we we left on Monday, no, Tuesday.", "We left on Tuesday."

@@ -12,8 +12,9 @@ from earmark import EarmarkError, Segment, Transcript, find_incidents
 from earmark.entities.tagger import Mention
 from earmark.incidents import frames as finding
 from earmark.incidents.taxonomy import TYPES
-from earmark.lab.evaluation.incident_sets import Text
-from earmark.lab.evaluation.incidents import average_precision, type_and_place
+from earmark.lab.data.incident_sets import Text
+from earmark.lab.evaluation.incidents import type_and_place
+from earmark.lab.scores import average_precision
 from earmark.models.catalogue import INCIDENTS
 from earmark.models.store import location
 from earmark.places.gazetteer import Gazetteer, region_named

@@ -10,8 +10,9 @@ from helpers import between, read_audio, write, write_audio
 
 import earmark
 from earmark.core.sample import DATA
-from earmark.lab.evaluation import scores, sphinx
-from earmark.lab.evaluation.squad import Question, Truth, read_squad
+from earmark.lab import scores
+from earmark.lab.data import sphinx
+from earmark.lab.data.squad import Question, Truth, read_squad
 from earmark.lab.training.errors import Errors, Vocabulary
 from earmark.lab.training.reader import Network, Recipe
 from earmark.models import store

@@ -3,9 +3,9 @@
 from argparse import Namespace
 
 from earmark.cli.terminal import show
-from earmark.lab.evaluation.corpus import build
-from earmark.lab.evaluation.squad import read_squad, spread
-from earmark.lab.evaluation.voices import VOICES
+from earmark.lab.data.corpus import build
+from earmark.lab.data.squad import read_squad, spread
+from earmark.lab.data.voices import VOICES
 
 
 def corpus(options: Namespace) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from earmark.cli.terminal import show_json, show_table
 from earmark.core.errors import InputError
 from earmark.core.extras import needs
-from earmark.lab.evaluation.squad import read_squad
+from earmark.lab.data.squad import read_squad
 
 
 def asr(options: Namespace) -> None:
@@ -41,8 +41,8 @@ def names(options: Namespace) -> None:
 
 
 def cleaner(options: Namespace) -> None:
+    from earmark.lab.data.labelled import read_training_data
     from earmark.lab.evaluation.cleaner import Cutter, earmark_cuts, measure, read_test
-    from earmark.lab.evaluation.labelled import read_training_data
 
     tests = {str(file): read_test(file) for file in options.files}
     others: Iterable[tuple[str, Cutter]] = ()
@@ -59,7 +59,7 @@ def cleaner(options: Namespace) -> None:
 
 
 def incidents(options: Namespace) -> None:
-    from earmark.lab.evaluation.incident_sets import read_sets
+    from earmark.lab.data.incident_sets import read_sets
     from earmark.lab.evaluation.incidents import evaluate, type_measures
 
     texts = read_sets([options.file])

@@ -10,9 +10,9 @@ from earmark.cli.terminal import say
 from earmark.core.errors import InputError
 from earmark.core.extras import needs
 from earmark.core.files import printable, read_text
-from earmark.lab.evaluation.incident_sets import read_sets
-from earmark.lab.evaluation.labelled import read_training_data, words_of
-from earmark.lab.evaluation.squad import read_squad
+from earmark.lab.data.incident_sets import read_sets
+from earmark.lab.data.labelled import read_training_data, words_of
+from earmark.lab.data.squad import read_squad
 from earmark.models.catalogue import INCIDENTS, READER, RERANKER, TAGGER, TAGGER_TEACHER, Model
 from earmark.recognition.decoding import question_model
 from earmark.recognition.networks import parakeet

@@ -18,6 +18,8 @@ Item = TypeVar("Item")
 
 SECONDS_BETWEEN_CHECKPOINTS = 60
 WARM_UP = 0.06
+# Twice as fast where the CPU has instructions for it, and many times slower where it has none.
+FLOAT = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 
 
 def fit(

@@ -14,13 +14,12 @@ from torch.nn import functional
 from earmark.audio.decode import resampled
 from earmark.core.arrays import Floats, Samples
 from earmark.core.sample import SAMPLE_RATE
-from earmark.lab.training.encoder import FLOAT
 from earmark.models.runtime import in_parallel
 from earmark.recognition.networks import encoder_features
 from earmark.recognition.networks.ctc_head import STEPS_PER_FRAME
 from earmark.recognition.networks.encoder_features import SAMPLES_PER_FRAME
 from earmark.recognition.networks.whisper import WINDOW
-from earmark.teaching.loop import fit
+from earmark.teaching.loop import FLOAT, fit
 
 WIDTH, DEPTH, RATE, BATCH = 384, 3, 2e-3, 4
 DROPPED_FEATURES, DROPPED_STATES, MASKED_FRAMES = 0.5, 0.3, 0.2

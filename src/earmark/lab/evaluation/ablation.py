@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from earmark.lab.evaluation import qa, scores
-from earmark.lab.evaluation.squad import Paragraph
+from earmark.lab import scores
+from earmark.lab.data.squad import Paragraph
+from earmark.lab.evaluation import qa
 from earmark.lab.training.examples import reading_examples
 from earmark.lab.training.reader import Recipe, train
 from earmark.lab.training.renderings import Recognised, as_written

@@ -8,9 +8,9 @@ from pathlib import Path
 from earmark.cleaning.cleaned import clean_quietly
 from earmark.cleaning.features import parts
 from earmark.core import progress
-from earmark.lab.evaluation.labelled import Labelled, forms_of, read_labelled
+from earmark.lab.data.labelled import Labelled, forms_of, read_labelled
+from earmark.lab.data.squad import read_squad
 from earmark.lab.evaluation.qa import Row, percent
-from earmark.lab.evaluation.squad import read_squad
 
 # From a text to the ranges of its characters that go.
 Cutter = Callable[[str], Sequence[tuple[int, int]]]

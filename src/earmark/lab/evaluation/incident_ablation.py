@@ -14,7 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 from earmark.core.arrays import Floats
 from earmark.formats.read import from_text
 from earmark.incidents.classifier import as_reading
-from earmark.lab.evaluation.incident_sets import Text
+from earmark.lab.data.incident_sets import Text
 from earmark.lab.training.incidents import SCORES, score_loss
 from earmark.models import store
 from earmark.models.catalogue import INCIDENTS

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
 
 from earmark.core import progress
@@ -14,21 +14,13 @@ from earmark.core.transcript import Frame
 from earmark.formats.read import from_text
 from earmark.incidents.frames import Finder
 from earmark.incidents.taxonomy import BY_LETTER, SHORT_NAMES, TYPES
-from earmark.lab.evaluation.incident_sets import POST_LABELS, Text
+from earmark.lab.data.incident_sets import POST_LABELS, Text
+from earmark.lab.scores import average_precision
 from earmark.places.gazetteer import Gazetteer
 from earmark.text.terms import terms
 
 Row = dict[str, Any]
 Frames = Sequence[Sequence[Frame]]
-
-
-def average_precision(scores: ArrayLike, credits: ArrayLike, total: float | None = None) -> float:
-    """`credits` are from 0 to 1, out of a `total` that there was to find. Ties rank together."""
-    scores, credits = np.ravel(scores), np.ravel(credits).astype(float)
-    _, rank, counts = np.unique(-scores, return_inverse=True, return_counts=True)
-    gains = np.bincount(rank, credits)
-    area = (gains * gains.cumsum() / counts.cumsum()).sum()
-    return round(float(area / ((credits.sum() if total is None else total) or 1)), 3)
 
 
 def type_scores(found: Frames) -> NDArray[np.float64]:

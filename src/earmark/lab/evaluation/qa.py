@@ -14,8 +14,8 @@ from earmark.core import progress
 from earmark.core.transcript import Answer, Recording, Transcript
 from earmark.formats.read import from_text, read_transcript
 from earmark.formats.write import render
-from earmark.lab.evaluation import scores
-from earmark.lab.evaluation.squad import Paragraph, Question, spread
+from earmark.lab import scores
+from earmark.lab.data.squad import Paragraph, Question, spread
 from earmark.models.runtime import thread_count
 from earmark.questions.confidence import LEAST_SCORE
 from earmark.questions.reading import answer

@@ -11,10 +11,12 @@ from earmark.archive.archive import Archive
 from earmark.core.errors import InputError
 from earmark.entities import tagger
 from earmark.entities.targets import has_pronoun
-from earmark.lab.evaluation import corpus, qa, scores
+from earmark.lab import scores
+from earmark.lab.data import corpus
+from earmark.lab.data.squad import Paragraph, Question, spread
+from earmark.lab.data.voices import VOICES
+from earmark.lab.evaluation import qa
 from earmark.lab.evaluation.asr import count_errors, rates
-from earmark.lab.evaluation.squad import Paragraph, Question, spread
-from earmark.lab.evaluation.voices import VOICES
 from earmark.models.runtime import once
 from earmark.recognition.decoding.beam import Scorer
 from earmark.recognition.decoding.biasing import Biasing, Source, Tokens

@@ -1,1 +1,1 @@
-"""Training Earmark's own parts. Nothing else imports PyTorch."""
+"""Training Earmark's own parts."""

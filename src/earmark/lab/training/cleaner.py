@@ -21,12 +21,11 @@ from earmark.core.files import replacing
 from earmark.core.words import HAN
 from earmark.lab.training.cleaner_network import VECTOR, Design, Network
 from earmark.lab.training.disfluencies import Speech, Stumbler, is_chinese, restyled
-from earmark.lab.training.encoder import FLOAT
 from earmark.models import store
 from earmark.models.catalogue import VECTORS
 from earmark.models.graphs import text_encoder
 from earmark.models.graphs.weights import Checkpoint
-from earmark.teaching.loop import fit, in_batches
+from earmark.teaching.loop import FLOAT, fit, in_batches
 
 RATE, RATE_GOING_ON, WORDS_IN_BATCH, LONGEST = 4e-3, 1e-3, 768, 100
 # In each pass, made-up and fluent words for each labelled one. The last passes have few made up.

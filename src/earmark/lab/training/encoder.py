@@ -10,9 +10,7 @@ from torch.nn import functional
 
 from earmark.models.graphs.text_encoder import first_position, root_of
 from earmark.models.graphs.weights import Checkpoint, Dense
-
-# Twice as fast where the CPU has instructions for it, and many times slower where it has none.
-FLOAT = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+from earmark.teaching.loop import FLOAT
 
 
 class _Product(nn.Module):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from earmark.lab.evaluation.squad import Paragraph, Question
+from earmark.lab.data.squad import Paragraph, Question
 from earmark.lab.training.renderings import Rendering, as_written
 from earmark.text.terms import FUNCTION_WORDS, terms
 

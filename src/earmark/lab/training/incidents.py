@@ -16,7 +16,7 @@ from earmark.core import progress
 from earmark.entities.tagger import MOST_TOKENS, Mention
 from earmark.incidents.classifier import GIVEN_RELEVANT, RELEVANT
 from earmark.incidents.taxonomy import TYPES
-from earmark.lab.evaluation.incident_sets import Text
+from earmark.lab.data.incident_sets import Text
 from earmark.lab.training import tagger
 from earmark.lab.training.encoder import Encoder
 from earmark.models import store

@@ -19,7 +19,7 @@ from earmark.core.arrays import Floats
 from earmark.core.errors import InputError
 from earmark.core.files import replacing
 from earmark.incidents.sound import PARTS, pooled
-from earmark.lab.evaluation.incidents import average_precision
+from earmark.lab.scores import average_precision
 from earmark.models.catalogue import ENCODER_FEATURES
 from earmark.models.runtime import in_parallel
 from earmark.models.store import identity

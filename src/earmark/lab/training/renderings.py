@@ -10,9 +10,9 @@ from rapidfuzz.distance import Levenshtein
 from earmark.core import progress
 from earmark.core.words import split
 from earmark.formats.read import read_transcript
-from earmark.lab.evaluation import corpus, sphinx
-from earmark.lab.evaluation.squad import Paragraph, read_squad, spread
-from earmark.lab.evaluation.voices import VOICES
+from earmark.lab.data import corpus, sphinx
+from earmark.lab.data.squad import Paragraph, read_squad, spread
+from earmark.lab.data.voices import VOICES
 from earmark.lab.training.errors import Errors, Vocabulary, said
 from earmark.text.sentences import ends_sentence, sentences
 

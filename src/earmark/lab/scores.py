@@ -1,10 +1,13 @@
-"""SQuAD's exact match and F1, and Spoken SQuAD's audio overlapping score."""
+"""SQuAD's exact match and F1, Spoken SQuAD's audio overlapping score, and average precision."""
 
 import re
 import string
 from collections import Counter
 
-from earmark.lab.evaluation.squad import Question
+import numpy as np
+from numpy.typing import ArrayLike
+
+from earmark.lab.data.squad import Question
 
 _PUNCTUATION = str.maketrans("", "", string.punctuation)
 
@@ -38,3 +41,12 @@ def audio_overlap(start: float, end: float, question: Question) -> float:
         for first, last in times
     )
     return max(shares, default=0.0)
+
+
+def average_precision(scores: ArrayLike, credits: ArrayLike, total: float | None = None) -> float:
+    """`credits` are from 0 to 1, out of a `total` that there was to find. Ties rank together."""
+    scores, credits = np.ravel(scores), np.ravel(credits).astype(float)
+    _, rank, counts = np.unique(-scores, return_inverse=True, return_counts=True)
+    gains = np.bincount(rank, credits)
+    area = (gains * gains.cumsum() / counts.cumsum()).sum()
+    return round(float(area / ((credits.sum() if total is None else total) or 1)), 3)

@@ -15,8 +15,8 @@ from earmark.core.files import write_text
 from earmark.core.transcript import Transcript
 from earmark.formats.read import read_transcript
 from earmark.formats.write import render
-from earmark.lab.evaluation.squad import Paragraph, Truth, write_squad
-from earmark.lab.evaluation.voices import Voice, with_noise
+from earmark.lab.data.squad import Paragraph, Truth, write_squad
+from earmark.lab.data.voices import Voice, with_noise
 from earmark.models.runtime import in_parallel, once
 from earmark.text.excerpt import Excerpt
 
@@ -80,7 +80,7 @@ def speak(texts: Sequence[str], folder: Path, names: Sequence[str]) -> list[Path
 
 def _recognise(name: str, paths: list[Path], truths: list[Transcript]) -> Iterator[Transcript]:
     if name == "sphinx":
-        from earmark.lab.evaluation.sphinx import recognise
+        from earmark.lab.data.sphinx import recognise
 
         yield from recognise(paths, truths)
         return

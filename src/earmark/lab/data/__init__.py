@@ -1,0 +1,1 @@
+"""Reading and making the data that training and evaluation share."""
