@@ -1,12 +1,7 @@
 """Earmark turns recordings into something that you can question, on your own computer."""
 
-import os
 from importlib import import_module
 from typing import TYPE_CHECKING
-
-# Both libraries send usage data unless told not to before they are imported.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 if TYPE_CHECKING:
     from earmark.archive.archive import Archive as Archive

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from earmark.core.arrays import Floats, Samples
-from earmark.core.sample import DATA
-from earmark.models.runtime import once
+from earmark.models.catalogue import VAD
+from earmark.models.runtime import loaded
 from earmark.models.sessions import Session
+from earmark.models.store import shipped
 
 FRAME = 512
 CONTEXT = 64
@@ -18,9 +19,9 @@ TARGET_PEAK = 0.5
 MOST_GAIN = 300
 
 
-@once
+@loaded
 def _detector() -> Session:
-    return Session(DATA / "silero_vad.onnx")
+    return Session(shipped(VAD))
 
 
 def detect(blocks: Iterable[Samples]) -> Iterator[tuple[Samples, Floats]]:

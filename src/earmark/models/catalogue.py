@@ -1,12 +1,13 @@
-"""The models that Earmark uses, and how a user chooses others."""
+"""Every model that Earmark uses, and how a user chooses others."""
 
-import os
 from dataclasses import dataclass
+
+from earmark.models.runtime import setting
 
 
 @dataclass(frozen=True)
 class Family:
-    """An architecture. `name` is the module in this package that builds its graphs."""
+    """An architecture. The `build` of its `module`, by default `graphs/NAME`, writes its graphs."""
 
     name: str
     # Raise this when the graphs change, so that cached ones are built again.
@@ -15,6 +16,7 @@ class Family:
     files: tuple[str, ...]
     # Only speech models go to a GPU or into half precision.
     is_speech: bool = False
+    module: str | None = None
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Model:
     family: Family
     default: str
     licence: str
+    # The module whose `RECOGNISER` transcribes with it.
+    recogniser: str | None = None
 
     @property
     def variable(self) -> str:
@@ -36,7 +40,15 @@ class Model:
     @property
     def source(self) -> str:
         """A hub id or a folder."""
-        return os.environ.get(self.variable) or self.default
+        return setting(self.variable) or self.default
+
+
+@dataclass(frozen=True)
+class Shipped:
+    """A model in the package's `data` folder. Its `variable` names a file to use in its place."""
+
+    file: str
+    variable: str = ""
 
 
 _TOKENIZER = ("tokenizer.json", "vocab.json", "merges.txt", "vocab.txt", "tokenizer_config.json")
@@ -48,12 +60,18 @@ PARAKEET = Model(
     Family("parakeet", 1, ("parakeet_tdt",), ("tokenizer.json",), is_speech=True),
     "nvidia/parakeet-tdt-0.6b-v3",
     "CC BY 4.0",
+    "earmark.recognition.recognisers.parakeet",
 )
 _WHISPER = Family(
     "whisper", 1, ("whisper",), ("tokenizer.json", "generation_config.json"), is_speech=True
 )
 WHISPER = Model(
-    "whisper", "speech in other languages", _WHISPER, "openai/whisper-large-v3-turbo", "MIT"
+    "whisper",
+    "speech in other languages",
+    _WHISPER,
+    "openai/whisper-large-v3-turbo",
+    "MIT",
+    "earmark.recognition.recognisers.whisper",
 )
 TRANSLATOR = Model(
     "translator", "speech to English", _WHISPER, "openai/whisper-small", "Apache-2.0"
@@ -64,9 +82,10 @@ IDENTIFIER = Model(
 ENCODER_FEATURES = Model(
     "ears",
     "speech in taught languages",
-    Family("ears", 1, ("whisper",), (), is_speech=True),
+    Family("ears", 1, ("whisper",), (), True, "earmark.models.graphs.encoder_features"),
     TRANSLATOR.default,
     "Apache-2.0",
+    "earmark.recognition.recognisers.taught",
 )
 READER = Model(
     "reader",
@@ -109,7 +128,13 @@ INCIDENTS = Model(
     VECTORS.default,
     "Apache-2.0",
 )
+# Speech goes to the first recogniser here that knows its language.
 MODELS = (
-    *(PARAKEET, WHISPER, TRANSLATOR, IDENTIFIER, ENCODER_FEATURES),
+    *(PARAKEET, ENCODER_FEATURES, WHISPER, TRANSLATOR, IDENTIFIER),
     *(READER, VECTORS, RERANKER, RANKER, TAGGER, INCIDENTS),
 )
+
+VAD = Shipped("silero_vad.onnx")
+VOICE_FEATURES, VOICE_ENCODER = Shipped("voice_features.onnx"), Shipped("voice_encoder.onnx")
+CLEANER = Shipped("cleaner.onnx", "EARMARK_CLEANER")
+QUESTION_WORDING = Shipped("questions.safetensors", "EARMARK_QUESTION_WORDING")

@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime
 
-from earmark.core.errors import InputError, ModelError
-from earmark.models.runtime import once
+from earmark.core.errors import ModelError
+from earmark.models.onnx_runtime import onnxruntime
+from earmark.models.runtime import device, once
 from earmark.models.sessions import Session
 
-DEVICES = ("cpu", "cuda")
 CUDA = "CUDAExecutionProvider"
 CUDA_OPTIONS = {
     # The quickest choice of algorithm, since it is made again for every new length of audio.
@@ -39,20 +38,9 @@ probe (float16[1, 1, 1, 1] x) => (float y) {
 """
 
 
-def device() -> str:
-    return _known(os.environ.get("EARMARK_DEVICE") or DEVICES[0], "EARMARK_DEVICE")
-
-
 def use_device(name: str) -> None:
-    """Run speech models there from now on. If that cannot be done, nothing changes."""
-    check_device(_known(name, "The device"))
     os.environ["EARMARK_DEVICE"] = name
-
-
-def _known(name: str, setting: str) -> str:
-    if name not in DEVICES:
-        raise InputError(f"{setting} is {name!r}. Set it to {' or '.join(DEVICES)}.")
-    return name
+    check_device(device())
 
 
 @once

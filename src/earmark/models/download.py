@@ -4,12 +4,14 @@ import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
-from huggingface_hub import HfApi, get_hf_file_metadata, get_session, hf_hub_url
+from huggingface_hub import HfApi, constants, get_hf_file_metadata, get_session, hf_hub_url
 from huggingface_hub.constants import HF_HUB_DOWNLOAD_TIMEOUT
 from huggingface_hub.utils import build_hf_headers, hf_raise_for_status  # type: ignore[attr-defined]
 
 from earmark.core import progress
 from earmark.core.errors import ModelError
+
+constants.HF_HUB_DISABLE_TELEMETRY = True
 
 SHA256_DIGITS = 64
 

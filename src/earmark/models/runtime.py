@@ -1,15 +1,16 @@
-"""Running graphs: ONNX Runtime sessions and the threads that call them."""
+"""The settings, loaded models and threads that are in use. Each `Engine` has its own."""
 
+import inspect
 import os
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import Context, ContextVar, copy_context
 from functools import cache, wraps
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from earmark.core.errors import InputError
 
@@ -19,6 +20,40 @@ Arguments = ParamSpec("Arguments")
 
 # Past this many, memory grows faster than speed: each thread holds a piece's activations.
 MOST_DEFAULT_THREADS = 8
+
+
+class Runtime:
+    """`settings` are named as the environment's variables are."""
+
+    def __init__(self, settings: Mapping[str, str]) -> None:
+        self.settings = settings
+        self.loaders: dict[object, Callable[..., Any]] = {}
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        before = _current.set(self)
+        try:
+            yield
+        finally:
+            _current.reset(before)
+
+
+_DEFAULT = Runtime(os.environ)
+_current = ContextVar("runtime", default=_DEFAULT)
+_is_background = ContextVar("is_background", default=False)
+current = _current.get
+
+
+def setting(name: str, *choices: str) -> str:
+    """Empty if it is not set. With `choices` it must be one of them, and the first is usual."""
+    chosen = current().settings.get(name) or next(iter(choices), "")
+    if choices and chosen not in choices:
+        raise InputError(f"{name} is {chosen!r}. Set it to {' or '.join(choices)}.")
+    return chosen
+
+
+def device() -> str:
+    return setting("EARMARK_DEVICE", "cpu", "cuda")
 
 
 def once(load: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -34,8 +69,44 @@ def once(load: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     return locked
 
 
+def loaded(load: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Like `once`, but the result belongs to the runtime in use, and goes when that unloads."""
+
+    def kept(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        loaders = current().loaders
+        own: Callable[..., Result] = loaders.get(load) or loaders.setdefault(load, once(load))
+        return own(*args, **kwargs)
+
+    return kept
+
+
+def bound(cls: type[Item]) -> type[Item]:
+    """The public methods of each instance run in the runtime that it was made in."""
+
+    def in_own_runtime(method: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(method)
+        def run(self: Any, *args: Any, **kwargs: Any) -> Any:
+            with vars(self).setdefault("_runtime", current()).active():
+                result = method(self, *args, **kwargs)
+                return _within(copy_context(), result) if isinstance(result, Generator) else result
+
+        return run
+
+    for name, method in inspect.getmembers(cls, inspect.isfunction):
+        if name == "__init__" or not name.startswith("_"):
+            setattr(cls, name, in_own_runtime(method))
+    return cls
+
+
+def _within(context: Context, items: Generator[Item, Any, Any]) -> Iterator[Item]:
+    try:
+        yield from iter(lambda: context.run(next, items), context)
+    finally:
+        context.run(items.close)
+
+
 def thread_count() -> int:
-    if chosen := os.environ.get("EARMARK_THREADS"):
+    if chosen := setting("EARMARK_THREADS"):
         if not chosen.isdecimal() or int(chosen) < 1:
             raise InputError(f"EARMARK_THREADS is {chosen!r}. Set it to a whole number from 1 up.")
         return int(chosen)
@@ -43,17 +114,14 @@ def thread_count() -> int:
     return min(cores or 1, MOST_DEFAULT_THREADS)
 
 
-_is_patient = ContextVar("is_patient", default=False)
-
-
 @contextmanager
 def patiently() -> Iterator[None]:
     """Long work inside gets threads of its own, so that a question never queues behind it."""
-    before = _is_patient.set(True)
+    before = _is_background.set(True)
     try:
         yield
     finally:
-        _is_patient.reset(before)
+        _is_background.reset(before)
 
 
 def _give_way() -> None:
@@ -62,19 +130,16 @@ def _give_way() -> None:
         os.nice(10)
 
 
-@once
-def _threads(count: int, process: int, is_patient: bool) -> ThreadPoolExecutor:
+@loaded
+def _threads(count: int, process: int, is_background: bool) -> ThreadPoolExecutor:
     # Keyed by process too, because a forked child inherits the pool but not its threads.
-    return ThreadPoolExecutor(count, "earmark", _give_way if is_patient else None)
+    return ThreadPoolExecutor(count, "earmark", _give_way if is_background else None)
 
 
-def _pool() -> ThreadPoolExecutor:
-    return _threads(thread_count(), os.getpid(), _is_patient.get())
-
-
-def in_background(work: Callable[[], Result]) -> Future[Result]:
+def in_background(work: Callable[..., Result], *arguments: object) -> Future[Result]:
     """Start something that is needed later."""
-    return _pool().submit(work)
+    pool = _threads(thread_count(), os.getpid(), _is_background.get())
+    return pool.submit(copy_context().run, work, *arguments)
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
@@ -82,9 +147,8 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
 
     All callers share the threads, so `work` must not itself call this.
     """
-    threads, pool = thread_count(), _pool()
-    started = ((None, pool.submit(work, item)) for item in items)
-    return (result for _, result in in_order(started, lambda: threads))
+    started = ((None, in_background(work, item)) for item in items)
+    return (result for _, result in in_order(started, thread_count))
 
 
 def in_order(

@@ -5,15 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from earmark.core.errors import ModelError
 from earmark.core.sample import DATA
-
-# The environment variable, set when the package is imported, does not reach Windows' tracing.
-onnxruntime.disable_telemetry_events()
-
+from earmark.models.onnx_runtime import onnxruntime
 
 _PROBE = DATA / "saturation_probe.onnx"
 

@@ -4,32 +4,30 @@ import hashlib
 import os
 import re
 import shutil
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
 from platformdirs import user_data_path
 
 from earmark.core import progress
-from earmark.core.errors import InputError, ModelError
+from earmark.core.errors import ModelError
+from earmark.core.files import user_path
 from earmark.core.sample import DATA
 from earmark.models.adapter import Adapter, open_adapter
-from earmark.models.catalogue import Model
-from earmark.models.devices import check_device, device
+from earmark.models.catalogue import MODELS, Model, Shipped
+from earmark.models.runtime import device, setting
 
-PRECISIONS = ("int8", "float16", "float32")
 WEIGHTS = "model.safetensors"
 
 
 def home() -> Path:
-    chosen = os.environ.get("EARMARK_HOME")
-    return Path(chosen).expanduser() if chosen else user_data_path("earmark", appauthor=False)
+    return user_path(setting("EARMARK_HOME") or user_data_path("earmark", appauthor=False))
 
 
 def precision(is_speech: bool = False) -> str:
     """Text models are the same on every device, so that an archive's vectors stay comparable."""
-    chosen = os.environ.get("EARMARK_PRECISION") or PRECISIONS[0]
-    if chosen not in PRECISIONS:
-        raise InputError(f"EARMARK_PRECISION is {chosen!r}. Set it to {' or '.join(PRECISIONS)}.")
+    chosen = setting("EARMARK_PRECISION", "int8", "float16", "float32")
     if chosen == "float32":
         return chosen
     return "float16" if is_speech and (chosen == "float16" or device() == "cuda") else "int8"
@@ -54,7 +52,7 @@ def identity(model: Model) -> str:
 
 def adapter(model: Model) -> Adapter | None:
     """The one that the user names, or else Earmark's own if this is the model it was made for."""
-    chosen = os.environ.get(model.adapter_variable)
+    chosen = setting(model.adapter_variable)
     if not chosen:
         own = DATA / f"{model.job}.safetensors"
         return open_adapter(own) if model.source == model.default and own.exists() else None
@@ -77,7 +75,9 @@ def originals(model: Model, folder: Path | None = None) -> Path:
     if not (folder / WEIGHTS).exists():
         from earmark.models.download import download
 
-        download(model.source, ("config.json", *model.family.files, WEIGHTS), folder)
+        sharing = (other for other in (model, *MODELS) if other.source == model.source)
+        files = [name for other in sharing for name in other.family.files]
+        download(model.source, ("config.json", *files, WEIGHTS), folder)
     return folder
 
 
@@ -88,22 +88,39 @@ def location(model: Model) -> Path:
     return home() / "models" / (f"{name}-{changes.digest}" if changes else name)
 
 
+def shipped(model: Shipped) -> Path:
+    return user_path(setting(model.variable) or DATA / model.file)
+
+
+def made_by(model: Model | Shipped) -> str:
+    """A name for the exact weights and graphs, to store beside what they produce."""
+    if isinstance(model, Model):
+        return location(model).name
+    return f"{model.file}-{hashlib.sha256(shipped(model).read_bytes()).hexdigest()[:12]}"
+
+
 def prepare(model: Model) -> Path:
     """The folder of the model's graphs, downloaded and built if this is its first use."""
     folder = location(model)
     if folder.is_dir():
         return folder
-    check_device(device())
     from filelock import FileLock
 
-    workshop = home() / "building" / folder.name
+    from earmark.models.devices import check_device
+
+    check_device(device())
+    workshop = home() / "building" / identity(model)
     try:
         workshop.mkdir(parents=True, exist_ok=True)
         folder.parent.mkdir(exist_ok=True)
-        lock = FileLock(f"{workshop}.lock")
-        with progress.task(f"Preparing {model.source}, once"), lock:
+        with progress.task(f"Preparing {model.source}, once"), FileLock(f"{workshop}.lock"):
             if not folder.is_dir():
-                _build(model, workshop).rename(folder)
+                _build(model, workshop)
+                # Jobs that share these weights would each have to download them again.
+                for other in MODELS:
+                    with suppress(ModelError):
+                        if other.source == model.source and not location(other).is_dir():
+                            _build(other, workshop)
             shutil.rmtree(workshop, ignore_errors=True)
     except OSError as error:
         raise ModelError(
@@ -113,7 +130,7 @@ def prepare(model: Model) -> Path:
     return folder
 
 
-def _build(model: Model, workshop: Path) -> Path:
+def _build(model: Model, workshop: Path) -> None:
     from safetensors import SafetensorError
 
     from earmark.models.graphs.weights import Checkpoint
@@ -132,9 +149,8 @@ def _build(model: Model, workshop: Path) -> Path:
             weights = Checkpoint(source, advance, adapter(model))
             if (kind := weights.config["model_type"]) not in family.model_types:
                 raise ValueError(f"its type is {kind}")
-            import_module(
-                f"earmark.models.graphs.{family.name.replace('ears', 'encoder_features')}"
-            ).build(weights, graphs, int8, **options)
+            builder = import_module(family.module or f"earmark.models.graphs.{family.name}")
+            builder.build(weights, graphs, int8, **options)
     except (FileNotFoundError, KeyError, TypeError, ValueError, SafetensorError) as error:
         shutil.rmtree(workshop)
         raise ModelError(
@@ -144,4 +160,4 @@ def _build(model: Model, workshop: Path) -> Path:
     for path in graphs.iterdir():
         with path.open("r+b") as file:
             os.fsync(file.fileno())
-    return graphs
+    graphs.rename(location(model))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from earmark.core.viterbi import steadiest_path
-from earmark.models.runtime import once
+from earmark.models.runtime import loaded
 from earmark.text.languages import NAMES
 from earmark.text.terms import terms
 
@@ -25,7 +25,7 @@ _ENGLISH_WORDS = frozenset(
 )
 
 
-@once
+@loaded
 def load() -> "LanguageIdentifier":
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 

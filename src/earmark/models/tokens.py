@@ -5,10 +5,10 @@ from pathlib import Path
 
 from tokenizers import Encoding, Tokenizer
 
-from earmark.models.runtime import once
+from earmark.models.runtime import loaded
 
 _first_copies: dict[bytes, str] = {}
-_load = once(Tokenizer.from_file)
+_load = loaded(Tokenizer.from_file)
 
 
 class Splitter:

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from earmark.core.arrays import Floats, Samples
-from earmark.core.sample import DATA
-from earmark.models.runtime import once
+from earmark.models.catalogue import VOICE_ENCODER, VOICE_FEATURES
+from earmark.models.runtime import loaded
 from earmark.models.sessions import Session
+from earmark.models.store import shipped
 
-FEATURES, ENCODER = DATA / "voice_features.onnx", DATA / "voice_encoder.onnx"
+FEATURES, ENCODER = shipped(VOICE_FEATURES), shipped(VOICE_ENCODER)
 BANDS, FRAMES_A_SECOND = 40, 100
 # The mean power of a band in speech at -30 dBFS, the level that the encoder expects.
 USUAL_POWER = 0.01
@@ -22,7 +23,10 @@ def unit(vectors: Floats) -> Floats:
 
 class Encoder:
     def __init__(self) -> None:
-        self._features, self._encode = Session(FEATURES), Session(ENCODER)
+        self._features, self._encode = (
+            Session(shipped(VOICE_FEATURES)),
+            Session(shipped(VOICE_ENCODER)),
+        )
 
     def __call__(self, samples: Samples, windows: Sequence[tuple[float, float]]) -> Floats:
         """A vector for each window, whose times count from the start of the samples."""
@@ -36,4 +40,4 @@ class Encoder:
         return unit(self._encode(windows=batch, lengths=lengths)[0])
 
 
-load = once(Encoder)
+load = loaded(Encoder)

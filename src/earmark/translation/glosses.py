@@ -1,12 +1,12 @@
 """What a taught language has in place of a translation."""
 
 from earmark.models.languages import is_taught
-from earmark.models.runtime import once
+from earmark.models.runtime import loaded
 from earmark.recognition.taught.language import Language, load
 from earmark.translation.glossary import Gloss, Glossary
 
 
-@once
+@loaded
 def _glossary(language: Language) -> Glossary:
     return Glossary(language.glossary, language.names)
 

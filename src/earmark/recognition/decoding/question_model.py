@@ -1,8 +1,6 @@
 """Language models for a spoken question (Stoyanchev et al. 2008): its topic, and its wording."""
 
-import os
 from collections.abc import Iterable, Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +9,14 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save
 
 from earmark.core.errors import ModelError
-from earmark.core.files import replacing, user_path
-from earmark.core.sample import DATA
+from earmark.core.files import replacing
+from earmark.models.catalogue import QUESTION_WORDING
+from earmark.models.runtime import loaded
+from earmark.models.store import shipped
 from earmark.recognition.decoding.biasing import Tokens
 from earmark.recognition.decoding.ngrams import ORDER, Fusion, Ngrams
 
-VARIABLE = "EARMARK_QUESTION_WORDING"
+VARIABLE = QUESTION_WORDING.variable
 # The paper's lambda: the passages' share of the mixture.
 TOPIC_SHARE = 0.75
 
@@ -25,15 +25,14 @@ def fusion(
     tokens: Tokens, passages: Sequence[str], wording: bool = True, share: float = TOPIC_SHARE
 ) -> Fusion | None:
     shares = [(Ngrams.of(map(tokens.numbers, passages)), share)] if passages else []
-    recogniser, asked = _wording(os.environ.get(VARIABLE))
+    recogniser, asked = _wording(shipped(QUESTION_WORDING))
     if wording and recogniser == tokens.recogniser:
         shares.append((asked, 1 - share))
     return Fusion(shares, tokens) if shares else None
 
 
-@cache
-def _wording(chosen: str | None) -> tuple[str, Ngrams]:
-    path = user_path(chosen) if chosen else DATA / "questions.safetensors"
+@loaded
+def _wording(path: Path) -> tuple[str, Ngrams]:
     try:
         arrays = load_file(path)
         recogniser = safe_open(path, "numpy").metadata()["recogniser"]  # type: ignore[no-untyped-call]

@@ -6,8 +6,8 @@ import numpy as np
 
 from earmark.core.arrays import Floats, Samples
 from earmark.models.catalogue import ENCODER_FEATURES
-from earmark.models.devices import device, session_on
-from earmark.models.runtime import once
+from earmark.models.devices import session_on
+from earmark.models.runtime import device, loaded
 from earmark.models.sessions import Session
 from earmark.models.store import prepare
 from earmark.recognition.networks.whisper import PAIR_OF_FRAMES, WINDOW
@@ -30,7 +30,7 @@ class FeatureEncoder:
         return np.concatenate(rows)
 
 
-_load = once(FeatureEncoder)
+_load = loaded(FeatureEncoder)
 
 
 def load() -> FeatureEncoder:

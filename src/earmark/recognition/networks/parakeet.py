@@ -12,8 +12,8 @@ from tokenizers import Tokenizer
 
 from earmark.core.arrays import Floats, Samples
 from earmark.models.catalogue import PARAKEET
-from earmark.models.devices import device, session_on
-from earmark.models.runtime import once
+from earmark.models.devices import session_on
+from earmark.models.runtime import device, loaded, once
 from earmark.models.sessions import Session
 from earmark.models.store import identity, prepare
 from earmark.recognition.decoding.biasing import UNBIASED, Biasing, Tokens
@@ -164,7 +164,7 @@ def mixes_scripts(words: list[Recognised]) -> bool:
     return len({bool(CYRILLIC.search(w.text) or GREEK.search(w.text)) for w in words}) > 1
 
 
-_load = once(Parakeet)
+_load = loaded(Parakeet)
 
 
 def load() -> Parakeet:

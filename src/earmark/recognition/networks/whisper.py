@@ -13,9 +13,9 @@ from tokenizers import Tokenizer
 from earmark.core.arrays import Floats, Samples
 from earmark.core.sample import SAMPLE_RATE
 from earmark.models.catalogue import Model
-from earmark.models.devices import device, session_on
+from earmark.models.devices import session_on
 from earmark.models.languages import known_code
-from earmark.models.runtime import once
+from earmark.models.runtime import device, loaded
 from earmark.models.sessions import Session
 from earmark.models.store import prepare
 from earmark.models.whisper_cache import Cache, decoder_inputs, empty_past
@@ -181,7 +181,7 @@ def _repeated(tokens: list[int]) -> int:
     return 0
 
 
-_load = once(Whisper)
+_load = loaded(Whisper)
 
 
 def load(model: Model) -> Whisper:

@@ -14,7 +14,7 @@ from earmark.core.transcript import Segment
 from earmark.formats.name_lists import Name
 from earmark.models.catalogue import ENCODER_FEATURES
 from earmark.models.languages import taught_codes
-from earmark.models.runtime import once
+from earmark.models.runtime import loaded, once
 from earmark.models.store import identity
 from earmark.recognition.decoding.beam import Scorer, search
 from earmark.recognition.decoding.biasing import UNBIASED, Biasing, Tokens
@@ -75,7 +75,7 @@ def _boost(names: Sequence[Name], tokens: Tokens) -> Scorer | None:
     return NameBias(names, tokens) if names else None
 
 
-recogniser = once(Recogniser)
+recogniser = loaded(Recogniser)
 
 
 def name_speller() -> Callable[[Segment], Segment]:

@@ -16,7 +16,7 @@ from earmark.core.errors import InputError, ModelError
 from earmark.core.files import replacing
 from earmark.formats.name_lists import Name
 from earmark.models.languages import is_taught, taught_codes, taught_path
-from earmark.models.runtime import once
+from earmark.models.runtime import loaded
 from earmark.recognition.decoding.ngrams import Ngrams
 from earmark.recognition.taught.alphabet import Alphabet
 
@@ -82,7 +82,7 @@ def read(path: Path) -> Language:
         ) from error
 
 
-@once
+@loaded
 def _read(path: Path, stamp: object) -> Language:
     return replace(read(path), code=path.stem)
 
