@@ -1,4 +1,4 @@
-"""Each export opens in a reader that others wrote."""
+"""Each export opens again with its text and times, however awkward they are."""
 
 import csv
 from dataclasses import replace
@@ -17,7 +17,7 @@ ODD = '=1+1 <b>"R&D"</b> 张伟'
 AWKWARD = Transcript(
     (
         replace(Segment.spread(ODD, 1, 4), speaker='A "B" <C>', language="en"),
-        replace(Segment.spread("overlap\x0b ping", 3, 5), speaker='A "B" <C>', language="en"),
+        replace(Segment.spread("overlap\x0b p\x00ing", 3, 5), speaker='A "B" <C>', language="en"),
         replace(Segment.spread("no length", 5, 5), speaker="Bo", language="en"),
         Segment("", 6, 7, understood=False),
         replace(Segment.spread("مرحبا بكم", 8, 9), language="ar", translation="Welcome"),

@@ -6,11 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
-from xml.etree.ElementTree import Element, SubElement, indent
+
+from praatio.utilities.textgrid_io import getTextgridAsStr  # type: ignore[import-untyped]
+from pympi import Elan  # type: ignore[import-untyped]
 
 from earmark.core.transcript import Segment
-from earmark.formats import NOT_UNDERSTOOD
-from earmark.formats.markup import as_xml
+from earmark.formats import NOT_UNDERSTOOD, printable
 
 
 class Interval(NamedTuple):
@@ -21,29 +22,20 @@ class Interval(NamedTuple):
     text: str
 
 
-class Tier(NamedTuple):
-    name: str
-    speaker: str | None
-    intervals: list[Interval]
-
-
-def tiers(segments: Sequence[Segment]) -> list[Tier]:
-    found: dict[tuple[str | None, str], list[Interval]] = defaultdict(list)
+def _tiers(segments: Sequence[Segment]) -> dict[tuple[str, str], list[Interval]]:
+    """By their name and speaker."""
+    found = defaultdict(list)
     for s in segments:
-        entries = [
+        speaker = printable(s.speaker or "")
+        for kind, start, end, text in (
             ("text", s.start, s.end, s.text if s.understood else NOT_UNDERSTOOD),
             *(("words", word.start, word.end, word.text) for word in s.words),
             ("English", s.start, s.end, s.translation),
-        ]
-        for kind, start, end, text in entries:
+        ):
             if text and start is not None and end is not None:
-                found[s.speaker, kind].append(
-                    Interval(round(start * 1000), round(end * 1000), text)
-                )
-    return [
-        Tier(f"{speaker} - {kind}" if speaker else kind, speaker, list(_apart(intervals)))
-        for (speaker, kind), intervals in found.items()
-    ] or [Tier("text", None, [])]
+                interval = Interval(round(start * 1000), round(end * 1000), printable(text))
+                found[f"{speaker} - {kind}" if speaker else kind, speaker].append(interval)
+    return {tier: list(_apart(own)) for tier, own in found.items()} or {("text", ""): []}
 
 
 def _apart(intervals: list[Interval]) -> Iterator[Interval]:
@@ -56,70 +48,28 @@ def _apart(intervals: list[Interval]) -> Iterator[Interval]:
 
 
 def write_textgrid(segments: Sequence[Segment], duration: float | None) -> str:
-    listed = tiers(segments)
-    ends = (tier.intervals[-1].end for tier in listed if tier.intervals)
-    last = max(round((duration or 0) * 1000), 1, *ends)
-    lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', "", *_extent(0, last, 0)]
-    lines += ["tiers? <exists>", f"size = {len(listed)}", "item []:"]
-    for number, tier in enumerate(listed, 1):
-        filled = list(_without_gaps(tier.intervals, last))
-        lines += [f"    item [{number}]:", '        class = "IntervalTier"']
-        lines += [f"        name = {_quoted(tier.name)}", *_extent(0, last, 8)]
-        lines.append(f"        intervals: size = {len(filled)}")
-        for place, (start, end, text) in enumerate(filled, 1):
-            lines += [f"        intervals [{place}]:", *_extent(start, end, 12)]
-            lines.append(f"            text = {_quoted(text)}")
-    return "\n".join(lines) + "\n"
-
-
-def _extent(start: int, end: int, depth: int) -> list[str]:
-    return [f"{' ' * depth}xmin = {start / 1000}", f"{' ' * depth}xmax = {end / 1000}"]
-
-
-def _quoted(text: str) -> str:
-    return '"' + " ".join(text.split()).replace('"', '""') + '"'
-
-
-def _without_gaps(intervals: list[Interval], last: int) -> Iterator[Interval]:
-    reached = 0
-    for interval in intervals:
-        if interval.start > reached:
-            yield Interval(reached, interval.start, "")
-        yield interval
-        reached = interval.end
-    if last > reached:
-        yield Interval(reached, last, "")
+    tiers = _tiers(segments)
+    ends = (own[-1].end / 1000 for own in tiers.values() if own)
+    extent = {"xmin": 0, "xmax": max(round(duration or 0, 3), 0.001, *ends)}
+    listed = []
+    for (name, _), intervals in tiers.items():
+        entries = [(start / 1000, end / 1000, text) for start, end, text in intervals]
+        listed.append({"class": "IntervalTier", "name": name, "entries": entries, **extent})
+    return str(getTextgridAsStr({"tiers": listed, **extent}, "long_textgrid", True))
 
 
 def write_eaf(segments: Sequence[Segment], name: str | None) -> str:
     """The audio is linked by its name alone: a path would tell others about the user's computer."""
-    now = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
-    root = Element("ANNOTATION_DOCUMENT", AUTHOR="", DATE=now, FORMAT="3.0", VERSION="3.0")
-    root.set("xmlns:xsi", "http://www.w3.org/2001/XMLSchema-instance")
-    root.set("xsi:noNamespaceSchemaLocation", "http://www.mpi.nl/tools/elan/EAFv3.0.xsd")
-    header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
-    file = Path(name or "").name
-    kind = mimetypes.guess_type(Path("a").with_suffix(Path(file).suffix))[0] or ""
+    eaf, file = Elan.Eaf(author=""), printable(Path(name or "").name)
+    # pympi's own date is malformed in time zones with half hours.
+    eaf.adocument["DATE"] = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
+    kind = mimetypes.guess_type(f"a{Path(file).suffix}")[0] or ""
     if kind.startswith(("audio/", "video/")):
-        link = {"MEDIA_URL": f"file:///{file}", "RELATIVE_MEDIA_URL": f"./{file}"}
-        SubElement(header, "MEDIA_DESCRIPTOR", link, MIME_TYPE=kind)
-    slots, times = SubElement(root, "TIME_ORDER"), list[int]()
-    for tier in tiers(segments):
-        element = SubElement(root, "TIER", LINGUISTIC_TYPE_REF="speech", TIER_ID=tier.name)
-        element.set("PARTICIPANT", tier.speaker or "")
-        for start, end, text in tier.intervals:
-            times += [start, end]
-            annotation = SubElement(
-                SubElement(element, "ANNOTATION"),
-                "ALIGNABLE_ANNOTATION",
-                ANNOTATION_ID=f"a{len(times) // 2}",
-                TIME_SLOT_REF1=f"ts{len(times) - 1}",
-                TIME_SLOT_REF2=f"ts{len(times)}",
-            )
-            SubElement(annotation, "ANNOTATION_VALUE").text = text
-    for number, time in sorted(enumerate(times, 1), key=lambda slot: slot[1]):
-        SubElement(slots, "TIME_SLOT", TIME_SLOT_ID=f"ts{number}", TIME_VALUE=str(time))
-    SubElement(header, "PROPERTY", NAME="lastUsedAnnotationId").text = str(len(times) // 2)
-    SubElement(root, "LINGUISTIC_TYPE", LINGUISTIC_TYPE_ID="speech", TIME_ALIGNABLE="true")
-    indent(root)
-    return as_xml(root)
+        eaf.add_linked_file(f"file:///{file}", f"./{file}", kind)
+    eaf.remove_tier("default")
+    eaf.properties.clear()
+    for (tier, speaker), intervals in _tiers(segments).items():
+        eaf.add_tier(tier, part=speaker)
+        for interval in intervals:
+            eaf.add_annotation(tier, *interval)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{Elan.to_string(eaf)}'

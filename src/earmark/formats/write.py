@@ -13,10 +13,8 @@ from earmark.core.times import span
 from earmark.core.transcript import Segment, Transcript, is_unnamed
 from earmark.formats import ENGLISH_MARK, NOT_UNDERSTOOD, WRITTEN_FORMATS, format_named
 from earmark.formats.cues import cues
-from earmark.formats.document import write_docx
 from earmark.formats.subtitles import write_srt, write_vtt
 from earmark.formats.tables import as_csv
-from earmark.formats.tiers import write_eaf, write_textgrid
 
 
 def render(transcript: Transcript, format: str = "txt", *, name: str | None = None) -> str:
@@ -37,19 +35,22 @@ def render(transcript: Transcript, format: str = "txt", *, name: str | None = No
             raise InputError("A docx file is not text. Save it with write_transcript.")
     if any(segment.start is None for segment in shown):
         raise InputError(f"This transcript has no times, which {format} needs. Choose txt or json.")
-    match format:
-        case "ctm":
-            return _ctm(transcript, name)
-        case "textgrid":
-            return write_textgrid(shown, transcript.duration)
-        case "eaf":
-            return write_eaf(shown, name)
+    if format == "ctm":
+        return _ctm(transcript, name)
+    if format in ("textgrid", "eaf"):
+        # The libraries for documents are slow to import, and seldom needed.
+        from earmark.formats.tiers import write_eaf, write_textgrid
+
+        duration = transcript.duration
+        return write_eaf(shown, name) if format == "eaf" else write_textgrid(shown, duration)
     write = write_srt if format == "srt" else write_vtt
     return write(cue for segment in shown for cue in cues(segment, segment.translation))
 
 
 def file_content(transcript: Transcript, format: str, name: str | None = None) -> bytes:
     if format_named(format) == "docx":
+        from earmark.formats.document import write_docx
+
         return write_docx(_shown(transcript), name)
     return render(transcript, format, name=name).encode()
 
