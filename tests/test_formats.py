@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from itertools import pairwise
 
 import pysubs2
@@ -9,6 +11,7 @@ from hypothesis import strategies as st
 
 from earmark import EarmarkError, Segment, Transcript, Word, read_transcript, render
 from earmark.formats.read import from_text
+from earmark.formats.tables import table_rows
 
 CLEAN = (
     "1\n00:00:01,000 --> 00:00:03,500\nThe café on the quay\nwas “closed” for Noël.\n\n"
@@ -232,3 +235,17 @@ def test_sentences_survive_abbreviations_and_wrapped_lines():
         "Why?",
         "End",
     ]
+
+
+def test_reading_subtitles_loads_no_engine_for_models_sound_or_documents(tmp_path):
+    path = write(tmp_path / "a.srt", "1\n00:00:00,000 --> 00:00:02,000\nHello there.\n")
+    program = "import sys, earmark; print(earmark.read_transcript(sys.argv[1]).text, *sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", program, path], text=True)
+    assert printed.startswith("Hello there.")
+    assert not {"onnxruntime", "av", "docx", "praatio", "pympi"}.intersection(printed.split())
+
+
+def test_a_common_voice_table_keeps_its_quotation_marks(tmp_path):
+    text = 'path\tsentence\na.mp3\t"Stop, he said.\nb.mp3\tGo."\n'
+    rows = table_rows(text, tmp_path, quote=None)
+    assert rows[1:] == [["a.mp3", '"Stop, he said.'], ["b.mp3", 'Go."']]

@@ -9,18 +9,18 @@ from typing import NamedTuple
 
 from earmark.core.errors import InputError
 from earmark.core.files import read_text, refuse_document, user_path
-from earmark.formats.tables import cell, table_rows
+from earmark.formats.tables import cell, column_headed, table_rows
 from earmark.text.terms import terms
 
 MOST_NAMES, LONGEST_NAME = 200_000, 200
 _BULLET = re.compile(r"^(?:[-*•·–]|\d+[.)])\s+")
 _BETWEEN_NAMES = re.compile(r"[,;，；、]")
-_NAME_HEADINGS = {"name", "names", "full name", "nombre", "nom", "имя", "姓 名", "名 字", "名 称"}
-_SOUND_HEADINGS = {"sound", "sounds", "sounds like", "pronunciation", "pronounced"}
+_NAME_HEADINGS = ("full name", "name", "names", "nombre", "nom", "имя", "姓名", "名字", "名称")
+_SOUND_HEADINGS = ("sound", "sounds", "sounds like", "pronunciation", "pronounced")
 
 
 class Name(NamedTuple):
-    """How a name is written and, if that is no guide, how it sounds."""
+    """How a name is written and, if that misleads, how it sounds."""
 
     written: str
     sound: str | None = None
@@ -79,17 +79,15 @@ def _on_line(line: str) -> list[str]:
 
 def _from_table(text: str, file: Path, column: str | None) -> list[str]:
     rows = table_rows(text, file)
-    wanted = {" ".join(terms(column))} if column else _NAME_HEADINGS
     filled = sorted({at for row in rows for at, own in enumerate(row) if own.strip()})
     by_number = int(column) - 1 if column and column.isdecimal() else None
     for number, row in enumerate(rows[:5]):
-        headings = [" ".join(terms(own)) for own in row]
-        at = next((n for n, h in enumerate(headings) if h in wanted), None)
+        at = column_headed(row, [column] if column else _NAME_HEADINGS)
         if by_number is not None:
-            is_heading = _NAME_HEADINGS.intersection([*headings, *" ".join(headings).split()])
-            at = by_number if is_heading else None
+            has_headings = column_headed([*row, *terms(" ".join(row))], _NAME_HEADINGS) is not None
+            at = by_number if has_headings else None
         if at is not None:
-            sound = next((n for n, h in enumerate(headings) if h in _SOUND_HEADINGS), None)
+            sound = column_headed(row, _SOUND_HEADINGS)
             return [f"{cell(row, at)}={cell(row, sound)}" for row in rows[number + 1 :]]
     if by_number in filled or (len(filled) <= 1 and not column):
         return [cell(row, by_number if column else filled[0]) for row in rows]

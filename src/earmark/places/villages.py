@@ -10,7 +10,7 @@ from typing import NamedTuple
 from earmark.core.errors import InputError
 from earmark.core.files import read_text, refuse_document, user_path
 from earmark.formats.name_lists import read_names
-from earmark.formats.tables import cell, table_rows
+from earmark.formats.tables import cell, column_headed, table_rows
 from earmark.text.terms import terms
 
 # In order of preference.
@@ -21,7 +21,7 @@ _HEADINGS = {
     "longitude": "longitude lon lng long longitud lange долгота 经度 boylam x".split(),
     "also": "also aliases alias alternatenames othernames".split(),
 }
-# Words that may stand beside those in a heading.
+# "Village name" and "GPS lat" will do as headings, but not "District name" or "Long term need".
 _BESIDE = {
     *"name names known as gps dd deg degrees decimal wgs84 point coord n s e w geo loc".split()
 }
@@ -62,7 +62,7 @@ def read_villages(path: Path) -> list[Village]:
     refuse_document(path, "places", "CSV")
     rows = table_rows(read_text(path), path)
     tables = [
-        (number, {role: _column(row, headings) for role, headings in _HEADINGS.items()})
+        (number, {role: column_headed(row, own, _BESIDE) for role, own in _HEADINGS.items()})
         for number, row in enumerate(rows[:5])
     ]
     for number, columns in tables:
@@ -79,17 +79,6 @@ def read_villages(path: Path) -> list[Village]:
         if columns["name"] is not None:
             return _listed(path, rows[number], rows[number + 1 :], *columns.values())
     return [Village(name.written) for name in read_names(path)]
-
-
-def _column(row: list[str], headings: list[str]) -> int | None:
-    """ "Village name" and "GPS lat" will do, but not "District name" or "Long term need"."""
-    for heading in headings:
-        for at, words in enumerate(map(terms, row)):
-            if "".join(words) == heading or (
-                heading in words and set(words) <= {heading, *_BESIDE}
-            ):
-                return at
-    return None
 
 
 def _listed(

@@ -1,7 +1,5 @@
 """A speaker's recordings with their text, in the layouts that people have them in."""
 
-import csv
-import io
 import re
 import statistics
 from collections import defaultdict
@@ -19,6 +17,7 @@ from earmark.core.errors import InputError
 from earmark.core.files import read_text
 from earmark.core.sample import SAMPLE_RATE
 from earmark.formats.read import read_transcript
+from earmark.formats.tables import cell, column_headed, table_rows
 from earmark.models.runtime import in_parallel
 from earmark.pipeline.discovery import MEDIA, discover
 from earmark.recognition.taught.alphabet import Alphabet, plain
@@ -46,26 +45,23 @@ class Reading(NamedTuple):
 
 def _common_voice(path: Path) -> Iterator[Clip]:
     # Its sentences hold quotation marks that quote nothing.
-    text = io.StringIO(read_text(path))
-    if path.suffix.lower() == ".tsv":
-        table = csv.DictReader(text, delimiter="\t", quoting=csv.QUOTE_NONE)
-    else:
-        table = csv.DictReader(text)
-    if not {"path", "sentence"} <= set(table.fieldnames or ()):
+    quote = None if path.suffix.lower() == ".tsv" else '"'
+    heading, *rows = table_rows(read_text(path), path, quote) or [[]]
+    columns = [column_headed(heading, [name]) for name in ("path", "sentence", "client_id")]
+    if None in columns[:2]:
         raise InputError(
             f"{path} is not a Common Voice table. Give tabs, and the columns path and sentence."
         )
-    for row in filter(lambda row: row["path"], table):
-        if None in row:
-            raise InputError(
-                f"Line {table.line_num} of {path} has too many cells. Save it with tabs."
-            )
-        places = [path.parent / "clips" / row["path"], path.parent / row["path"]]
+    for row in rows:
+        name, sentence, speaker = (cell(row, at) for at in columns)
+        if not name:
+            continue
+        if len(row) > len(heading):
+            raise InputError(f"The row of {name} in {path} has too many cells. Save it with tabs.")
+        places = [path.parent / "clips" / name, path.parent / name]
         if not (audio := next(filter(Path.is_file, places), None)):
-            raise InputError(
-                f"Line {table.line_num} of {path} names {places[0]}, which is not there."
-            )
-        yield Clip(audio, row["sentence"] or "", None, row.get("client_id"))
+            raise InputError(f"{path} names {places[0]}, which is not there.")
+        yield Clip(audio, sentence, None, speaker or None)
 
 
 def _paired(folder: Path) -> Iterator[Clip]:
