@@ -6,11 +6,16 @@ from pathlib import Path
 
 from earmark.core.errors import InputError
 from earmark.models.store import home
-from earmark.text.languages import CODES, NAMES
+from earmark.text.languages import NAMES, code_of
 from earmark.text.terms import fold
 
 TAUGHT_SUFFIX = ".earmark"
 _CODE = re.compile(r"[a-z]{2,20}(-[a-z\d]{1,20}){0,3}")
+# In a file's name, as in talk.may.txt, these are words more often than they are codes.
+_ALSO_WORDS = frozenset(
+    """als arm bak bel ben bos bur cat chi fao geo hat ice in ji kan kat lat lin mac mal mao mar may
+    mo mol mon mri nor pan per pus rum san sin som sun tam tat tel vie wel""".split()
+)
 
 
 def taught_path(code: str) -> Path:
@@ -28,21 +33,28 @@ def taught_codes() -> list[str]:
 
 def code_to_teach(language: str) -> str:
     name = fold(language).strip().replace("_", "-")
-    if not _CODE.fullmatch(code := CODES.get(name, name)):
+    code = name if is_taught(name) else code_of(name) or name
+    if not _CODE.fullmatch(code):
         raise InputError(f"{language!r} cannot be a language's code. Give Latin letters, as in lg.")
     return code
 
 
-def known_code(language: str) -> str | None:
-    """The code for a name such as `Mandarin` or a tag such as `zh-CN`."""
+def _code(language: str) -> str | None:
     name = " ".join(fold(language).split())
     if is_taught(tag := name.replace("_", "-")):
         return tag
-    return CODES.get(name) or CODES.get(re.split(r"\s*[-_(]", name)[0])
+    return code_of(re.split(r"\s*[-_(]", name)[0])
+
+
+def known_code(text: str) -> str | None:
+    """For text that may be no language at all, such as a part of a file's name."""
+    code, is_word = _code(text), re.split("[-_ (]", text.lower())[0] in _ALSO_WORDS
+    return None if is_word and not is_taught(code) else code
 
 
 def language_code(language: str) -> str:
-    if code := known_code(language):
+    """The code for a name such as `Mandarin` or a tag such as `zh-CN`."""
+    if code := _code(language):
         return code
     near = get_close_matches(language.title(), NAMES.values(), 1, 0.75)
     remedy = (

@@ -1,32 +1,49 @@
 """Language codes, and the ways in which people write them."""
 
+from functools import cache
+
 from earmark.text.terms import fold
 
-# ISO 639 code, then the English name, then other names that are accepted.
+# The languages that Whisper knows, under its names for them.
 _TABLE = """
-af Afrikaans; am Amharic amh; ar Arabic ara العربية; as Assamese; az Azerbaijani Azeri;
-ba Bashkir; be Belarusian; bg Bulgarian bul български; bn Bengali Bangla; bo Tibetan;
-br Breton; bs Bosnian; ca Catalan Valencian; cs Czech ces čeština; cy Welsh;
-da Danish dan dansk; de German deu ger Deutsch; el Greek ell ελληνικά; en English eng;
-es Spanish spa español Castilian; et Estonian est eesti; eu Basque;
-fa Persian Farsi Dari; fi Finnish fin suomi; fo Faroese; fr French fra fre français;
-gl Galician; gu Gujarati; ha Hausa; haw Hawaiian; he Hebrew iw; hi Hindi hin;
-hr Croatian hrv hrvatski; ht Haitian Haitian_Creole; hu Hungarian hun magyar;
-hy Armenian; id Indonesian; is Icelandic; it Italian ita italiano; ja Japanese jpn 日本語;
-jv Javanese jw; ka Georgian; kk Kazakh; km Khmer; kn Kannada; ko Korean kor 한국어;
-la Latin; lb Luxembourgish; ln Lingala; lo Lao; lt Lithuanian lit lietuvių;
-lv Latvian lav latviešu; mg Malagasy; mi Maori; mk Macedonian; ml Malayalam;
-mn Mongolian; mr Marathi; ms Malay; mt Maltese mlt Malti; my Burmese Myanmar; ne Nepali;
-nl Dutch nld Nederlands Flemish; nn Nynorsk; no Norwegian nb norsk; oc Occitan;
-pa Punjabi; pl Polish pol polski; ps Pashto; pt Portuguese por português;
-ro Romanian ron română Moldovan; ru Russian rus русский; sa Sanskrit; sd Sindhi;
-si Sinhala Sinhalese; sk Slovak slk slovenčina; sl Slovenian slv Slovene slovenščina;
-sn Shona; so Somali; sq Albanian; sr Serbian; su Sundanese; sv Swedish swe svenska;
-sw Swahili Kiswahili; ta Tamil; te Telugu; tg Tajik; th Thai; tk Turkmen;
-tl Tagalog Filipino fil; tr Turkish tur Türkçe; tt Tatar; uk Ukrainian ukr українська;
-ur Urdu; uz Uzbek; vi Vietnamese; yi Yiddish; yo Yoruba; yue Cantonese 粵語 粤语;
-zh Chinese Mandarin Mandarin_Chinese Simplified_Chinese Traditional_Chinese zho cmn 中文 普通话 汉语
+af Afrikaans; am Amharic; ar Arabic; as Assamese; az Azerbaijani; ba Bashkir; be Belarusian;
+bg Bulgarian; bn Bengali; bo Tibetan; br Breton; bs Bosnian; ca Catalan; cs Czech; cy Welsh;
+da Danish; de German; el Greek; en English; es Spanish; et Estonian; eu Basque; fa Persian;
+fi Finnish; fo Faroese; fr French; gl Galician; gu Gujarati; ha Hausa; haw Hawaiian; he Hebrew;
+hi Hindi; hr Croatian; ht Haitian; hu Hungarian; hy Armenian; id Indonesian; is Icelandic;
+it Italian; ja Japanese; jv Javanese; ka Georgian; kk Kazakh; km Khmer; kn Kannada; ko Korean;
+la Latin; lb Luxembourgish; ln Lingala; lo Lao; lt Lithuanian; lv Latvian; mg Malagasy; mi Maori;
+mk Macedonian; ml Malayalam; mn Mongolian; mr Marathi; ms Malay; mt Maltese; my Burmese; ne Nepali;
+nl Dutch; nn Nynorsk; no Norwegian; oc Occitan; pa Punjabi; pl Polish; ps Pashto; pt Portuguese;
+ro Romanian; ru Russian; sa Sanskrit; sd Sindhi; si Sinhala; sk Slovak; sl Slovenian; sn Shona;
+so Somali; sq Albanian; sr Serbian; su Sundanese; sv Swedish; sw Swahili; ta Tamil; te Telugu;
+tg Tajik; th Thai; tk Turkmen; tl Tagalog; tr Turkish; tt Tatar; uk Ukrainian; ur Urdu; uz Uzbek;
+vi Vietnamese; yi Yiddish; yo Yoruba; yue Cantonese; zh Chinese
 """
-_ROWS = [row.split() for row in _TABLE.split(";")]
-NAMES = {code: name for code, name, *_ in _ROWS}
-CODES = {fold(name).replace("_", " "): row[0] for row in _ROWS for name in row}
+NAMES = dict(map(str.split, _TABLE.split(";")))
+# Other names, which langcodes lacks or keeps apart.
+_ALIASES = """
+az Azeri; bn Bangla; ca Valencian; es Castilian; fa Farsi; fa Dari; ht Haitian Creole; jv jw;
+my Myanmar; nl Flemish; no nb; ro Moldovan; si Sinhalese; sl Slovene; tl Filipino; tl fil;
+zh Mandarin; zh Mandarin Chinese; zh Simplified Chinese; zh Traditional Chinese; zh cmn;
+zh 普通话; zh 汉语
+"""
+_ROWS = (row.strip().split(" ", 1) for row in f"{_TABLE};{_ALIASES}".split(";"))
+_CODES = {spelling.lower(): code for code, name in _ROWS for spelling in (code, name)}
+
+
+@cache
+def _autonyms() -> dict[str, str]:
+    from langcodes import Language
+
+    return {fold(Language.make(code).autonym()): code for code in NAMES}
+
+
+def code_of(name: str) -> str | None:
+    """From a folded name, in English or in the language itself, or from any ISO 639 code."""
+    if name in _CODES or not name:
+        return _CODES.get(name)
+    from langcodes import standardize_tag, tag_is_valid
+
+    code = _CODES.get(standardize_tag(name)) if tag_is_valid(name) else None
+    return code or _autonyms().get(name)

@@ -1,71 +1,70 @@
 """English numbers as they are said, so that "1952" meets "nineteen fifty two"."""
 
 import re
+from functools import lru_cache
 
-_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-fifteen sixteen seventeen eighteen nineteen""".split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
-_POWERS = ((10**9, "billion"), (10**6, "million"), (1000, "thousand"), (100, "hundred"))
-_ORDINALS = {
-    "one": "first",
-    "two": "second",
-    "three": "third",
-    "five": "fifth",
-    "eight": "eighth",
-    "nine": "ninth",
-    "twelve": "twelfth",
-}
-_CARDINALS = [*_SMALL, *_TENS, *(name for _, name in _POWERS)]
-_NUMBER = re.compile(
-    r"([$£€]?)([0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.([0-9]+))?(?:(st|nd|rd|th|['’]?s)\b|\s?(%))?"
+from unicode_rbnf import RbnfEngine
+
+_SPELLER = RbnfEngine.for_language("en")
+_SCALES = {"k": "thousand", "m": "million", "b": "billion", "t": "trillion"}
+_SCALE = rf"(?i:[ -](?:{'|'.join(_SCALES.values())})|[kmb]|[mbt]n)\b"
+_CURRENCIES = {"$": "dollar", "£": "pound", "€": "euro"}
+_DIGITS = r"([0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.([0-9]+))?"
+_AMOUNT = re.compile(rf"([$£€]){_DIGITS}({_SCALE})?")
+_NUMBER = re.compile(rf"{_DIGITS}(?:(st|nd|rd|th|['’]?s)\b|\s?(%))?")
+# A longer number is an account's or a telephone's, and is read digit by digit.
+MOST_DIGITS = 12
+
+
+@lru_cache(maxsize=20_000)
+def _spelled(number: int, kind: str = "numbering") -> str:
+    return _SPELLER.format_number(number, ruleset_names=[f"spellout-{kind}"]).text.replace("-", " ")
+
+
+def _plural(words: str) -> str:
+    return re.sub("y$", "ie", words) + "s"
+
+
+NUMBER_WORDS = frozenset(
+    words.split()[-1]
+    for number in (*range(20), *range(20, 101, 10), 10**3, 10**6, 10**9)
+    for words in (_spelled(number), _spelled(number, "ordinal"), _plural(_spelled(number)))
 )
-_UNITS = {"$": "dollars", "£": "pounds", "€": "euros", "%": "percent"}
-
-
-def _ordinal(word: str) -> str:
-    return _ORDINALS.get(word, re.sub("y$", "ie", word) + "th")
-
-
-def _plural(word: str) -> str:
-    return re.sub("y$", "ie", word) + "s"
-
-
-NUMBER_WORDS = frozenset(form for w in _CARDINALS for form in (w, _ordinal(w), _plural(w)))
 
 
 def spoken(text: str) -> str:
-    return _NUMBER.sub(_say, text)
+    return _NUMBER.sub(_say_number, _AMOUNT.sub(_say_amount, text))
 
 
-def _say(match: re.Match[str]) -> str:
-    currency, digits, decimals, ending, percent = match.groups("")
-    if len(digits) > 12 or (digits.startswith("0") and len(digits) > 1):
-        words = _one_by_one(digits.replace(",", ""))
-    elif len(digits) == 4 and not currency and 1100 <= int(digits) < 2100 and digits[:3] != "200":
-        words = _year(int(digits))
-    else:
-        words = _cardinal(int(digits.replace(",", "")))
-    if decimals:
-        words += ["point", *_one_by_one(decimals)]
-    if ending:
-        words[-1] = (_plural if ending.endswith("s") else _ordinal)(words[-1])
-    return f" {' '.join(words)} {_UNITS.get(currency or percent, '')} "
+def with_amounts_joined(text: str) -> str:
+    """Of the same length, with "$5 million" as one word, since it is said in another order."""
+    return _AMOUNT.sub(lambda amount: amount[0].replace(" ", "-"), text)
 
 
-def _one_by_one(digits: str) -> list[str]:
-    return [_SMALL[int(digit)] for digit in digits]
+def _say(digits: str, decimals: str = "", kind: str = "numbering") -> str:
+    digits = digits.replace(",", "")
+    is_code = len(digits) > MOST_DIGITS or digits.startswith("0")
+    whole = _one_by_one(digits) if is_code else _spelled(int(digits), kind)
+    return f"{whole} point {_one_by_one(decimals)}" if decimals else whole
 
 
-def _year(year: int) -> list[str]:
-    century, rest = divmod(year, 100)
-    return _cardinal(century) + (["oh"] * (rest < 10) + _cardinal(rest) if rest else ["hundred"])
+def _one_by_one(digits: str) -> str:
+    return " ".join(_spelled(int(digit)) for digit in digits)
 
 
-def _cardinal(number: int) -> list[str]:
-    for size, name in _POWERS:
-        if number >= size:
-            many, rest = divmod(number, size)
-            return [*_cardinal(many), name, *(_cardinal(rest) if rest else ())]
-    if number < 20:
-        return [_SMALL[number]]
-    return [_TENS[number // 10 - 2], *(_cardinal(number % 10) if number % 10 else ())]
+def _say_amount(match: re.Match[str]) -> str:
+    sign, digits, decimals, scale = match.groups("")
+    if scale:
+        scale = _SCALES[scale.strip(" -")[0].lower()]
+        return f" {_say(digits, decimals)} {scale} {_CURRENCIES[sign]}s "
+    cents, decimals = (int(decimals), "") if len(decimals) == 2 else (0, decimals)
+    unit = _CURRENCIES[sign] + "s" * (digits != "1" or bool(decimals))
+    return f" {_say(digits, decimals)} {unit} {_spelled(cents) if cents else ''} "
+
+
+def _say_number(match: re.Match[str]) -> str:
+    digits, decimals, ending, percent = match.groups("")
+    is_year = len(digits) == 4 and 1100 <= int(digits) < 2100 and not (decimals or percent)
+    is_ordinal = ending in ("st", "nd", "rd", "th")
+    words = _say(digits, decimals, "ordinal" if is_ordinal else "numbering" + "-year" * is_year)
+    return f" {_plural(words) if ending.endswith('s') else words} {percent and 'percent'} "

@@ -13,7 +13,7 @@ from rapidfuzz.distance import Levenshtein, Prefix
 from rapidfuzz.process import cdist
 
 from earmark.core.words import split
-from earmark.text.numbers import NUMBER_WORDS, spoken
+from earmark.text.numbers import NUMBER_WORDS, spoken, with_amounts_joined
 from earmark.text.phonemes import BROAD, listed, phonemes
 from earmark.text.terms import FUNCTION_WORDS, terms
 
@@ -50,7 +50,8 @@ class _Runs:
     """Every few words in a row, with no punctuation between them. Few are ever looked at."""
 
     def __init__(self, text: str, longest: int) -> None:
-        self._cores = [core for word in split(text) if (core := _CORE.search(text, *word.span()))]
+        words = split(with_amounts_joined(text))
+        self._cores = [core for word in words if (core := _CORE.search(text, *word.span()))]
         self._words = [_word(core[0]) for core in self._cores]
         self.spans: list[tuple[int, int]] = []
         opening = 0
