@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from earmark.core import __version__ as __version__
+
 if TYPE_CHECKING:
     from earmark.archive.archive import Archive as Archive
     from earmark.archive.ingest import Added as Added
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from earmark.core.transcript import Segment as Segment
     from earmark.core.transcript import Transcript as Transcript
     from earmark.core.transcript import Word as Word
+    from earmark.engine import Engine as Engine
     from earmark.formats.name_lists import read_names as read_names
     from earmark.formats.read import read_transcript as read_transcript
     from earmark.formats.write import render as render
@@ -27,12 +30,12 @@ if TYPE_CHECKING:
     from earmark.pipeline.stages import transcribe as transcribe
     from earmark.questions.reading import answer as answer
 
-__version__ = "0.4.0"
 
 # Each name is imported on first use, so that `earmark --help` does not wait for the runtime.
 _HOMES = {
     "answer": "questions.reading",
     "Archive": "archive.archive",
+    "Engine": "engine",
     "Added": "archive.ingest",
     "Named": "archive.naming",
     "Speaker": "archive.speakers",

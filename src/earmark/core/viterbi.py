@@ -1,9 +1,15 @@
 """Labelling a sequence whose labels seldom change."""
 
-from typing import Any
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+Item = TypeVar("Item")
+LEAST_PROBABILITY = 1e-4
 
 
 def steadiest_path(fits: NDArray[Any], costs: NDArray[Any]) -> NDArray[np.intp]:
@@ -20,3 +26,34 @@ def steadiest_path(fits: NDArray[Any], costs: NDArray[Any]) -> NDArray[np.intp]:
     for at in reversed(range(len(fits))):
         path[at], own = own, own if stays[at, own] else leaders[at]
     return np.asarray(path)
+
+
+def steady_labels(
+    items: Iterable[Item],
+    evidence: Callable[[Item], Mapping[str, float]],
+    change_cost: float,
+    lookahead: int,
+) -> Iterator[tuple[Item, str | None]]:
+    """Each item of a stream with its likeliest label, or `None` if it has no evidence.
+
+    `evidence` gives the labels' probabilities. A label is final after `lookahead` further items.
+    """
+    waiting: deque[tuple[Item, Mapping[str, float]]] = deque()
+    settled: list[Mapping[str, float]] = []
+    for entry in chain(((item, evidence(item)) for item in items), [None]):
+        waiting.extend([entry] if entry else [])
+        while waiting and (not entry or len(waiting) > lookahead or not waiting[0][1]):
+            label = None
+            if waiting[0][1]:
+                rows = settled + [fits for _, fits in waiting if fits]
+                label = _steadiest(rows, change_cost)[len(settled)]
+                settled = [{label: 1.0}]
+            yield waiting.popleft()[0], label
+
+
+def _steadiest(rows: list[Mapping[str, float]], change_cost: float) -> list[str]:
+    labels = sorted({max(row, key=row.__getitem__) for row in rows})
+    if len(labels) == 1:
+        return labels * len(rows)
+    fits = np.log([[row.get(label, 0) + LEAST_PROBABILITY for label in labels] for row in rows])
+    return [labels[number] for number in steadiest_path(fits, np.full(len(fits), change_cost))]

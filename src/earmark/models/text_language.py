@@ -1,11 +1,12 @@
 """Telling the language of each sentence in a text."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from earmark.core.viterbi import steadiest_path
+from earmark.core.transcript import Segment
+from earmark.core.viterbi import steady_labels
 from earmark.models.runtime import loaded
 from earmark.text.languages import NAMES
 from earmark.text.terms import terms
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 # One short sentence is weak evidence, so a change of language has to earn this many nats.
 CHANGE_COST = 4.0
-LEAST_PROBABILITY = 1e-4
+LOOKAHEAD = 16
 ENGLISH_ODDS = 3
 SURE, TELLING_BYTES = 0.9, 20
 # Common in English and in no other language.
@@ -41,19 +42,6 @@ def likelihoods(text: str, among: Collection[str]) -> dict[str, float]:
     return {code: share / total for code, share in ranked.items()}
 
 
-def steadiest(
-    evidence: Sequence[Mapping[str, float]], change_cost: float = CHANGE_COST
-) -> list[str]:
-    """The likeliest label of each item, given its probabilities and that labels seldom change."""
-    labels = sorted({max(item, key=item.__getitem__) for item in evidence if item})
-    if len(labels) < 2:
-        return labels * len(evidence)
-    fits = np.log(
-        [[item.get(label, 0) + LEAST_PROBABILITY for label in labels] for item in evidence]
-    )
-    return [labels[number] for number in steadiest_path(fits, np.full(len(fits), change_cost))]
-
-
 def is_english(text: str) -> bool:
     """Usually plain from a few words, which saves loading the model."""
     words = terms(text)
@@ -75,5 +63,20 @@ def sure_language(text: str) -> str | None:
     return str(code) if is_sure and code in NAMES else None
 
 
-def identify(texts: Sequence[str], among: Collection[str]) -> list[str]:
-    return steadiest([likelihoods(text, among) for text in texts])
+def identify(texts: Iterable[str], among: Collection[str]) -> list[str]:
+    labelled = steady_labels(texts, partial(likelihoods, among=among), CHANGE_COST, LOOKAHEAD)
+    return [str(code) for _, code in labelled]
+
+
+def with_languages(
+    segments: Iterable[Segment], among: Collection[str], language: str | None = None
+) -> Iterator[Segment]:
+    """Those that have no language get `language`, or else the one that their text is in."""
+
+    def evidence(segment: Segment) -> dict[str, float]:
+        if segment.language or not segment.understood:
+            return {}
+        return {language: 1} if language else likelihoods(segment.text, among)
+
+    for segment, code in steady_labels(segments, evidence, CHANGE_COST, LOOKAHEAD):
+        yield replace(segment, language=code) if code else segment

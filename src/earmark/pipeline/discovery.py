@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from earmark.audio.decode import holds_sound
+from earmark.core.errors import InputError
+from earmark.core.transcript import Transcript
 from earmark.formats import FORMATS
-from earmark.formats.read import format_of
+from earmark.formats.read import format_of, read_transcript
 from earmark.models.languages import known_code
 
 MEDIA = frozenset(
@@ -95,3 +97,14 @@ def _walk(folder: Path, problems: list[tuple[Path, str]]) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder, onerror=unreadable):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+
+
+def read_texts(paths: Iterable[Path]) -> tuple[dict[Path, Transcript], list[tuple[Path, str]]]:
+    """The transcripts of one recording, the best first, and why the others cannot be read."""
+    texts, problems = {}, []
+    for path in paths:
+        try:
+            texts[path] = read_transcript(path)
+        except InputError as error:
+            problems.append((path, str(error)))
+    return dict(sorted(texts.items(), key=lambda text: text[1].segments[0].start is None)), problems

@@ -1,45 +1,193 @@
-"""From files to transcripts, with every core kept busy across the borders between files."""
+"""The one way from audio or text to a transcript: a list of stages over a stream of segments."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future
-from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
 from functools import partial
-from itertools import chain, groupby, takewhile
-from operator import itemgetter
+from itertools import tee
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
-from earmark.audio.decode import Audio
-from earmark.audio.pieces import cut, within
-from earmark.audio.windows import pack
 from earmark.core import progress
 from earmark.core.errors import InputError
 from earmark.core.files import user_path
-from earmark.core.journal import Journal, Outcome
 from earmark.core.times import span
-from earmark.core.transcript import Transcript
-from earmark.formats.name_lists import Name, Names, as_names
-from earmark.models import text_language
-from earmark.models.languages import language_code, taught_codes
-from earmark.models.runtime import in_background, in_order
-from earmark.pipeline.tasks import Executor, LocalExecutor, Task
-from earmark.recognition import router
-from earmark.recognition.decoding.biasing import UNBIASED, Biasing
-from earmark.recognition.decoding.name_bias import NameBias
-from earmark.recognition.names.spelling import Speller
+from earmark.core.transcript import Segment, Transcript
+from earmark.formats.alignment import completed
+from earmark.formats.name_lists import Names
+from earmark.models.catalogue import TRANSLATOR, VOICE_ENCODER
+from earmark.models.languages import taught_codes
+from earmark.models.store import made_by
+from earmark.models.text_language import with_languages
+from earmark.pipeline.recognising import recognise
+from earmark.pipeline.runs import Input as Input
+from earmark.pipeline.runs import Options as Options
+from earmark.pipeline.runs import Result as Result
+from earmark.pipeline.runs import Run
+from earmark.places.gazetteer import Regions
+from earmark.recognition import segmenting
 from earmark.recognition.networks import parakeet
 from earmark.recognition.recognisers.taught import name_speller
-from earmark.recognition.router import EUROPEAN, Stretch
-from earmark.recognition.segmenting import Utterance, segments
-from earmark.speakers.diarisation import as_count, label
+from earmark.speakers.diarisation import as_count, diarise, embedded
+from earmark.speakers.embeddings import embed, windows_of
 from earmark.text.chinese import wants_traditional
+from earmark.text.languages import NAMES
 from earmark.translation.speech import translated
 
-Item = TypeVar("Item")
-# What remains to be done, if anything, and how its outcome becomes items.
-_Job = tuple[Task | None, Callable[[Outcome], list[Item]]]
+Segments = Iterator[Segment]
+
+
+def process(inputs: Sequence[Input], options: Options) -> Iterator[Result]:
+    """A result for each input, in order, as soon as it is ready."""
+    for run, segments in stream(inputs, options):
+        run.result.transcript = _whole(segments, run)
+        yield run.result
+
+
+def stream(inputs: Sequence[Input], options: Options) -> Iterator[tuple[Run, Segments]]:
+    """Each input's segments as they become final. Use them up before taking the next input."""
+    as_count(options.speakers)
+    runs = [Run(input, options) for input in inputs]
+    traditional = wants_traditional(options.language or "")
+    spoken = [run for run in runs if run.input.needs_recognition]
+    with closing(recognise(spoken, options)) as recognised:
+        for run in runs:
+            if run.input.needs_recognition:
+                seconds = partial(_seconds, run)
+                segments = segmenting.segments(next(recognised), seconds, traditional)
+            else:
+                segments = iter(_typed(run).segments)
+            for stage in STAGES:
+                segments = stage(segments, run)
+            yield run, segments
+        if spoken:
+            next(recognised, None)
+
+
+def _seconds(run: Run) -> float:
+    return run.duration or 0
+
+
+def _whole(segments: Segments, run: Run) -> Transcript:
+    return Transcript(tuple(segments), run.duration)
+
+
+def _typed(run: Run) -> Transcript:
+    text = run.input.text or Transcript(())
+    return replace(text, segments=tuple(with_languages(text.segments, NAMES, run.options.code)))
+
+
+def identify_languages(segments: Segments, run: Run) -> Segments:
+    """Parakeet does not say which of its languages it wrote."""
+    return with_languages(segments, parakeet.LANGUAGES)
+
+
+def spell_names(segments: Segments, run: Run) -> Segments:
+    if not run.input.needs_recognition:
+        return segments
+    segments = map(name_speller(), segments)
+    return map(run.options.speller, segments) if run.options.speller else segments
+
+
+def embed_voices(segments: Segments, run: Run) -> Segments:
+    if not run.source or not run.options.speakers:
+        yield from segments
+        return
+    run.result.made_by["voices"] = made_by(VOICE_ENCODER)
+    if run.input.needs_recognition:
+        ahead, segments = tee(segments)
+        run.embeddings = list(embed(windows_of(ahead), run.source.kept_stretches))
+        yield from segments
+        return
+    transcript = _whole(segments, run)
+    try:
+        run.embeddings = embedded(run.source, transcript)
+    except InputError as error:
+        progress.log.warning("Speakers are not told apart: %s", error)
+    yield from transcript.segments
+
+
+def align_text(segments: Segments, run: Run) -> Segments:
+    """A text with no times gets those of the recognised words, if it says the same."""
+    if run.input.text and run.input.needs_recognition:
+        recognised, typed = _whole(segments, run), _typed(run)
+        timed = None if run.result.error else completed(typed, recognised)
+        run.result.stray = None if timed else typed
+        segments = iter((timed or recognised).segments)
+    yield from segments
+
+
+def report_gaps(segments: Segments, run: Run) -> Segments:
+    gaps = []
+    for segment in segments:
+        gaps += [] if segment.understood else [span(segment.start, segment.end)]
+        yield segment
+    if gaps and run.source and run.input.needs_recognition:
+        _explain_gaps(run.source.path, gaps, run.options.code)
+
+
+def label_speakers(segments: Segments, run: Run) -> Segments:
+    """Voices are clustered over the whole recording, so no segment is final before its end."""
+    if run.source and run.options.speakers:
+        whole, count = _whole(segments, run), as_count(run.options.speakers)
+        labelled, run.result.voices = diarise(run.source, whole, run.embeddings, count)
+        segments = iter(labelled.segments)
+    yield from segments
+
+
+def translate(segments: Segments, run: Run) -> Segments:
+    """It comes after speakers have split the segments, and so reads the foreign parts again."""
+    if run.source and run.options.translate:
+        whole = _whole(segments, run)
+        try:
+            whole = whole if run.result.error else translated(run.source.path, whole, run.journal)
+            run.result.made_by[TRANSLATOR.job] = made_by(TRANSLATOR)
+        except InputError as error:
+            run.result.error = error
+        segments = iter(whole.segments)
+    yield from segments
+
+
+STAGES: list[Callable[[Segments, Run], Segments]] = [
+    identify_languages,
+    spell_names,
+    embed_voices,
+    align_text,
+    report_gaps,
+    label_speakers,
+    translate,
+]
+
+
+def _explain_gaps(path: Path, gaps: list[str], code: str | None) -> None:
+    times = ", ".join(gaps[:3]) + (f" and {len(gaps) - 3} more" if len(gaps) > 3 else "")
+    remedy = (
+        "Try it without --language"
+        if code
+        else "If you know its language, give it with --language or `earmark teach` it"
+    )
+    if not code and (taught := taught_codes()):
+        remedy = f"If it is {' or '.join(taught)}, say so with --language"
+    progress.log.warning(
+        "%s: speech at %s was not understood, and is not searched. %s, or put a typed "
+        "transcript of the same name beside it and add that.",
+        path,
+        times,
+        remedy,
+    )
+
+
+def transcribe_all(
+    paths: Sequence[Path],
+    *,
+    region: Any = None,
+    only: Any = None,
+    journals: Any = None,
+    **options: Any,
+) -> Iterator[Transcript | InputError]:
+    inputs = [Input(path, None, only, (journals or {}).get(path)) for path in paths]
+    return (r.error or r.transcript for r in process(inputs, Options(regions=region, **options)))
 
 
 def transcribe(
@@ -49,206 +197,13 @@ def transcribe(
     names: Names = (),
     translate: bool = False,
     speakers: bool | int = False,
-    region: str | Iterable[str] | None = None,
+    region: Regions = None,
 ) -> Transcript:
     """The words of an audio or video file, with their times, and in English too if asked.
 
     `speakers` is `True` to tell them apart, or their number if it is known.
     """
-    (result,) = transcribe_all(
-        [user_path(path)],
-        language=language,
-        names=names,
-        translate=translate,
-        speakers=speakers,
-        region=region,
+    (result,) = process(
+        [Input(user_path(path))], Options(language, names, region, speakers, translate)
     )
-    if isinstance(result, InputError):
-        raise result
-    return result
-
-
-@dataclass(eq=False)
-class _File:
-    path: Path
-    only: Sequence[tuple[float, float]] | None
-    journal: Journal | None
-    seconds: float = 0.0
-    error: InputError | None = None
-
-
-def transcribe_all(
-    paths: Sequence[Path],
-    *,
-    language: str | None = None,
-    names: Names = (),
-    translate: bool = False,
-    region: str | Iterable[str] | None = None,
-    speakers: bool | int = False,
-    whisper_only: bool = False,
-    only: Sequence[tuple[float, float]] | None = None,
-    biasing: Biasing = UNBIASED,
-    journals: Mapping[Path, Journal] | None = None,
-    scheduler: str | None = None,
-) -> Iterator[Transcript | InputError]:
-    """A result for each file, in order, as soon as it is ready. `only` limits it to those times."""
-    speller, count = None, as_count(speakers)
-    listed = as_names(names)
-    if region:
-        from earmark.places.regional import regional_names
-
-        listed += regional_names(region)
-    if listed:
-        biasing, speller = biasing.with_source(partial(NameBias, listed)), Speller(listed)
-    code = language_code(language) if language else None
-    if not code:
-        in_background(text_language.load)
-    as_taught = name_speller()
-    files = (_File(path, only, (journals or {}).get(path)) for path in paths)
-    with (
-        _executor(scheduler, listed, biasing) as executor,
-        progress.task("Transcribing", sum(map(_expected_seconds, paths))) as advance,
-    ):
-        heard = _across_files(executor, ((f, _first_jobs(f, code, whisper_only)) for f in files))
-        second = ((file, _second_jobs(stretches, code, whisper_only)) for file, stretches in heard)
-        for file, said in _across_files(executor, second):
-            listened = list(_reported(file, said, advance))
-            found = segments(listened, file.seconds, wants_traditional(language or ""))
-            found = tuple(map(as_taught, found))
-            transcript = Transcript(tuple(map(speller, found)) if speller else found, file.seconds)
-            _explain_gaps(file.path, transcript, code)
-            if speakers and not file.error:
-                transcript = label(file.path, transcript, count).transcript
-            yield file.error or (translated(file.path, transcript) if translate else transcript)
-
-
-def _executor(
-    scheduler: str | None, names: list[Name], biasing: Biasing
-) -> AbstractContextManager[Executor]:
-    if scheduler is None:
-        return nullcontext(LocalExecutor(biasing))
-    from earmark.pipeline.cluster import connected
-
-    return connected(scheduler, names)
-
-
-def _across_files(
-    executor: Executor, work: Iterable[tuple[_File, Iterable[_Job[Item]]]]
-) -> Iterator[tuple[_File, Iterator[Item]]]:
-    """Run the jobs of all files as one stream, and give each file its own results."""
-
-    def start(file: _File, task: Task | None) -> tuple[bytes | None, Future[Outcome]]:
-        """With the key to keep its outcome under, if that is new."""
-        key = task.key() if task and file.journal else None
-        known = file.journal.get(key) if key and file.journal else None
-        if task and known is None:
-            return key, executor.submit(task)
-        ready: Future[Outcome] = Future()
-        ready.set_result(known or ())
-        return None, ready
-
-    def finished() -> Iterator[tuple[_File, list[Item] | None]]:
-        # An empty last job lets a file end without waiting for the next one's first result.
-        started = (
-            ((file, job, key), future)
-            for file, jobs in work
-            for job in chain(jobs, [None])
-            for key, future in [start(file, job[0] if job else None)]
-        )
-        for (file, job, key), outcome in in_order(started, executor.threads):
-            if key and file.journal:
-                file.journal.put(key, outcome)
-            yield file, job[1](outcome) if job else None
-
-    for file, entries in groupby(finished(), itemgetter(0)):
-        results = takewhile(lambda result: result is not None, map(itemgetter(1), entries))
-        yield file, chain.from_iterable(results)
-
-
-def _first_jobs(file: _File, code: str | None, whisper_only: bool) -> Iterator[_Job[Stretch]]:
-    try:
-        with Audio(file.path) as audio:
-            pieces = cut(audio.blocks(quiet=file.only is not None))
-            if file.only is not None:
-                pieces = within(pieces, file.only)
-            for stretch in map(Stretch, pieces) if code or whisper_only else router.sample(pieces):
-                if whisper_only or (code and code not in parakeet.LANGUAGES):
-                    yield _done([stretch])
-                else:
-                    task = Task("told" if code else "first", stretch, code)
-                    yield task, task.stretches
-            file.seconds = audio.seconds_read
-    except InputError as error:
-        file.error = error
-
-
-def _second_jobs(
-    stretches: Iterable[Stretch], code: str | None, whisper_only: bool
-) -> Iterator[_Job[Utterance]]:
-    taught = taught_codes()
-    fixed = router.UNSURE if whisper_only else EUROPEAN if code in parakeet.LANGUAGES else code
-    routed = ((fixed, stretch) for stretch in stretches) if fixed else router.route(stretches)
-    for route, run in groupby(routed, itemgetter(0)):
-        if route == EUROPEAN:
-            yield from (_european(stretch, code) for _, stretch in run)
-            continue
-        for window in map(Stretch, pack(stretch.piece for _, stretch in run)):
-            # Whisper's own name for a taught language leads here too.
-            is_taught = route in taught
-            task = Task("taught", window, route) if is_taught else Task("whisper", window, code)
-            yield task, task.said
-
-
-def _european(stretch: Stretch, code: str | None) -> _Job[Utterance]:
-    def said(heard: list[Stretch]) -> list[Utterance]:
-        return [
-            Utterance(s.words, code) if s.words else Utterance.not_understood(s.piece)
-            for s in heard
-        ]
-
-    if stretch.words is not None:
-        return _done(said([stretch]))
-    task = Task("told", stretch)
-    return task, lambda outcome: said(task.stretches(outcome))
-
-
-def _done(items: list[Item]) -> _Job[Item]:
-    return None, lambda _: items
-
-
-def _expected_seconds(path: Path) -> float:
-    with suppress(InputError), Audio(path) as audio:
-        return audio.expected_seconds or 0
-    return 0
-
-
-def _reported(
-    file: _File, heard: Iterable[Utterance], advance: progress.Advance
-) -> Iterator[Utterance]:
-    reached = 0.0
-    for said in heard:
-        end = said.missed[1] if said.missed else said.words[-1].end
-        advance(end - reached)
-        reached = end
-        yield said
-    advance(file.seconds - reached)
-
-
-def _explain_gaps(path: Path, transcript: Transcript, code: str | None) -> None:
-    gaps = [span(s.start, s.end) for s in transcript.segments if not s.understood]
-    if gaps:
-        times = ", ".join(gaps[:3]) + (f" and {len(gaps) - 3} more" if len(gaps) > 3 else "")
-        remedy = (
-            "Try it without --language"
-            if code
-            else "If you know its language, give it with --language or `earmark teach` it"
-        )
-        if not code and (taught := taught_codes()):
-            remedy = f"If it is {' or '.join(taught)}, say so with --language"
-        progress.log.warning(
-            "%s: speech at %s was not understood, and is not searched. %s, or put a typed "
-            "transcript of the same name beside it and add that.",
-            path,
-            times,
-            remedy,
-        )
+    return result.checked()

@@ -4,53 +4,55 @@ A task's outcome depends on nothing but the task, the names and the models. That
 interrupted recording resume, and a cluster share the work, with the same transcript in the end.
 """
 
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Protocol
+from itertools import chain, groupby, takewhile
+from operator import itemgetter
+from typing import NamedTuple, Protocol, TypeVar
 
-from earmark import __version__
-from earmark.core.journal import Outcome, digest
-from earmark.models import runtime
-from earmark.models.catalogue import ENCODER_FEATURES, IDENTIFIER, PARAKEET, WHISPER
+from earmark.core import __version__
+from earmark.core.journal import Journal, Outcome, digest
+from earmark.models import catalogue, runtime
+from earmark.models.catalogue import PARAKEET, TRANSLATOR, Model
 from earmark.models.languages import taught_codes, taught_path
 from earmark.models.store import identity, prepare
-from earmark.recognition import router
 from earmark.recognition.decoding.biasing import Biasing
+from earmark.recognition.first_pass import Stretch, first_pass
 from earmark.recognition.hypotheses import Recognised
-from earmark.recognition.recognisers import whisper
-from earmark.recognition.router import Stretch
-from earmark.recognition.segmenting import Utterance
+from earmark.recognition.recognisers.protocol import Utterance
+from earmark.recognition.router import recogniser_of
 
-MODELS = {"first": PARAKEET, "told": PARAKEET, "whisper": WHISPER, "taught": ENCODER_FEATURES}
+Item = TypeVar("Item")
 
 
 class Task(NamedTuple):
-    step: Literal["first", "told", "whisper", "taught"]
+    """Work for the recogniser of `model`. With no model, it is the first pass."""
+
+    model: Model | None
     stretch: Stretch
     language: str | None = None
 
     def key(self) -> bytes:
         piece, stretch = self.stretch.piece, self.stretch
-        settings = self.step, self.language, stretch.spoken, stretch.amid_foreign
+        job = self.model and self.model.job
+        settings = job, self.language, stretch.spoken, stretch.amid_foreign
         return digest(repr(settings).encode(), piece.places.tobytes(), piece.frames.tobytes())
 
     def perform(self, biasing: Biasing) -> Outcome:
-        piece, code = self.stretch.piece, self.language
-        if self.step == "first":
-            return self._parts(router.first_hearing(self.stretch, biasing))
-        if self.step == "told":
-            return self._parts(router.told(self.stretch, biasing, code))
-        if not code:
-            heard = whisper.hear_any(piece, biasing)
-        else:
-            heard = (whisper.hear if self.step == "whisper" else whisper.hear_taught)(
-                piece, code, biasing
+        piece = self.stretch.piece
+        if self.model:
+            found = recogniser_of(self.model).recognise(piece, self.language, biasing)
+            return [(own.words, own.language, own.missed) for own in found]
+        return [
+            (
+                int(piece.places.searchsorted(s.piece.places[:1]).sum()),
+                len(s.piece),
+                s.words,
+                s.spoken,
             )
-        return [(said.words, said.language, said.missed) for said in heard]
-
-    def _parts(self, found: list[Stretch]) -> Outcome:
-        at = self.stretch.piece.places.searchsorted
-        return [(int(at(s.piece.places[:1]).sum()), len(s.piece), s.words, s.spoken) for s in found]
+            for s in first_pass(self.stretch, biasing)
+        ]
 
     def stretches(self, outcome: Outcome) -> list[Stretch]:
         piece = self.stretch.piece
@@ -59,7 +61,7 @@ class Task(NamedTuple):
             for first, size, words, spoken in outcome
         ]
 
-    def said(self, outcome: Outcome) -> list[Utterance]:
+    def utterances(self, outcome: Outcome) -> list[Utterance]:
         return [Utterance(_words(words), code, gap and tuple(gap)) for words, code, gap in outcome]
 
 
@@ -71,7 +73,8 @@ def fingerprint() -> dict[str, str]:
     """What must be the same wherever and whenever a recording's tasks are done."""
     models = {
         model.variable: identity(model)
-        for model in (PARAKEET, WHISPER, IDENTIFIER, ENCODER_FEATURES)
+        for model in catalogue.MODELS
+        if model.family.is_speech and model is not TRANSLATOR
     }
     taught = {
         f"taught language {code}": digest(taught_path(code).read_bytes()).hex()
@@ -88,13 +91,54 @@ class Executor(Protocol):
 
 @dataclass
 class LocalExecutor:
-    """This computer's."""
-
     biasing: Biasing
 
     def threads(self) -> int:
         return runtime.thread_count()
 
     def submit(self, task: Task) -> Future[Outcome]:
-        prepare(MODELS[task.step])
-        return runtime.in_background(lambda: task.perform(self.biasing))
+        prepare(task.model or PARAKEET)
+        return runtime.in_background(task.perform, self.biasing)
+
+
+class Resumable(Protocol):
+    @property
+    def journal(self) -> Journal | None: ...
+
+
+Owner = TypeVar("Owner", bound=Resumable)
+# What remains to be done, if anything, and how its outcome becomes items.
+Job = tuple[Task | None, Callable[[Outcome], list[Item]]]
+
+
+def across_files(
+    executor: Executor, work: Iterable[tuple[Owner, Iterable[Job[Item]]]]
+) -> Iterator[tuple[Owner, Iterator[Item]]]:
+    """Run the jobs of all files as one stream, and give each file its own results."""
+
+    def start(file: Owner, task: Task | None) -> tuple[bytes | None, Future[Outcome]]:
+        """With the key to keep its outcome under, if that is new."""
+        key = task.key() if task and file.journal else None
+        known = file.journal.get(key) if key and file.journal else None
+        if task and known is None:
+            return key, executor.submit(task)
+        ready: Future[Outcome] = Future()
+        ready.set_result(known or ())
+        return None, ready
+
+    def finished() -> Iterator[tuple[Owner, list[Item] | None]]:
+        # An empty last job lets a file end without waiting for the next one's first result.
+        started = (
+            ((file, job, key), future)
+            for file, jobs in work
+            for job in chain(jobs, [None])
+            for key, future in [start(file, job[0] if job else None)]
+        )
+        for (file, job, key), outcome in runtime.in_order(started, executor.threads):
+            if key and file.journal:
+                file.journal.put(key, outcome)
+            yield file, job[1](outcome) if job else None
+
+    for file, entries in groupby(finished(), itemgetter(0)):
+        results = takewhile(lambda result: result is not None, map(itemgetter(1), entries))
+        yield file, chain.from_iterable(results)

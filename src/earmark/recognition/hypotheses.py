@@ -3,7 +3,6 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from itertools import accumulate
 from statistics import fmean
 from typing import NamedTuple
 
@@ -32,6 +31,7 @@ REACH, TIGHT = in_frames(0.13), in_frames(0.1)
 # So is a short reply that stands between pauses.
 CLEARLY, SHORTEST_WORD = 0.95, in_frames(0.2)
 LONGEST_TRAIL = in_frames(0.25)
+SPEECH_REACH = in_frames(0.3)
 SHORTEST_TO_HALVE = in_frames(1.6)
 _ROOM_TONE = np.random.default_rng(0).standard_normal(SAMPLE_RATE // 4, np.float32) / 50
 # A bark or a cry passes for speech for fewer seconds than this.
@@ -178,16 +178,6 @@ def splice(words: list[Recognised], more: list[Recognised]) -> None:
     words.extend(more)
 
 
-def in_sequence(words: list[Recognised]) -> list[Recognised]:
-    """Each word ends before the next starts, whichever hearings they came from."""
-    starts = list(accumulate((word.start for word in words), max))
-    limits = [*starts[1:], math.inf]
-    return [
-        word._replace(start=start, end=max(min(word.end, limit), start))
-        for word, start, limit in zip(words, starts, limits, strict=False)
-    ]
-
-
 def is_noise(piece: Piece, words: list[Recognised]) -> bool:
     """Whether these are the "Whoa!" and "Yeah." that recognisers write for barks and sneezes."""
     if _is_clear(piece.speech) or piece.spoken_seconds > LONGEST_NOISE:
@@ -195,3 +185,10 @@ def is_noise(piece: Piece, words: list[Recognised]) -> bool:
     if len(set(terms(" ".join(word.text for word in words)))) < 4:
         return confidence(words) < SURE or bool(piece.speech.max() < SURE)
     return confidence(words) < DOUBTFUL
+
+
+def is_voiced(piece: Piece, word: Recognised) -> bool:
+    near = piece.speech[
+        max(in_frames(word.start) - SPEECH_REACH, 0) : in_frames(word.end) + SPEECH_REACH
+    ]
+    return bool((near > VAD_OFFSET).any())

@@ -1,114 +1,106 @@
-"""From the words of successive pieces to sentences, each with its language."""
+"""From the words of successive pieces to sentences, each as soon as it is final."""
 
 import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import groupby
-from typing import Self
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import chain, groupby, pairwise
 
-from earmark.audio.pieces import VAD_OFFSET, Piece
 from earmark.core.transcript import Segment, Word
 from earmark.models.languages import is_taught
-from earmark.models.text_language import identify
-from earmark.recognition.hypotheses import Recognised, in_sequence, splice
-from earmark.recognition.networks import parakeet
+from earmark.recognition.hypotheses import Recognised, splice
+from earmark.recognition.recognisers.protocol import Utterance
 from earmark.text import chinese
-from earmark.text.sentences import LONG_PAUSE, LONGEST_SENTENCE, ends_sentence
+from earmark.text.sentences import LONG_PAUSE, LONGEST_SENTENCE, ends_sentence, split_at
 
 # A silence of this many seconds ends a sentence, unless something shows that it goes on.
 PAUSE = 0.5
 # Speech that is not understood is reported as one stretch across pauses up to this long.
 LONGEST_BRIDGED = 3.0
+# The next piece may overlap so many seconds of words, and change them.
+UNSETTLED = 6.0
 CHINESE = ("zh", "yue")
 
 
-@dataclass(frozen=True)
-class Utterance:
-    """Words at their true times. With no language, the words themselves will tell it."""
-
-    words: list[Recognised]
-    language: str | None = None
-    missed: tuple[float, float] | None = None
-
-    @classmethod
-    def not_understood(cls, piece: Piece) -> Self:
-        speech = piece[piece.speech > VAD_OFFSET] or piece
-        return cls([], missed=(round(speech.start, 3), round(speech.end, 3)))
-
-    def until(self, limit: float) -> Self:
-        words = [w._replace(start=min(w.start, limit), end=min(w.end, limit)) for w in self.words]
-        missed = self.missed and (min(self.missed[0], limit), min(self.missed[1], limit))
-        return replace(self, words=words, missed=missed)
-
-
 def segments(
-    heard: list[Utterance], seconds: float, traditional: bool = False
-) -> tuple[Segment, ...]:
-    # The last frame is filled up with silence, which lies outside the recording.
-    heard = [*heard[:-1], *(said.until(math.floor(seconds * 1000) / 1000) for said in heard[-1:])]
-    found: list[Segment] = []
+    utterances: Iterable[Utterance], seconds: Callable[[], float], traditional: bool = False
+) -> Iterator[Segment]:
+    """`seconds` gives the length of the recording, once the utterances have run out."""
     for (language, understood), run in groupby(
-        _without_overlaps(heard), lambda said: (said.language, not said.missed)
+        _without_overlaps(utterances, seconds), lambda own: (own.language, not own.missed)
     ):
-        said = list(run)
-        found += _sentences(said, language, traditional) if understood else _not_understood(said)
-    unlabelled = [s.text for s in found if s.understood and not s.language]
-    codes = iter(identify(unlabelled, parakeet.LANGUAGES))
-    return tuple(
-        replace(s, language=next(codes)) if s.understood and not s.language else s for s in found
-    )
+        split = partial(_sentences, language=language, traditional=traditional)
+        yield from (split if understood else _not_understood)(run)
 
 
-def _without_overlaps(heard: list[Utterance]) -> Iterator[Utterance]:
+def _without_overlaps(
+    utterances: Iterable[Utterance], seconds: Callable[[], float]
+) -> Iterator[Utterance]:
     """Where pieces overlap, one may have caught what the other missed."""
-    for number, said in enumerate(heard):
-        if said.missed is None:
-            yield said
-            continue
-        start, end = said.missed
-        if number and (before := heard[number - 1].words):
-            start = max(start, before[-1].end)
-        if number + 1 < len(heard) and (after := heard[number + 1].words):
-            end = min(end, after[0].start)
-        if (start, end) == said.missed or end - start >= 1:
-            yield replace(said, missed=(start, end))
+    before: list[Recognised] = []
+    for own, after in pairwise(chain(utterances, [None])):
+        assert own
+        # The last frame is filled up with silence, which lies outside the recording.
+        own = own if after else own.until(math.floor(seconds() * 1000) / 1000)
+        if own.missed is None:
+            yield own
+        else:
+            start = max(own.missed[0], before[-1].end if before else 0)
+            end = min(own.missed[1], after.words[0].start if after and after.words else math.inf)
+            if (start, end) == own.missed or end - start >= 1:
+                yield replace(own, missed=(start, end))
+        before = own.words
 
 
-def _not_understood(run: Iterable[Utterance]) -> list[Segment]:
-    spans: list[tuple[float, float]] = []
-    for start, end in (said.missed for said in run if said.missed):
-        if spans and start - spans[-1][1] < LONGEST_BRIDGED:
-            start = spans.pop()[0]
-        spans.append((start, end))
-    return [Segment("", start, end, understood=False) for start, end in spans]
+def _not_understood(run: Iterable[Utterance]) -> Iterator[Segment]:
+    gaps = (own.missed for own in run if own.missed)
+    for near in split_at(gaps, lambda held, gap: gap[0] - held[-1][1] >= LONGEST_BRIDGED):
+        yield Segment("", near[0][0], near[-1][1], understood=False)
+
+
+def _spliced(run: Iterable[Utterance], openings: set[Recognised]) -> Iterator[Recognised]:
+    """Each word once. The first of each utterance is put among the `openings`."""
+    words: list[Recognised] = []
+    for utterance in run:
+        openings.update(utterance.words[:1])
+        splice(words, utterance.words)
+        settled = bisect_left(words, words[-1].end - UNSETTLED, key=lambda word: word.end)
+        yield from words[:settled]
+        del words[:settled]
+    yield from words
+
+
+def _in_sequence(words: Iterable[Recognised]) -> Iterator[Recognised]:
+    """Each word ends before the next starts, whichever passes they came from."""
+    start = 0.0
+    for word, following in pairwise(chain(words, [None])):
+        assert word
+        start = max(start, word.start)
+        end = max(min(word.end, following.start if following else math.inf), start)
+        yield word._replace(start=start, end=end)
 
 
 def _sentences(
     run: Iterable[Utterance], language: str | None, traditional: bool
 ) -> Iterator[Segment]:
-    words: list[Recognised] = []
-    openings = set()
-    for said in run:
-        openings.update(said.words[:1])
-        splice(words, said.words)
-    words = in_sequence(words)
-    texts = [word.text for word in words]
-    if language in CHINESE:
-        texts = chinese.in_script(texts, traditional)
-    sentence: list[Word] = []
+    openings: set[Recognised] = set()
     is_unpunctuated = is_taught(language)
-    for word, text, following in zip(words, texts, [*words[1:], None], strict=False):
-        if (
-            following is None
-            or len(sentence) + 1 == LONGEST_SENTENCE
-            or _breaks(word, following, following in openings, is_unpunctuated)
-        ):
-            # Whisper often leaves these unpunctuated, and they have no spaces to show a break.
-            stop = "。" if language in (*CHINESE, "ja") and text[-1].isalnum() else ""
-            yield Segment.of([*sentence, Word(text + stop, *word[1:])], language)
-            sentence = []
-        else:
-            sentence.append(Word(text, *word[1:]))
+
+    def is_border(held: list[Recognised], following: Recognised) -> bool:
+        is_full = len(held) == LONGEST_SENTENCE
+        return is_full or _breaks(held[-1], following, following in openings, is_unpunctuated)
+
+    for words in split_at(_in_sequence(_spliced(run, openings)), is_border):
+        openings.difference_update(words)
+        texts = [word.text for word in words]
+        if language in CHINESE:
+            texts = chinese.in_script(texts, traditional)
+        # Whisper often leaves these unpunctuated, and they have no spaces to show a break.
+        texts[-1] += "。" * (language in (*CHINESE, "ja") and texts[-1][-1:].isalnum())
+        yield Segment.of(
+            (Word(text, *word[1:]) for text, word in zip(texts, words, strict=True)), language
+        )
 
 
 def _breaks(

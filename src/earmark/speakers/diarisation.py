@@ -12,14 +12,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from earmark.audio.decode import Audio
+from earmark.audio.source import Source
+from earmark.core import progress
 from earmark.core.arrays import Floats
 from earmark.core.errors import InputError
 from earmark.core.transcript import UNNAMED, Segment, Transcript
 from earmark.core.viterbi import steadiest_path
 from earmark.speakers import clustering
 from earmark.speakers.clustering import Labels
-from earmark.speakers.embeddings import PAUSE, WINDOW, Embeddings, Times, embed
+from earmark.speakers.embeddings import PAUSE, WINDOW, Embeddings, Times, embed, windows_of
 from earmark.speakers.voice_encoder import unit
 from earmark.text.sentences import ends_sentence
 
@@ -44,17 +45,36 @@ def as_count(speakers: bool | int) -> int | None:
     return None if isinstance(speakers, bool) else speakers
 
 
+def embedded(source: Source, transcript: Transcript) -> list[Embeddings]:
+    """For a transcript whose audio has not been read yet."""
+    windows = sorted(windows_of(own for _, own in _spoken(transcript, source)))
+    with progress.task("Telling speakers apart", len(windows)) as advance:
+        found = []
+        for part in embed(windows, source.stretches):
+            found.append(part)
+            advance(len(part.windows))
+    return found
+
+
 def label(path: Path, transcript: Transcript, count: int | None = None) -> Labelled:
+    source = Source(path)
+    return diarise(source, transcript, embedded(source, transcript), count)
+
+
+def diarise(
+    source: Source, transcript: Transcript, parts: list[Embeddings], count: int | None = None
+) -> Labelled:
     """Segments that have a speaker keep them, and lend that name to others in their voice."""
-    with Audio(path) as audio:
-        spoken = dict(_spoken(transcript, transcript.duration or audio.expected_seconds))
-    if not spoken:
+    if not parts or not (spoken := dict(_spoken(transcript, source))):
         return Labelled(transcript, {})
     speech = Transcript(tuple(spoken.values()))
-    heard = embed(path, speech)
+    embeddings = Embeddings(*map(np.concatenate, zip(*parts, strict=True)))
+    times = np.array([(word.start or 0, word.end or 0) for word in speech.words])
     names = [segment.speaker for segment in speech.segments for _ in segment.words]
     if not all(names):
-        labels = _speakers_of_words(heard, speech, count).tolist()
+        labels = _speakers_of_words(
+            embeddings, times, source.balance(times), speech, count
+        ).tolist()
         names = _named(labels, names)
     remaining = iter(names)
     segments = (
@@ -63,7 +83,7 @@ def label(path: Path, transcript: Transcript, count: int | None = None) -> Label
         for part in (_split(segment, remaining) if at in spoken else [segment])
     )
     sums: dict[str, Floats] = {}
-    for name, vector in zip(names, _around_words(heard), strict=True):
+    for name, vector in zip(names, _around_words(embeddings, times), strict=True):
         sums[str(name)] = sums.get(str(name), 0) + vector
     voices = {name: unit(total) for name, total in sums.items()}
     return Labelled(replace(transcript, segments=tuple(segments)), voices)
@@ -74,9 +94,12 @@ def _is_guessed(segment: Segment) -> bool:
     return segment.words == Segment.spread(segment.text, segment.start, segment.end).words
 
 
-def _spoken(transcript: Transcript, seconds: float | None) -> Iterator[tuple[int, Segment]]:
-    """The segments that can be listened to. A cue may stay on screen well into the next."""
-    segments, last = transcript.segments, seconds or math.inf
+def _spoken(transcript: Transcript, source: Source) -> Iterator[tuple[int, Segment]]:
+    """The segments that have speech to compare. A cue may stay on screen well into the next."""
+    segments, last = (
+        transcript.segments,
+        transcript.duration or source.expected_seconds() or math.inf,
+    )
     starts = [segment.start or 0 for segment in segments[1:]] + [last]
     for at, (own, coming) in enumerate(zip(segments, starts, strict=False)):
         if own.start is None or own.end is None or not own.words or _NOTE.fullmatch(own.text):
@@ -97,26 +120,28 @@ def _named(labels: list[int], given: list[str | None]) -> list[str | None]:
     return [name or names[label] for label, name in zip(labels, given, strict=True)]
 
 
-def _around_words(heard: Embeddings) -> Iterator[Floats]:
+def _around_words(embeddings: Embeddings, times: Times) -> Iterator[Floats]:
     """For each word, the windows that cover it, those centred on it most, times its length."""
-    starts, ends = np.ascontiguousarray(heard.windows.T)
-    for start, end in map(np.ndarray.tolist, heard.words):
+    starts, ends = np.ascontiguousarray(embeddings.windows.T)
+    for start, end in map(np.ndarray.tolist, times):
         middle = (start + end) / 2
         near = slice(*starts.searchsorted([middle - WINDOW - 0.3, middle + 0.3]))
         depth = np.minimum(middle - starts[near], ends[near] - middle).clip(0.001)
-        yield unit(depth.astype(np.float32) @ heard.vectors[near]) * min(max(end - start, 0.05), 1)
+        yield unit(depth.astype(np.float32) @ embeddings.vectors[near]) * min(
+            max(end - start, 0.05), 1
+        )
 
 
-def _chunks(heard: Embeddings) -> tuple[Floats, Floats]:
+def _chunks(embeddings: Embeddings) -> tuple[Floats, Floats]:
     """Vectors of a few seconds of one phrase each, and those seconds."""
-    borders = [0, *(np.flatnonzero(np.diff(heard.phrases)) + 1), len(heard.phrases)]
+    borders = [0, *(np.flatnonzero(np.diff(embeddings.phrases)) + 1), len(embeddings.phrases)]
     groups = [
         group
         for first, last in pairwise(borders)
         for group in np.array_split(np.arange(first, last), -(-(last - first) // WINDOWS_TOGETHER))
     ]
-    vectors = unit(np.array([heard.vectors[group].sum(0) for group in groups]))
-    seconds = np.array([np.ptp(heard.windows[group]) for group in groups], np.float32)
+    vectors = unit(np.array([embeddings.vectors[group].sum(0) for group in groups]))
+    seconds = np.array([np.ptp(embeddings.windows[group]) for group in groups], np.float32)
     is_long = seconds >= min(SHORTEST_CLUSTERED, float(np.median(seconds)))
     return vectors[is_long], seconds[is_long] + 0.01
 
@@ -145,12 +170,20 @@ def _change_costs(transcript: Transcript) -> Iterator[float]:
             reached = word.end or 0
 
 
-def _speakers_of_words(heard: Embeddings, transcript: Transcript, count: int | None) -> Labels:
+def _speakers_of_words(
+    embeddings: Embeddings,
+    times: Times,
+    balance: Times | None,
+    transcript: Transcript,
+    count: int | None,
+) -> Labels:
     costs = np.fromiter(_change_costs(transcript), float)
-    if count in (None, 2) and (fits := _by_channel(heard.balance)) is not None:
+    if count in (None, 2) and (fits := _by_channel(balance)) is not None:
         return steadiest_path(fits, costs)
-    voices = clustering.voices(*_chunks(heard), count)
-    return steadiest_path(np.array([voices @ vector for vector in _around_words(heard)]), costs)
+    voices = clustering.voices(*_chunks(embeddings), count)
+    return steadiest_path(
+        np.array([voices @ vector for vector in _around_words(embeddings, times)]), costs
+    )
 
 
 def _split(segment: Segment, speakers: Iterator[str | None]) -> Iterator[Segment]:

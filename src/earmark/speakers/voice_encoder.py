@@ -23,10 +23,7 @@ def unit(vectors: Floats) -> Floats:
 
 class Encoder:
     def __init__(self) -> None:
-        self._features, self._encode = (
-            Session(shipped(VOICE_FEATURES)),
-            Session(shipped(VOICE_ENCODER)),
-        )
+        self._features, self._encode = Session(FEATURES), Session(ENCODER)
 
     def __call__(self, samples: Samples, windows: Sequence[tuple[float, float]]) -> Floats:
         """A vector for each window, whose times count from the start of the samples."""

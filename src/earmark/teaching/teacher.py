@@ -18,10 +18,10 @@ from earmark.core.arrays import Samples
 from earmark.models.catalogue import ENCODER_FEATURES
 from earmark.models.runtime import in_parallel
 from earmark.models.store import home, identity
+from earmark.recognition.language_id import identified, signature
 from earmark.recognition.networks.encoder_features import SAMPLES_PER_FRAME
 from earmark.recognition.networks.whisper import WINDOW
 from earmark.recognition.recognisers import taught
-from earmark.recognition.router import identified
 from earmark.recognition.taught.alphabet import Alphabet
 from earmark.recognition.taught.language import Language
 from earmark.teaching import network
@@ -55,7 +55,7 @@ def _held_out(readings: Sequence[Reading]) -> tuple[list[int], bool]:
 
 def _error_rate(language: Language, tests: Sequence[tuple[Reading, Example]]) -> float:
     """Of characters, without spaces."""
-    model, errors, total = taught.Recogniser(language), 0, 0
+    model, errors, total = taught.LanguageDecoder(language), 0, 0
     for reading, example in tests:
         heard = "".join(word.text for word in model.words(example.features.float().numpy()))
         truth = reading.text.replace(" ", "")
@@ -136,7 +136,7 @@ def teach(code: str, data: Path, related: Sequence[Path], knowledge: Knowledge) 
         language,
         weights=head.weights(),
         ngrams=[ngrams_of((reading.text for reading in own), alphabet), *language.ngrams[1:]],
-        signature=taught.signature(list(in_parallel(identified, pieces))),
+        signature=signature(list(in_parallel(identified, pieces))),
         report=report,
     )
     shutil.rmtree(work, ignore_errors=True)

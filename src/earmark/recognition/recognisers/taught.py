@@ -1,31 +1,32 @@
-"""Hearing a taught language, and telling it from others."""
+"""Taught languages as a recogniser."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import groupby
 from statistics import fmean
 
-import numpy as np
-
+from earmark.audio.pieces import Piece
+from earmark.audio.windows import pack
 from earmark.core.arrays import Floats
 from earmark.core.errors import ModelError
 from earmark.core.transcript import Segment
 from earmark.formats.name_lists import Name
 from earmark.models.catalogue import ENCODER_FEATURES
-from earmark.models.languages import taught_codes
+from earmark.models.languages import is_taught, taught_codes
 from earmark.models.runtime import loaded, once
 from earmark.models.store import identity
 from earmark.recognition.decoding.beam import Scorer, search
 from earmark.recognition.decoding.biasing import UNBIASED, Biasing, Tokens
 from earmark.recognition.decoding.name_bias import NameBias
 from earmark.recognition.decoding.ngrams import Fusion
-from earmark.recognition.hypotheses import Recognised
+from earmark.recognition.hypotheses import Recognised, is_voiced, place
 from earmark.recognition.names.spelling import Speller
 from earmark.recognition.networks import ctc_head, encoder_features
 from earmark.recognition.networks.ctc_head import STEP_SECONDS
+from earmark.recognition.recognisers.protocol import Recogniser, Utterance
 from earmark.recognition.taught.alphabet import BLANK, SPACE
-from earmark.recognition.taught.language import Language, installed, load
+from earmark.recognition.taught.language import Language, load
 
 # The n-gram models' weight, and what each unit gets back, in nats.
 WEIGHT, PER_UNIT = 0.7, 2.3
@@ -34,7 +35,7 @@ PROSE_SHARE = 3
 LEAD, TRAIL = 2, 4
 
 
-class Recogniser:
+class LanguageDecoder:
     def __init__(self, language: Language) -> None:
         self.language, alphabet = language, language.alphabet
         spellings = [b"", *(unit.encode() for unit in alphabet.units[1:])]
@@ -75,28 +76,29 @@ def _boost(names: Sequence[Name], tokens: Tokens) -> Scorer | None:
     return NameBias(names, tokens) if names else None
 
 
-recogniser = loaded(Recogniser)
+_decoder = loaded(LanguageDecoder)
+
+
+class TaughtRecogniser(Recogniser):
+    identifies_language = False
+
+    def knows(self, language: str) -> bool:
+        return is_taught(language)
+
+    def windows(self, pieces: Iterable[Piece]) -> Iterator[Piece]:
+        return pack(pieces)
+
+    def recognise(self, window: Piece, language: str | None, biasing: Biasing) -> list[Utterance]:
+        decoder = _decoder(load(str(language)))
+        found = decoder.words(biasing.encoded(decoder.features, window.samples), biasing)
+        words = place(window, [word for word in found if is_voiced(window, word)])
+        return [Utterance.of(words, window, language)]
+
+
+RECOGNISER = TaughtRecogniser()
 
 
 def name_speller() -> Callable[[Segment], Segment]:
     """Writes the names that each segment's language was taught as their list does."""
     codes, speller = taught_codes(), cache(lambda code: (n := load(code).names) and Speller(n))
     return lambda s: own(s) if s.language in codes and (own := speller(s.language)) else s
-
-
-def signature(hearings: Sequence[Mapping[str, float]]) -> dict[str, float]:
-    """Which known languages the identifier takes these clips for, as mean log-probabilities."""
-    return {code: fmean(math.log(own[code] + 1e-9) for own in hearings) for code in hearings[0]}
-
-
-def likeliest(spoken: Mapping[str, float], least: float) -> str | None:
-    """The taught language that is most like what the identifier heard, if any is alike enough."""
-    best, code = max(((likeness(own, spoken), own.code) for own in installed()), default=(-1, None))
-    return code if best >= least else None
-
-
-def likeness(language: Language, spoken: Mapping[str, float]) -> float:
-    """Up to 1, by the correlation of the identifier's hearing with the language's signature."""
-    own = signature([spoken])
-    pairs = [(usual, own[code]) for code, usual in language.signature.items() if code in own]
-    return float(np.corrcoef(np.transpose(pairs))[0, 1])

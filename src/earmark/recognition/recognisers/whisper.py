@@ -1,20 +1,27 @@
-"""Hearing a window of speech with Whisper, and knowing when it has not understood."""
+"""Whisper as a recogniser, and knowing when it has not understood."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import numpy as np
 
-from earmark.audio.pieces import FRAME_SECONDS, VAD_OFFSET, Piece, in_frames
+from earmark.audio.pieces import FRAME_SECONDS, Piece
+from earmark.audio.windows import pack
 from earmark.models.catalogue import WHISPER
 from earmark.models.languages import taught_codes
 from earmark.recognition.decoding.biasing import Biasing
-from earmark.recognition.hypotheses import Recognised, confidence, place, unexplained
+from earmark.recognition.hypotheses import Recognised, confidence, is_voiced, place, unexplained
+from earmark.recognition.language_id import (
+    european_share,
+    identified,
+    likeliest_european,
+    likeliest_taught,
+)
 from earmark.recognition.networks import parakeet, whisper
-from earmark.recognition.recognisers.taught import likeliest, recogniser
-from earmark.recognition.router import Stretch, european_share, identified, likeliest_european, told
-from earmark.recognition.segmenting import Utterance
-from earmark.recognition.taught.language import load
+from earmark.recognition.recognisers.parakeet import RECOGNISER as PARAKEET
+from earmark.recognition.recognisers.protocol import Recogniser, Utterance
+from earmark.recognition.recognisers.taught import RECOGNISER as TAUGHT
+from earmark.text.languages import NAMES
 
 # Whisper transcribes these well. It gives its other languages' names to their neighbours too,
 # so in those it must be much surer of its words.
@@ -35,13 +42,32 @@ LEAST_LIKELIHOOD, LEAST_LIKELIHOOD_IF_LITTLE_KNOWN, LEAST_LIKELIHOOD_OVER_PARAKE
 SHAKY = -0.7  # below this, the words must also account for most of the speech
 LEAST_PARAKEET_CONFIDENCE = 0.42
 PERHAPS_TAUGHT = 0.55
-# Each further hearing costs a whole window.
-MOST_HEARINGS = 4
+# Each further pass costs a whole window.
+MOST_PASSES = 4
 SKIPPED_SECONDS = 1.0
-SPEECH_REACH = in_frames(0.3)
 
 
-def hear(window: Piece, language: str | None, biasing: Biasing) -> list[Utterance]:
+class WhisperRecogniser(Recogniser):
+    identifies_language = True
+
+    def knows(self, language: str) -> bool:
+        return language in NAMES
+
+    def windows(self, pieces: Iterable[Piece]) -> Iterator[Piece]:
+        return pack(pieces)
+
+    def recognise(self, window: Piece, language: str | None, biasing: Biasing) -> list[Utterance]:
+        """What it can make nothing of goes to a taught language that it is somewhat like."""
+        found = _recognise(window, language, biasing)
+        is_open = not language and taught_codes() and not any(own.words for own in found)
+        code = likeliest_taught(identified(window), PERHAPS_TAUGHT) if is_open else None
+        return TAUGHT.recognise(window, code, biasing) if code else found
+
+
+RECOGNISER = WhisperRecogniser()
+
+
+def _recognise(window: Piece, language: str | None, biasing: Biasing) -> list[Utterance]:
     """`language` is the user's word for it, and overrules the model's."""
     if language in UNUSABLE:
         return [Utterance.not_understood(window)]
@@ -65,25 +91,8 @@ def hear(window: Piece, language: str | None, biasing: Biasing) -> list[Utteranc
     return transcribe(language, least)
 
 
-def hear_taught(window: Piece, code: str, biasing: Biasing) -> list[Utterance]:
-    model = recogniser(load(code))
-    heard = model.words(biasing.encoded(model.features, window.samples), biasing)
-    words = [word for word in heard if _is_voiced(window, word)]
-    return [Utterance(place(window, words), code) if words else Utterance.not_understood(window)]
-
-
-def hear_any(window: Piece, biasing: Biasing) -> list[Utterance]:
-    """What Whisper can make nothing of goes to a taught language that it is somewhat like."""
-    heard = hear(window, None, biasing)
-    is_open = taught_codes() and not any(said.words for said in heard)
-    code = likeliest(identified(window), PERHAPS_TAUGHT) if is_open else None
-    return hear_taught(window, code, biasing) if code else heard
-
-
 def _by_parakeet(window: Piece, language: str, biasing: Biasing) -> list[Utterance]:
-    words = [
-        word for heard in told(Stretch(window), biasing, language) for word in heard.words or ()
-    ]
+    words = [word for own in PARAKEET.recognise(window, language, biasing) for word in own.words]
     # A moment's word is allowed to be doubtful; longer speech that is, is nonsense.
     if words and (window.spoken_seconds < 1 or confidence(words) > LEAST_PARAKEET_CONFIDENCE):
         return [Utterance(words, language)]
@@ -100,36 +109,29 @@ def _transcribe(
 ) -> list[Utterance]:
     words: list[Recognised] = []
     left = window
-    for hearing in range(1, MOST_HEARINGS + 1):
+    for attempt in range(1, MOST_PASSES + 1):
         decoded = model.decode(encoded, language, biasing=biasing)
         # Expected names make the words less likely, which must not cost the speech itself.
         if biasing.scorer(lambda: model.tokens) and (decoded.likelihood < least or decoded.looped):
             decoded = model.decode(encoded, language)
         if decoded.likelihood < least or (decoded.looped and language not in WELL_KNOWN):
             break
-        found = [word for word in model.words(decoded) if _is_voiced(left, word)]
+        found = [word for word in model.words(decoded) if is_voiced(left, word)]
         words += place(left, found)
         # Whisper skips sentences too. Hear all that it skipped together, without the rest.
         gaps = [left[first:last] for first, last in unexplained(left, found, SKIPPED_SECONDS)]
         left = Piece.joined(gaps) if gaps else left[:0]
         # Unlikely words that fit only a part of the speech were made up.
         if (
-            hearing == 1
+            attempt == 1
             and decoded.likelihood < SHAKY
             and left.spoken_seconds > window.spoken_seconds / 3
         ):
             return [Utterance.not_understood(window)]
-        if not gaps or not found or hearing == MOST_HEARINGS:
+        if not gaps or not found or attempt == MOST_PASSES:
             break
         encoded = biasing.encoded(model.encode, left.samples)
     return list(_in_order(sorted(words, key=lambda word: word.start), language, left))
-
-
-def _is_voiced(piece: Piece, word: Recognised) -> bool:
-    near = piece.speech[
-        max(in_frames(word.start) - SPEECH_REACH, 0) : in_frames(word.end) + SPEECH_REACH
-    ]
-    return bool((near > VAD_OFFSET).any())
 
 
 def _in_order(words: list[Recognised], language: str, left: Piece) -> Iterator[Utterance]:

@@ -1,0 +1,95 @@
+"""What goes into the pipeline, and one recording's way through it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from earmark.audio.source import Source
+from earmark.core.arrays import Floats
+from earmark.core.errors import InputError
+from earmark.core.journal import Journal
+from earmark.core.transcript import Transcript
+from earmark.formats.name_lists import Name, Names, as_names
+from earmark.models.languages import language_code
+from earmark.places.gazetteer import Regions
+from earmark.places.regional import regional_names
+from earmark.recognition.decoding.biasing import UNBIASED, Biasing
+from earmark.recognition.names.spelling import Speller
+from earmark.speakers.embeddings import Embeddings
+
+
+@dataclass(frozen=True)
+class Options:
+    """`speakers` is `True` to tell them apart, or their number if it is known."""
+
+    language: str | None = None
+    names: Names = ()
+    regions: Regions = None
+    speakers: bool | int = False
+    translate: bool = False
+    whisper_only: bool = False
+    scheduler: str | None = None
+    biasing: Biasing = UNBIASED
+
+    @cached_property
+    def code(self) -> str | None:
+        return language_code(self.language) if self.language else None
+
+    @cached_property
+    def expected_names(self) -> list[Name]:
+        return as_names(self.names) + (regional_names(self.regions) if self.regions else [])
+
+    @cached_property
+    def speller(self) -> Speller | None:
+        return Speller(self.expected_names) if self.expected_names else None
+
+
+@dataclass(frozen=True)
+class Input:
+    """Audio, a transcript, or both. `only` limits recognition to those times."""
+
+    audio: Path | Source | None
+    text: Transcript | None = None
+    only: Sequence[tuple[float, float]] | None = None
+    journal: Journal | None = None
+
+    @property
+    def needs_recognition(self) -> bool:
+        is_timed = self.text and any(s.start is not None for s in self.text.segments[:1])
+        return self.audio is not None and not is_timed
+
+
+@dataclass
+class Result:
+    """`stray` is the input's text, if that turned out not to be a transcript of its audio.
+
+    `made_by` names the model that did each job.
+    """
+
+    transcript: Transcript = field(default_factory=lambda: Transcript(()))
+    voices: dict[str, Floats] = field(default_factory=dict)
+    error: InputError | None = None
+    stray: Transcript | None = None
+    made_by: dict[str, str] = field(default_factory=dict)
+
+    def checked(self) -> Transcript:
+        if self.error:
+            raise self.error
+        return self.transcript
+
+
+class Run:
+    """What the stages share while they work on one input. They fill in its `result`."""
+
+    def __init__(self, input: Input, options: Options) -> None:
+        self.input, self.options, self.journal = input, options, input.journal
+        self.source = Source(input.audio) if isinstance(input.audio, Path) else input.audio
+        self.result = Result()
+        self.embeddings: list[Embeddings] = []
+
+    @property
+    def duration(self) -> float | None:
+        if self.source and self.input.needs_recognition:
+            return self.source.seconds
+        return self.input.text.duration if self.input.text else None

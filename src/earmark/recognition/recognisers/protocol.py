@@ -1,0 +1,45 @@
+"""What the router needs of a family of recognisers."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Protocol, Self
+
+from earmark.audio.pieces import VAD_OFFSET, Piece
+from earmark.recognition.decoding.biasing import Biasing
+from earmark.recognition.hypotheses import Recognised
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """Words at their true times. With no language, the words themselves will tell it."""
+
+    words: list[Recognised]
+    language: str | None = None
+    missed: tuple[float, float] | None = None
+
+    @classmethod
+    def not_understood(cls, piece: Piece) -> Self:
+        speech = piece[piece.speech > VAD_OFFSET] or piece
+        return cls([], missed=(round(speech.start, 3), round(speech.end, 3)))
+
+    @classmethod
+    def of(cls, words: list[Recognised], piece: Piece, language: str | None = None) -> Self:
+        return cls(words, language) if words else cls.not_understood(piece)
+
+    def until(self, limit: float) -> Self:
+        words = [w._replace(start=min(w.start, limit), end=min(w.end, limit)) for w in self.words]
+        missed = self.missed and (min(self.missed[0], limit), min(self.missed[1], limit))
+        return replace(self, words=words, missed=missed)
+
+
+class Recogniser(Protocol):
+    # One that does is told a language only if the user named it.
+    identifies_language: bool
+
+    def knows(self, language: str) -> bool: ...
+
+    def windows(self, pieces: Iterable[Piece]) -> Iterator[Piece]:
+        """Successive pieces of speech, in the lengths that it recognises best."""
+
+    def recognise(self, window: Piece, language: str | None, biasing: Biasing) -> list[Utterance]:
+        """This runs on any thread or worker, so it must depend on nothing but its arguments."""

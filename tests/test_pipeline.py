@@ -1,0 +1,123 @@
+"""The seams: sources, stages, recognisers and engines."""
+
+import os
+import sys
+import weakref
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from helpers import write_audio
+
+import earmark
+from earmark.audio.decode import Audio
+from earmark.audio.source import Source
+from earmark.core.viterbi import steady_labels
+from earmark.models import catalogue, runtime, store
+from earmark.pipeline import tasks
+from earmark.pipeline.stages import Input, Options, process, stream
+from earmark.recognition.hypotheses import Recognised, place
+from earmark.recognition.recognisers.protocol import Utterance
+from earmark.search import vectors
+
+
+class Counting:
+    """A family that knows one language, and one word of it."""
+
+    identifies_language = False
+    windows = staticmethod(iter)
+
+    def knows(self, language):
+        return language == "ha"
+
+    def recognise(self, window, language, biasing):
+        return [Utterance.of(place(window, [Recognised("Ɗaya.", 0.5, 1, 1)]), window, language)]
+
+
+@pytest.fixture
+def fourth_family(monkeypatch):
+    model = catalogue.Model("counting", "tests", catalogue.WHISPER.family, "x", "", "counting")
+    monkeypatch.setitem(sys.modules, "counting", SimpleNamespace(RECOGNISER=Counting()))
+    monkeypatch.setattr(catalogue, "MODELS", (model, *catalogue.MODELS))
+    monkeypatch.setattr(tasks, "prepare", lambda model: None)
+
+
+def test_a_new_family_needs_only_a_module_and_an_entry(fourth_family):
+    (result,) = process([Input(earmark.SAMPLE)], Options(language="Hausa"))
+    assert {(s.text, s.language) for s in result.transcript.segments} == {("Ɗaya.", "ha")}
+    assert list(result.made_by) == ["counting"]
+
+
+def test_segments_come_while_an_endless_source_goes_on(fourth_family, samples):
+    class Endless(Source):
+        def blocks(self, quiet=False):
+            while self.seconds < 3600:
+                self.seconds += len(samples) / 16_000
+                yield samples
+
+    source = Endless(earmark.SAMPLE)
+    _, segments = next(running := stream([Input(source)], Options(language="ha")))
+    assert next(segments).start < 2 and source.seconds < 200
+    running.close()
+
+
+@pytest.mark.models
+def test_audio_is_decoded_once_for_words_and_speakers(monkeypatch):
+    passes, blocks = [], Audio.blocks
+    monkeypatch.setattr(Audio, "blocks", lambda *a, **k: passes.append(1) or blocks(*a, **k))
+    transcript = earmark.transcribe(earmark.SAMPLE, language="en", speakers=True)
+    assert passes == [1] and len({s.speaker for s in transcript.segments}) == 2
+
+
+def test_kept_speech_is_given_back_at_its_own_times(tmp_path, samples):
+    from earmark.audio.pieces import cut
+
+    source = Source(write_audio(tmp_path / "a.wav", samples))
+    for piece in cut(source.blocks()):
+        source.keep(piece)
+    spans = [(1.0, 1.7), (9.3, 10.01)]
+    for kept, read in zip(source.kept_stretches(spans), source.stretches(spans), strict=True):
+        assert np.array_equal(kept, read) and kept.any()
+
+
+def test_a_label_changes_for_a_run_and_not_for_a_blip():
+    rows = {"a": {"a": 0.9, "b": 0.1}, "b": {"a": 0.1, "b": 0.9}, "-": {}}
+    labels = [label for _, label in steady_labels("aaba-aabbbb", rows.get, 3.5, 4)]
+    assert labels == [*"aaaa", None, *"aabbbb"]
+
+
+def test_an_engine_keeps_its_settings_to_itself(tmp_path):
+    before, usual = dict(os.environ), store.home()
+    engine = earmark.Engine(home=tmp_path, threads=3, device="cpu", models={"whisper": "a/b"})
+
+    def settings(_=None):
+        return store.home(), runtime.thread_count(), catalogue.WHISPER.source
+
+    on_threads = engine.run(lambda: set(runtime.in_parallel(settings, range(4))))
+    assert on_threads == {(tmp_path, 3, "a/b")}
+    assert (dict(os.environ), store.home()) == (before, usual)
+    with pytest.raises(earmark.EarmarkError, match="No model has the job 'wisper'"):
+        earmark.Engine(models={"wisper": "a/b"})
+
+
+def test_a_bound_object_keeps_the_engine_that_made_it(tmp_path):
+    @runtime.bound
+    class Homes:
+        def __init__(self):
+            pass
+
+        def each(self):
+            yield store.home()
+            yield store.home()
+
+    homes = earmark.Engine(home=tmp_path).run(Homes).each()
+    assert next(homes) == tmp_path != store.home() and list(homes) == [tmp_path]
+
+
+@pytest.mark.models
+def test_unloading_frees_a_model_until_it_is_needed_again():
+    engine = earmark.Engine()
+    model = weakref.ref(engine.run(vectors.load))
+    assert model() is engine.run(vectors.load)
+    engine.unload()
+    assert model() is None and engine.clean("Um, the the bridge.").text == "The bridge."
