@@ -22,7 +22,7 @@ from unittest.mock import patch
 import numpy as np
 
 import earmark
-from earmark.archive import index
+from earmark.archive.store import index
 from earmark.formats.read import from_text
 from earmark.lab.data.squad import read_squad
 from earmark.lab.evaluation import qa

@@ -1,4 +1,4 @@
-"""Fit the weights in answers/confidence.py, by logistic regression on training questions.
+"""Fit the weights in questions/confidence.py, by logistic regression on training questions.
 
 An archive is made of paragraphs, some written and some misheard. Each question is asked of it, and
 every other one again with its article left out.
@@ -11,7 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from earmark.archive import database, records
+from earmark.archive.store.database import Database
+from earmark.archive.store.passages import StoredPassages
 from earmark.lab import scores
 from earmark.lab.data.squad import read_squad, spread
 from earmark.lab.evaluation import qa
@@ -34,14 +35,11 @@ def observations(paragraphs):
     """For each asking, the margin and window of each passage's best span, and its F1."""
     asked, model = qa.questions(paragraphs, QUESTIONS), reader.load()
     with qa.archive_of(paragraphs) as archive:
-        connection = database.connect(archive.folder, False)
-        snapshot = Snapshot(connection)
-        titles = {r.id: paragraphs[qa.number_of(r)].title for r in records.recordings(connection)}
+        snapshot = Snapshot(StoredPassages(Database(archive.folder, create=False)))
+        titles = {r.id: paragraphs[qa.number_of(r)].title for r in archive.recordings()}
 
         def read(question, within):
-            for window in queries.windows(
-                connection, snapshot, question.text, queries.Scope(within)
-            ):
+            for window in queries.windows(snapshot, question.text, queries.Scope(within)):
                 spans = model.read(question.text, window.excerpt.text(window.first, window.last))
                 best = max(spans, key=lambda span: span.margin)
                 yield best.margin, window, scores.f1(best.text, question)

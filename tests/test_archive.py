@@ -8,7 +8,7 @@ from helpers import DATA, LINES, RATE, SCRIPT, command, srt, word_errors, write,
 
 import earmark
 from earmark import Archive, EarmarkError
-from earmark.archive import database, index
+from earmark.archive.store import database, index
 from earmark.pipeline.dates import recording_date
 from earmark.search import ranking
 

@@ -244,7 +244,7 @@ def test_an_archive_keeps_its_frames_until_the_recording_goes(archive, tmp_path,
     assert (frame.located_as, frame.start, frame.end) == ("Hyderabad, PK", 1, 4)
     assert str(frame.recording.date) == "2024-03-05"
     with monkeypatch.context() as patch:
-        patch.delattr(finding.Finder, "__call__")
+        patch.delattr(finding.Finder, "scored")
         assert archive.incidents() == [frame]
     assert archive.incidents(region="India")[0].located_as == "Hyderabad, IN"
     assert archive.incidents(since="2025") == []

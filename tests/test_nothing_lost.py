@@ -15,7 +15,8 @@ from serving import finished, until, upload
 
 import earmark
 from earmark import Archive
-from earmark.archive import ingest, unfinished
+from earmark.archive import ingest
+from earmark.archive.store import unfinished
 from earmark.pipeline.tasks import Task
 
 

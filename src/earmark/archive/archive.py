@@ -1,31 +1,24 @@
 """The public face of an archive."""
 
 import os
-import sqlite3
 import sys
-import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from earmark.archive import (
-    SETTLE_SECONDS,
-    database,
-    index,
-    moving,
-    naming,
-    originals,
-    records,
-    translations,
-    unfinished,
-    uploads,
-)
+from earmark.archive import SETTLE_SECONDS, corrections, naming, translations, uploads
 from earmark.archive.naming import Named
-from earmark.archive.records import Date, Filter, Which
-from earmark.archive.speakers import Speaker, rename, speakers_in, turns
-from earmark.core.errors import ArchiveError, InputError, MissingError
+from earmark.archive.speakers import Speaker, rename, speakers_in
+from earmark.archive.store import files, index, moving, records, unfinished
+from earmark.archive.store import names as stored_names
+from earmark.archive.store.database import FILE_NAME, Database
+from earmark.archive.store.passages import StoredPassages
+from earmark.archive.store.records import Date, Filter, Which
+from earmark.archive.store.speakers import turns
+from earmark.core import progress
+from earmark.core.errors import ArchiveError, ChangedError, InputError, MissingError
 from earmark.core.files import is_among, user_path
 from earmark.core.transcript import Answer, Frame, Hit, Recording, Segment, Transcript
 from earmark.formats.name_lists import Name, Names, as_names
@@ -45,6 +38,7 @@ if TYPE_CHECKING:
 
 PathLike = str | os.PathLike[str]
 Within = Which | Iterable[Which] | None
+Found = TypeVar("Found")
 # Room for the words on either side of an answer, whose times are good to about a tenth of a second.
 CLIP_MARGIN = 0.25
 
@@ -54,14 +48,13 @@ class Archive:
 
     def __init__(self, folder: PathLike, *, create: bool = True) -> None:
         self.folder = user_path(folder)
-        self._database = database.connect(self.folder, create)
-        self._lock = threading.RLock()
+        self._database = Database(self.folder, create)
         self._snapshot: Snapshot | None = None
-        with self._transaction() as connection:
+        with self._database.reading() as connection:
             has_moved = moving.has_moved(connection, self.folder)
         if has_moved:
             # An archive that cannot be written can still be read.
-            with suppress(ArchiveError), self._writing() as connection:
+            with suppress(ArchiveError), self._database.writing() as connection:
                 moving.settle(connection, self.folder)
 
     def __enter__(self) -> Self:
@@ -71,8 +64,7 @@ class Archive:
         self.close()
 
     def close(self) -> None:
-        with self._lock:
-            self._database.close()
+        self._database.close()
 
     def add(
         self,
@@ -96,12 +88,11 @@ class Archive:
             language_code(language)
         day, new = records.as_date(date) if date else None, as_names(names)
         regions, _ = as_regions(region), as_count(speakers)
-        with self._writing() as connection:
+        with self._database.writing() as connection:
             index.check_model(connection)
-            expected = naming.remember(connection, new)
+            expected = stored_names.remember(connection, new)
         ingest = Ingest(
-            self._transaction,
-            self._writing,
+            self._database,
             source=source,
             date=day,
             language=language,
@@ -124,18 +115,25 @@ class Archive:
 
         A file is taken when it has not changed for `settle` seconds. `options` are those of `add`.
         """
-        from earmark.archive.watching import watch
+        from earmark.archive import watching
 
-        return watch(self, _listed(folders), settle, options)
+        watched = _listed(folders)
+        self.add([], **options)
+        watching.check(watched, settle)
+        for paths in watching.finished(watched, settle):
+            for recording in self.add(paths, **options).recordings:
+                reported = list(self._replace_beginnings(recording))
+                frames = self.incidents(within=recording)
+                yield recording, [f for f in frames if not watching.is_reported(f, reported)]
 
     def unfinished(self) -> list[Path]:
         """Files whose adding was interrupted. Adding one again carries on where it stopped."""
-        with self._transaction() as connection:
+        with self._database.reading() as connection:
             return unfinished.paths(connection)
 
     def abandon(self, paths: PathLike | Iterable[PathLike]) -> None:
         """Erase what has been heard of these unfinished files."""
-        with self._writing() as connection:
+        with self._database.writing() as connection:
             unfinished.forget(connection, _listed(paths))
 
     def recordings(
@@ -146,33 +144,35 @@ class Archive:
         until: Date | None = None,
         source: str | None = None,
     ) -> list[Recording]:
-        with self._transaction() as connection:
+        with self._database.reading() as connection:
             found = records.recordings(connection, Filter(since, until, source))
             named = self._chosen(within, Filter())
         return [recording for recording in found if named is None or recording.id in named]
 
     def recording(self, which: Which) -> Recording:
         """The recording with this id, name or source/name."""
-        with self._transaction() as connection:
+        with self._database.reading() as connection:
             return records.find(connection, which)
 
     def transcript(self, which: Which, *, translate: bool = False) -> Transcript:
         """With `translate`, segments that have no English yet get it from the audio."""
-        with self._transaction() as connection:
+        with self._database.reading() as connection:
             recording = records.find(connection, which)
-            stored = records.excerpt(connection, recording).transcript
+            stored = records.transcript(connection, recording)
         if not translate:
             return stored
-        texts = self._english([(recording, s) for s in stored.segments])
-        segments = tuple(
-            replace(s, translation=t) for s, t in zip(stored.segments, texts, strict=True)
-        )
-        if any(segment.language and segment.translation is None for segment in segments):
+        translated = translations.with_english(self._database, recording, stored)
+        if any(s.language and s.translation is None for s in translated.segments):
             raise ArchiveError(
                 f"{recording.name} can be translated only from its audio. "
                 "Put that beside its subtitles or add it from its new place."
             )
-        return replace(stored, segments=segments)
+        return translated
+
+    def made_by(self, which: Which) -> dict[str, list[str]]:
+        """The models that made each stored part of a recording, as far as they are known."""
+        with self._database.reading() as connection:
+            return records.made_by(connection, records.find(connection, which).id)
 
     def correct(
         self,
@@ -187,26 +187,21 @@ class Archive:
 
         With `was`, nothing changes unless the segment still has that text.
         """
-        from earmark.archive import corrections
-
-        with self._writing() as connection:
-            recording = records.find(connection, which)
-            return corrections.correct(connection, recording, segment, text, speaker, was)
+        return corrections.correct(
+            self._database, self.recording(which), segment, text, speaker, was
+        )
 
     def restore(self, which: Which, segment: int, *, was: str | None = None) -> Segment:
         """Take back every correction of a segment's text."""
-        from earmark.archive import corrections
-
-        with self._writing() as connection:
-            return corrections.restore(connection, records.find(connection, which), segment, was)
+        return corrections.restore(self._database, self.recording(which), segment, was)
 
     def remove(self, which: Which) -> Recording:
         """Erase a recording's text from the archive. The user's own files are left alone."""
-        with self._writing() as connection:
+        with self._database.writing() as connection:
             recording = records.find(connection, which)
             index.delete(connection, recording.id)
             unfinished.forget(connection)
-            connection.execute("DELETE FROM recordings WHERE id = ?", [recording.id])
+            records.delete(connection, recording.id)
         uploads.discard(self.folder, recording.audio)
         return recording
 
@@ -215,9 +210,9 @@ class Archive:
         from earmark.archive.redoing import redo
 
         code = language_code(language) if language else None
-        with self._writing() as connection:
+        with self._database.writing() as connection:
             index.check_model(connection)
-        return list(redo(self._writing, self.recordings(within=within), code))
+        return list(redo(self._database, self.recordings(within=within), code))
 
     def search(
         self,
@@ -231,10 +226,9 @@ class Archive:
         source: str | None = None,
     ) -> list[Hit]:
         """The passages closest to the query in words and meaning. A quoted phrase must be there."""
-        query = checked(query)
-        with self._transaction() as connection:
-            scope = self._scope(within, Filter(since, until, source), speaker)
-            return queries.hits(connection, self._passages(), query, scope, _count(top))
+        query, top = checked(query), _count(top)
+        scope = partial(self._scope, _settled(within), Filter(since, until, source), speaker)
+        return self._searched(lambda snapshot: queries.hits(snapshot, query, scope(), top))
 
     def ask(
         self,
@@ -251,18 +245,18 @@ class Archive:
     ) -> list[Answer]:
         """The best answers, or none if the archive does not seem to hold one."""
         question = as_meant(question, about)
-        with self._transaction() as connection:
-            scope = self._scope(within, Filter(since, until, source), speaker)
-            windows = queries.windows(connection, self._passages(), question, scope)
-        return best_answers(question, windows, _count(top), abstain, self._english)
+        scope = partial(self._scope, _settled(within), Filter(since, until, source), speaker)
+        windows = self._searched(lambda snapshot: queries.windows(snapshot, question, scope()))
+        translate = partial(translations.for_question, self._database)
+        return best_answers(question, windows, _count(top), abstain, translate)
 
     def hear(self, path: PathLike, *, about: str | None = None) -> str:
         """The words of a spoken question, recognised with the help of the archive's text."""
-        return self.listener.hear(user_path(path), about and checked(about))
+        return self.spoken_questions.question(user_path(path), about and checked(about))
 
     def hear_name(self, path: PathLike, *, within: Within = None) -> str:
         """A name that is said or spelled, recognised with the help of those in the archive."""
-        return self.listener.hear_name(user_path(path), self._known_names(within))
+        return self.spoken_questions.name(user_path(path), self._known_names(within))
 
     def names_like(self, name: str, *, top: int = 5, within: Within = None) -> list[str]:
         """The archive's names that sound most like this one, which is itself among them."""
@@ -272,10 +266,10 @@ class Archive:
         return choices(checked(name), known, _count(top))
 
     @property
-    def listener(self) -> "SpokenQuestions":
+    def spoken_questions(self) -> "SpokenQuestions":
         from earmark.archive.spoken_questions import SpokenQuestions
 
-        return SpokenQuestions(self._transaction, self._passages)
+        return SpokenQuestions(self._database, self._searched)
 
     def names(
         self,
@@ -286,13 +280,8 @@ class Archive:
         source: str | None = None,
     ) -> list[Named]:
         """The people, organisations and places that are mentioned, the commonest first."""
-        chosen = {
-            recording.id
-            for recording in self.recordings(within=within, since=since, until=until, source=source)
-        }
-        naming.tag(self._writing, chosen)
-        with self._transaction() as connection:
-            return naming.counted(connection, chosen)
+        wanted = self.recordings(within=within, since=since, until=until, source=source)
+        return naming.counted(self._database, {recording.id for recording in wanted})
 
     def incidents(
         self,
@@ -312,7 +301,7 @@ class Archive:
 
         `region` takes the place of the one that a recording was added with.
         """
-        from earmark.archive.incidents import frames
+        from earmark.archive.incidents import find
         from earmark.incidents.frames import check_confidence
         from earmark.places.gazetteer import as_regions
         from earmark.places.villages import as_villages
@@ -322,17 +311,16 @@ class Archive:
         sound = user_path(relevance) if relevance else None
         wanted = self.recordings(within=within, since=since, until=until, source=source)
         for recording in wanted if translate else ():
-            self._english([(recording, s) for s in self.transcript(recording).segments])
-        found = frames(self._transaction, self._writing, wanted, *settings, sound)
+            translations.with_english(self._database, recording, self.transcript(recording))
+        found = find(self._database, wanted, *settings, sound)
         shown = (frame for frame in found if dismissed or frame.verdict != DISMISSED)
         return sorted(shown, key=lambda frame: -frame.confidence)
 
     def judge(self, frame: Frame, verdict: str | None) -> Frame:
         """Mark an incident as "confirmed" or "dismissed", or with `None` take that back."""
-        from earmark.archive.verdicts import judge
+        from earmark.archive.incidents import judge
 
-        with self._writing() as connection:
-            return judge(connection, records.find(connection, _recording_of(frame)), frame, verdict)
+        return judge(self._database, self.recording(_recording_of(frame)), frame, verdict)
 
     def speakers(
         self,
@@ -344,27 +332,25 @@ class Archive:
     ) -> list[Speaker]:
         """Those of each recording, in the order in which they first speak."""
         wanted = self.recordings(within=within, since=since, until=until, source=source)
-        with self._transaction() as connection:
-            return list(speakers_in(connection, wanted))
+        return speakers_in(self._database, wanted)
 
     def name_speakers(self, which: Which, names: Mapping[str | int, str]) -> None:
         """From each one's present name, or the number in it, to their new one."""
-        with self._writing() as connection:
-            recording = records.find(connection, which)
-            rename(connection, recording.id, {str(old): new for old, new in names.items()})
+        changes = {str(old): new for old, new in names.items()}
+        rename(self._database, self.recording(which).id, changes)
 
     def name_list(self) -> list[Name]:
         """The names that `add` was given, and listens for."""
-        with self._transaction() as connection:
-            return naming.listed(connection)
+        with self._database.reading() as connection:
+            return stored_names.listed(connection)
 
     def remember_names(self, names: str | Iterable[str | Name]) -> None:
-        with self._writing() as connection:
-            naming.remember(connection, _entries(names))
+        with self._database.writing() as connection:
+            stored_names.remember(connection, _entries(names))
 
     def forget_names(self, names: str | Iterable[str | Name]) -> None:
-        with self._writing() as connection:
-            naming.forget(connection, _entries(names))
+        with self._database.writing() as connection:
+            stored_names.forget(connection, _entries(names))
 
     def clip(self, found: Hit | Frame, path: PathLike, *, margin: float = CLIP_MARGIN) -> None:
         """Write the audio of a result, with `margin` seconds on each side."""
@@ -383,7 +369,9 @@ class Archive:
             raise MissingError(
                 f"{recording.name} is text with no audio. Put the audio beside it and add it."
             )
-        if not self._has_audio(recording):
+        with self._database.reading() as connection:
+            has_audio = files.has_audio(connection, recording)
+        if not has_audio:
             raise MissingError(
                 f"{recording.audio} is gone or was replaced. "
                 "If it was moved, add it from its new place."
@@ -392,56 +380,62 @@ class Archive:
 
     def protect(self, path: Path) -> None:
         """Refuse to write over one of the archive's recordings, or over the archive itself."""
-        own = [self.folder / database.FILE_NAME, *(r.audio for r in self.recordings() if r.audio)]
+        own = [self.folder / FILE_NAME, *(r.audio for r in self.recordings() if r.audio)]
         if is_among(path, own):
             raise InputError(
                 f"{path} belongs to the archive and would be lost. Choose another name."
             )
 
-    @contextmanager
-    def _transaction(self, write: bool = False) -> Iterator[sqlite3.Connection]:
-        with (
-            self._lock,
-            database.explained(self.folder),
-            database.transaction(self._database, write),
-        ):
-            yield self._database
-
-    def _writing(self) -> AbstractContextManager[sqlite3.Connection]:
-        return self._transaction(write=True)
-
     def _known_names(self, within: Within) -> list[Name]:
         return [*self.name_list(), *(Name(named.name) for named in self.names(within=within))]
 
-    def _has_audio(self, recording: Recording) -> bool:
-        with self._transaction() as connection:
-            return originals.has_audio(connection, recording)
-
-    def _english(self, wanted: Sequence[tuple[Recording | None, Segment]]) -> list[str | None]:
-        return translations.english(self._has_audio, self._writing, wanted)
-
-    def _passages(self) -> Snapshot:
-        if self._snapshot is None or not self._snapshot.is_current():
-            self._snapshot = Snapshot(self._database, self._snapshot)
-        return self._snapshot
+    def _searched(self, search: Callable[[Snapshot], Found]) -> Found:
+        """Models run outside the lock, so a search starts again if its words change under it."""
+        while True:
+            with self._database.reading():
+                if self._snapshot is None or not self._snapshot.is_current():
+                    self._snapshot = Snapshot(StoredPassages(self._database), self._snapshot)
+                snapshot = self._snapshot
+            with suppress(ChangedError):
+                return search(snapshot)
 
     def _scope(self, within: Within, wanted: Filter, speaker: str | None) -> Scope:
-        chosen = self._chosen(within, wanted)
-        return Scope(chosen, None if speaker is None else turns(self._database, speaker))
+        with self._database.reading() as connection:
+            spoken = None if speaker is None else turns(connection, speaker)
+            return Scope(self._chosen(within, wanted), spoken)
+
+    def _replace_beginnings(self, whole: Recording) -> Iterator[Frame]:
+        """If a watched file was added before it was finished: the incidents reported then."""
+        from earmark.archive.watching import is_beginning, is_edited
+
+        for part in self.recordings(source=whole.source):
+            is_namesake = (part.name, part.audio) == (whole.name, whole.audio) and part != whole
+            if is_namesake and is_beginning(said := self.transcript(part), self.transcript(whole)):
+                frames = self.incidents(within=part, dismissed=True)
+                yield from frames
+                if not is_edited(said) and not any(frame.verdict for frame in frames):
+                    self.remove(part)
+                    progress.log.info("It replaces recording %d, which was its beginning.", part.id)
 
     def _chosen(self, within: Within, wanted: Filter) -> set[int] | None:
         chosen = None
-        if wanted != Filter():
-            chosen = {recording.id for recording in records.recordings(self._database, wanted)}
-        if within is None:
-            return chosen
-        listed = [within] if isinstance(within, Which) else within
-        named = {records.find(self._database, which).id for which in listed}
+        with self._database.reading() as connection:
+            if wanted != Filter():
+                chosen = {recording.id for recording in records.recordings(connection, wanted)}
+            if within is None:
+                return chosen
+            listed = [within] if isinstance(within, Which) else within
+            named = {records.find(connection, which).id for which in listed}
         return named if chosen is None else named & chosen
 
 
 def _listed(paths: PathLike | Iterable[PathLike]) -> list[Path]:
     return list(map(user_path, [paths] if isinstance(paths, str | os.PathLike) else paths))
+
+
+def _settled(within: Within) -> Within:
+    """In a form that can be read twice."""
+    return within if within is None or isinstance(within, Which) else list(within)
 
 
 def _entries(names: str | Iterable[str | Name]) -> list[Name]:

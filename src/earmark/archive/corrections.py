@@ -1,63 +1,74 @@
 """People's corrections of a stored transcript, which can always be taken back."""
 
 import re
-import sqlite3
 import unicodedata
+from collections.abc import Callable
 from dataclasses import replace
 
-from earmark.archive import index, records
+from earmark.archive.changes import Change
+from earmark.archive.indexing import rewrite
 from earmark.archive.speakers import as_speaker
+from earmark.archive.store import records
+from earmark.archive.store.database import Database
 from earmark.core.errors import ChangedError, InputError, MissingError
-from earmark.core.transcript import Recording, Segment, Transcript
+from earmark.core.transcript import Recording, Segment
 from earmark.formats.alignment import reworded
 from earmark.models.text_language import sure_language
-from earmark.search.passages import recut
 
 MOST_CHARACTERS = 100_000
 
 
 def correct(
-    database: sqlite3.Connection,
+    database: Database,
     recording: Recording,
     number: int,
     text: str | None,
     speaker: str | None,
     was: str | None,
 ) -> Segment:
-    transcript, segment = _find(database, recording, number, was)
-    named = segment.speaker if speaker is None else as_speaker(speaker) if speaker.strip() else None
-    if text is not None and (text := _typed(text)) != segment.text:
-        segment = _with_text(segment, text)
-        _put(database, recording, transcript, number, segment)
-    if named != segment.speaker:
-        segment = replace(segment, speaker=named)
-        _set_speaker(database, recording, number, segment)
-    return segment
+    def corrected(segment: Segment) -> Segment:
+        if speaker is not None:
+            segment = replace(segment, speaker=as_speaker(speaker) if speaker.strip() else None)
+        is_changed = text is not None and _typed(text) != segment.text
+        return _with_text(segment, _typed(text or "")) if is_changed else segment
+
+    return _edit(database, recording, number, was, corrected)
 
 
-def restore(
-    database: sqlite3.Connection, recording: Recording, number: int, was: str | None
+def restore(database: Database, recording: Recording, number: int, was: str | None) -> Segment:
+    return _edit(
+        database, recording, number, was, lambda s: replace(s.original or s, speaker=s.speaker)
+    )
+
+
+def _edit(
+    database: Database,
+    recording: Recording,
+    number: int,
+    was: str | None,
+    edited: Callable[[Segment], Segment],
 ) -> Segment:
-    transcript, segment = _find(database, recording, number, was)
-    if segment.original:
-        segment = replace(segment.original, speaker=segment.speaker)
-        _put(database, recording, transcript, number, segment)
-    return segment
-
-
-def _find(
-    database: sqlite3.Connection, recording: Recording, number: int, was: str | None
-) -> tuple[Transcript, Segment]:
-    transcript = records.excerpt(database, recording).transcript
-    if not 0 <= number < len(transcript.segments):
-        raise MissingError(
-            f"{recording.name} has no segment {number}. "
-            f"Its {len(transcript.segments)} segments are counted from 0."
+    """Models run between the reading and the writing, so it starts again if another came first."""
+    while True:
+        with database.reading() as connection:
+            old = records.transcript(connection, records.by_id(connection, recording.id))
+        if not 0 <= number < len(old.segments):
+            raise MissingError(
+                f"{recording.name} has no segment {number}. "
+                f"Its {len(old.segments)} segments are counted from 0."
+            )
+        before, segment, after = (
+            old.segments[:number],
+            old.segments[number],
+            old.segments[number + 1 :],
         )
-    segment = transcript.segments[number]
-    if was is not None and was != segment.text:
-        raise ChangedError(f"The text has been changed to {segment.text!r}. Look at it again.")
-    return transcript, segment
+        if was is not None and was != segment.text:
+            raise ChangedError(f"The text has been changed to {segment.text!r}. Look at it again.")
+        put = edited(segment)
+        change = Change(sum(len(own.words) for own in before), segment.words, put.words)
+        new = replace(old, segments=(*before, put, *after))
+        if put == segment or rewrite(database, recording, old, new, [change]):
+            return put
 
 
 def _typed(text: str) -> str:
@@ -68,7 +79,7 @@ def _typed(text: str) -> str:
 
 
 def _with_text(segment: Segment, text: str) -> Segment:
-    """Words that are as they were heard keep their times, through any number of corrections."""
+    """Words that are as they were recognised keep their times, through any number of corrections."""
     original = segment.original or replace(segment, speaker=None)
     if text == original.text and original.understood:
         return replace(original, speaker=segment.speaker)
@@ -81,31 +92,3 @@ def _with_text(segment: Segment, text: str) -> Segment:
     language = original.language or sure_language(text)
     translation = english and (text if language == "en" else english)
     return replace(new, language=language, translation=translation, understood=True)
-
-
-def _put(
-    database: sqlite3.Connection, recording: Recording, old: Transcript, number: int, put: Segment
-) -> None:
-    new = replace(old, segments=(*old.segments[:number], put, *old.segments[number + 1 :]))
-    entries = index.stored(database, recording.id, old)
-    records.replace_transcript(database, recording.id, new)
-    first = sum(len(segment.words) for segment in old.segments[:number])
-    changed = first, first + len(old.segments[number].words)
-    ranges = recut(entries.ranges.tolist(), changed, new.words, len(new.words) - len(old.words))
-    index.write(database, recording.id, index.prepare(new, ranges, entries), entries)
-
-
-def _set_speaker(
-    database: sqlite3.Connection, recording: Recording, number: int, segment: Segment
-) -> None:
-    database.execute(
-        "UPDATE segments SET speaker = ? WHERE (recording, number) = (?, ?)",
-        (segment.speaker, recording.id, number),
-    )
-    # A frame has the speaker of its last sentence.
-    for table in ("frames", "verdicts"):
-        database.execute(
-            f"UPDATE {table} SET speaker = ? WHERE recording = ? "
-            "AND coalesce(end > ? AND end <= ?, instr(evidence, nullif(?, '')))",
-            (segment.speaker, recording.id, segment.start, segment.end, segment.text),
-        )

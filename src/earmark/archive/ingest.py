@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from earmark.archive import index, originals, records, unfinished
-from earmark.archive.database import Writing
+from earmark.archive import indexing, originals
 from earmark.archive.originals import Original
-from earmark.archive.speakers import store_voices
-from earmark.archive.unfinished import Unfinished
+from earmark.archive.store import files, index, records, speakers, unfinished
+from earmark.archive.store.database import Database
+from earmark.archive.store.unfinished import Unfinished
 from earmark.audio.decode import Audio
 from earmark.core import progress
 from earmark.core.arrays import Floats
@@ -62,8 +62,7 @@ class _Text:
 
 @dataclass
 class Ingest:
-    reading: Writing
-    writing: Writing
+    database: Database
     source: str | None
     date: datetime.date | None
     language: str | None
@@ -111,8 +110,8 @@ class Ingest:
         for heard, (media, text) in zip(results, waiting, strict=True):
             if isinstance(heard, InputError):
                 self._fail(media.file.path, str(heard))
-                with self.writing() as database:
-                    unfinished.forget(database, [media.file.path])
+                with self.database.writing() as connection:
+                    unfinished.forget(connection, [media.file.path])
             elif text and (timed := completed(text.transcript, heard)):
                 self._store(self._labelled(timed), media, text)
                 continue
@@ -128,7 +127,7 @@ class Ingest:
         )[:8]
 
     def _journal(self, file: Original) -> Unfinished:
-        return Unfinished(self.reading, self.writing, file, self._settings)
+        return Unfinished(self.database, file, self._settings)
 
     def _new_parts(self, found: Found) -> tuple[_Media | None, _Text | None]:
         """The recording's audio and best transcript, less what is unreadable or already here."""
@@ -137,14 +136,14 @@ class Ingest:
         text = texts[0] if texts else None
         for other in texts[1:]:
             self._skip(other.file.path, f"{texts[0].file.path.name} is used instead")
-        with self.writing() as database:
+        with self.database.writing() as connection:
             by_audio, by_text = (
-                part and originals.owner(database, part.file) for part in (media, text)
+                part and files.owner(connection, part.file) for part in (media, text)
             )
             if media and by_audio:
                 reason = f"it is already recording {by_audio.id} ({by_audio.name})"
-                if not originals.has_audio(database, by_audio):
-                    originals.remember(database, by_audio.id, media.file, is_audio=True)
+                if not files.has_audio(connection, by_audio):
+                    files.remember(connection, by_audio.id, media.file, is_audio=True)
                     reason += ", whose audio is now found again"
                 self._skip(media.file.path, reason)
                 if text and not by_text and text.is_timed:
@@ -155,7 +154,7 @@ class Ingest:
             if text and by_text:
                 self._skip(text.file.path, f"it is already recording {by_text.id} ({by_text.name})")
                 if media and by_text.audio is None and text.is_timed:
-                    originals.remember(database, by_text.id, media.file, is_audio=True)
+                    files.remember(connection, by_text.id, media.file, is_audio=True)
                     self._skip(media.file.path, f"it is now the audio of recording {by_text.id}")
                     media = None
                 text = None
@@ -202,8 +201,8 @@ class Ingest:
                 transcript = translated(media.file.path, transcript, self._journal(media.file))
             except InputError as error:
                 return self._fail(media.file.path, str(error))
-        files = [part.file for part in (media, text) if part]
-        path, entries = files[0].path, index.prepare(transcript)
+        own = [part.file for part in (media, text) if part]
+        path, entries = own[0].path, indexing.prepare(transcript)
         name = printable(path.name)
         source = printable(self.source or Path(os.path.abspath(path)).parent.name)
         date = self.date or recording_date(name, media.tags if media else {})
@@ -211,37 +210,23 @@ class Ingest:
         duration = transcript.duration or (media and media.seconds) or max(ends, default=None)
         if media and not originals.holds(path, media.file.sha256, media.file.stamp):
             return self._fail(path, f"{path} changed while it was read. Add it when it is whole.")
-        with self.writing() as database:
+        with self.database.writing() as connection:
             # Another process may have added it in the meantime.
-            if owner := next(
-                filter(None, (originals.owner(database, file) for file in files)), None
-            ):
-                unfinished.forget(database)
+            if owner := next(filter(None, (files.owner(connection, file) for file in own)), None):
+                unfinished.forget(connection)
                 return self._skip(path, f"it is already recording {owner.id}")
-            (id,) = database.execute(
-                "INSERT INTO recordings VALUES (NULL, ?, ?, ?, ?, ?, NULL, ?) RETURNING id",
-                (
-                    name,
-                    source,
-                    date and date.isoformat(),
-                    duration,
-                    transcript.language,
-                    records.missed_seconds(transcript),
-                ),
-            ).fetchone()
-            query = "SELECT id FROM recordings WHERE audio = ?"
-            earlier = database.execute(query, [originals.as_stored(path)]).fetchall()
-            for file in files:
-                originals.remember(database, id, file, is_audio=bool(media and file is media.file))
-            records.insert_segments(database, id, transcript)
-            index.write(database, id, entries)
-            store_voices(database, id, voices)
-            records.set_regions(database, id, self.regions)
-            unfinished.forget(database, [path])
-            recording = records.by_id(database, id)
+            new = Recording(0, name, source, date, duration)
+            id = records.insert(connection, new, transcript, self.regions)
+            earlier = files.having_audio_at(connection, path)
+            for file in own:
+                files.remember(connection, id, file, is_audio=bool(media and file is media.file))
+            index.write(connection, id, entries)
+            speakers.set_voices(connection, id, voices)
+            unfinished.forget(connection, [path])
+            recording = records.by_id(connection, id)
         self.report.recordings.append(recording)
         progress.log.info("Added %s as recording %d.", name, id)
-        for (other,) in earlier:
+        for other in earlier:
             progress.log.info("Recording %d had this file's name, and has lost its audio.", other)
 
     def _skip(self, path: Path, reason: str) -> None:

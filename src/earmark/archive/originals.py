@@ -2,15 +2,12 @@
 
 import hashlib
 import os
-import sqlite3
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from earmark.archive import records
 from earmark.core.errors import InputError
-from earmark.core.transcript import Recording
 
 
 @dataclass(frozen=True)
@@ -42,28 +39,6 @@ def _content(path: Path, stamp: str) -> str:
 
 def as_stored(path: Path) -> bytes:
     return os.fsencode(os.path.realpath(path))
-
-
-def owner(database: sqlite3.Connection, file: Original) -> Recording | None:
-    row = database.execute("SELECT recording FROM files WHERE sha256 = ?", [file.sha256]).fetchone()
-    return records.by_id(database, row[0]) if row else None
-
-
-def remember(database: sqlite3.Connection, recording: int, file: Original, is_audio: bool) -> None:
-    database.execute(
-        "REPLACE INTO files VALUES (?, ?, ?, ?)", (file.sha256, recording, is_audio, file.stamp)
-    )
-    if is_audio:
-        query = "UPDATE recordings SET audio = ? WHERE id = ?"
-        database.execute(query, (as_stored(file.path), recording))
-
-
-def has_audio(database: sqlite3.Connection, recording: Recording) -> bool:
-    """Whether the stored path still holds this recording: recorders use their names again."""
-    row = database.execute(
-        "SELECT sha256, stamp FROM files WHERE recording = ? AND is_audio", [recording.id]
-    ).fetchone()
-    return bool(row and recording.audio and holds(recording.audio, *row))
 
 
 def holds(path: Path, sha256: str, stamp: str) -> bool:

@@ -1,10 +1,12 @@
-"""Hearing again the speech that was not understood, now that more is known."""
+"""Recognising again the speech that was not understood, now that more is known."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from earmark.archive import index, naming, originals, records, speakers
-from earmark.archive.database import Writing
+from earmark.archive.changes import Change
+from earmark.archive.indexing import rewrite
+from earmark.archive.store import files, names, records, speakers
+from earmark.archive.store.database import Database
 from earmark.core import progress
 from earmark.core.errors import InputError
 from earmark.core.transcript import Recording, Segment, Transcript
@@ -13,41 +15,46 @@ from earmark.speakers.diarisation import label
 
 
 def redo(
-    writing: Writing, recordings: Sequence[Recording], language: str | None
+    database: Database, recordings: Sequence[Recording], language: str | None
 ) -> Iterator[Recording]:
     """Those that gained words. What was understood before stays as it is."""
     for recording in filter(lambda recording: recording.not_understood, recordings):
-        with writing() as database:
-            has_audio = originals.has_audio(database, recording)
-            has_voices = speakers.has_voices(database, recording.id)
-            old = records.excerpt(database, recording).transcript
-            names, regions = naming.listed(database), records.regions_of(database, recording)
+        with database.reading() as connection:
+            has_audio = files.has_audio(connection, recording)
+            has_voices = speakers.has_voices(connection, recording.id)
+            old = records.transcript(connection, recording)
+            listed, regions = names.listed(connection), records.regions_of(connection, recording)
         if not has_audio or not recording.audio:
             progress.log.warning("%s has no audio. Add it from its new place.", recording.name)
             continue
         gaps = [(s.start or 0, s.end or 0) for s in old.segments if not s.understood]
-        (heard,) = transcribe_all(
-            [recording.audio], language=language, names=names, region=regions, only=gaps
+        (recognised,) = transcribe_all(
+            [recording.audio], language=language, names=listed, region=regions, only=gaps
         )
-        if isinstance(heard, InputError):
-            raise heard
-        new = replace(old, segments=tuple(s for own in old.segments for s in _filled(own, heard)))
+        if isinstance(recognised, InputError):
+            raise recognised
+        filled = [_filled(segment, recognised) for segment in old.segments]
+        new = replace(old, segments=tuple(segment for own in filled for segment in own))
         if len(new.words) == len(old.words):
             continue
         new, voices = label(recording.audio, new) if has_voices else (new, {})
-        entries = index.prepare(new)
-        with writing() as database:
-            # Another process may have changed it in the meantime.
-            if records.excerpt(database, recording).transcript != old:
-                continue
-            records.replace_transcript(database, recording.id, new)
-            index.write(database, recording.id, entries, index.stored(database, recording.id, old))
-            speakers.store_voices(database, recording.id, voices)
-            changed = records.by_id(database, recording.id)
-        yield changed
+        if rewrite(database, recording, old, new, list(_insertions(old, filled))):
+            with database.writing() as connection:
+                speakers.set_voices(connection, recording.id, voices)
+                changed = records.by_id(connection, recording.id)
+            yield changed
 
 
-def _filled(segment: Segment, heard: Transcript) -> list[Segment]:
+def _insertions(old: Transcript, filled: list[list[Segment]]) -> Iterator[Change]:
+    first = 0
+    for segment, own in zip(old.segments, filled, strict=True):
+        words = Transcript(tuple(own)).words
+        if words != segment.words:
+            yield Change(first, segment.words, words)
+        first += len(words)
+
+
+def _filled(segment: Segment, recognised: Transcript) -> list[Segment]:
     if segment.understood:
         return [segment]
     start, end = segment.start or 0, segment.end or 0
@@ -56,7 +63,7 @@ def _filled(segment: Segment, heard: Transcript) -> list[Segment]:
         return start <= ((first or 0) + (last or 0)) / 2 <= end
 
     found = []
-    for own in heard.segments:
+    for own in recognised.segments:
         if words := [word for word in own.words if is_inside(word.start, word.end)]:
             found.append(Segment.of(words, own.language))
         elif not own.understood and is_inside(own.start, own.end):

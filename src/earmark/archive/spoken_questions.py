@@ -1,14 +1,14 @@
 """Recognising a spoken question with the help of what the archive says about its subject."""
 
-import sqlite3
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from earmark.archive import naming
+from earmark.archive.store import names, records
+from earmark.archive.store.database import Database
 from earmark.audio.decode import Audio
 from earmark.core.errors import InputError
 from earmark.entities.targets import is_mentioned, key_terms
@@ -18,7 +18,6 @@ from earmark.pipeline.stages import transcribe_all
 from earmark.recognition.decoding.biasing import UNBIASED, Biasing
 from earmark.recognition.decoding.question_model import fusion
 from earmark.search.ranking import Snapshot
-from earmark.search.reranking import excerpt_of
 from earmark.text.terms import terms
 
 LONGEST_SECONDS = 120
@@ -27,20 +26,20 @@ MOST_PASSAGES = 100
 CHECKED_BY_SOUND, TAGGED = 20, 8
 # The passages nearest to the first pass join the model too.
 NEAREST = 8
-# The commonest names are listened for, and the rest are matched by sound afterwards.
-MOST_LISTENED_FOR = 20_000
+# The commonest names bias the decoder, and the rest are matched by sound afterwards.
+MOST_EXPECTED = 20_000
 
 
 @dataclass(frozen=True)
 class SpokenQuestions:
-    reading: Callable[[], AbstractContextManager[sqlite3.Connection]]
-    snapshot: Callable[[], Snapshot]
+    database: Database
+    searched: Callable[[Callable[[Snapshot], list[str]]], list[str]]
 
-    def hear(self, path: Path, about: str | None, biasing: Biasing | None = None) -> str:
+    def question(self, path: Path, about: str | None, biasing: Biasing | None = None) -> str:
         """A first pass finds passages and the target; the same encoding is then decoded again."""
         biasing = biasing or Biasing(encodings={})
-        with self.reading() as database:
-            listed = naming.listed(database)
+        with self.database.reading() as connection:
+            listed = names.listed(connection)
         first = self.recognise(path, biasing, [*listed, *([Name(about)] if about else [])])
         nearest = self._passages(first, NEAREST)
         targets = [about] if about else self._targets(first, nearest[:TAGGED])
@@ -48,8 +47,8 @@ class SpokenQuestions:
         model = partial(fusion, passages=list(topic), wording=is_english(first))
         return self.recognise(path, biasing.with_source(model), [*listed, *map(Name, targets)])
 
-    def hear_name(self, path: Path, known: Sequence[Name]) -> str:
-        return self.recognise(path, UNBIASED, known[:MOST_LISTENED_FOR])
+    def name(self, path: Path, known: Sequence[Name]) -> str:
+        return self.recognise(path, UNBIASED, known[:MOST_EXPECTED])
 
     def recognise(self, path: Path, biasing: Biasing, expected: Sequence[Name] = ()) -> str:
         with Audio(path) as audio:
@@ -57,10 +56,10 @@ class SpokenQuestions:
                 raise InputError(
                     f"{path} is too long for a question. Keep it to {LONGEST_SECONDS} s."
                 )
-        with self.reading() as database:
-            rows = database.execute("SELECT DISTINCT language FROM recordings").fetchall()
+        with self.database.reading() as connection:
+            languages = records.languages(connection)
         # English is asked about other languages, but not the other way round.
-        language = "en" if rows == [("en",)] else None
+        language = "en" if languages == {"en"} else None
         (heard,) = transcribe_all([path], language=language, names=expected, biasing=biasing)
         if isinstance(heard, InputError):
             raise heard
@@ -80,15 +79,18 @@ class SpokenQuestions:
         ]
 
     def _passages(self, query: str, count: int) -> list[str]:
-        with self.reading() as database:
-            best = islice(self.snapshot().rank(query, None), count)
-            return [excerpt_of(database, p, 0).text(p.first, p.last) for p in best]
+        def texts(snapshot: Snapshot) -> list[str]:
+            best = islice(snapshot.rank(query, None), count)
+            with self.database.reading():
+                return [snapshot.excerpt(p).text(p.first, p.last) for p in best]
 
-    def _targets(self, heard: str, passages: list[str]) -> list[str]:
+        return self.searched(texts)
+
+    def _targets(self, question: str, passages: list[str]) -> list[str]:
         """The names in these passages that the question seems to say, the fullest first."""
-        said = set(terms(heard))
+        said = set(terms(question))
         found = dict.fromkeys(name for (name, _), _ in naming.mentions_in(passages).most_common())
-        near = [name for name in found if is_mentioned(name, heard)]
+        near = [name for name in found if is_mentioned(name, question)]
         return sorted(
             near,
             key=lambda name: (

@@ -1,39 +1,72 @@
-"""English for stored segments, translated when it is first needed and then kept."""
+"""English for stored segments, translated from their audio when it is first needed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
-from earmark.archive.database import Writing
+from earmark.archive.store import files, records, translations
+from earmark.archive.store.database import Database
 from earmark.core.errors import ArchiveError
-from earmark.core.transcript import Recording, Segment
+from earmark.core.journal import digest
+from earmark.core.transcript import Recording, Segment, Transcript
+from earmark.models.catalogue import TRANSLATOR
+from earmark.models.languages import is_taught
+from earmark.models.store import location
+
+Wanted = tuple[Recording | None, Segment]
 
 
-def english(
-    has_audio: Callable[[Recording], bool],
-    writing: Writing,
-    wanted: Sequence[tuple[Recording | None, Segment]],
-) -> list[str | None]:
-    """`None` where there is no audio to translate from."""
+def with_english(database: Database, recording: Recording, transcript: Transcript) -> Transcript:
+    """The English becomes part of the stored transcript."""
+    made = _translated(database, [(recording, segment) for segment in transcript.segments])
+    if made:
+        # An archive that cannot be written can still be read.
+        with suppress(ArchiveError), database.writing() as connection:
+            for (_, segment), english in made.items():
+                translations.put(connection, recording.id, segment, english)
+                records.note_models(connection, recording.id, {"translation": _model(segment)})
+    segments = (
+        replace(s, translation=made.get((recording, s), s.english)) for s in transcript.segments
+    )
+    return replace(transcript, segments=tuple(segments))
+
+
+def for_question(database: Database, wanted: Sequence[Wanted]) -> list[str | None]:
+    """`None` where there is no audio. Asking changes no transcript, so this English is kept apart."""
+    keys = {
+        (recording, s): (recording.id, digest(ascii((_model(s), s.start, s.text)).encode()))
+        for recording, s in wanted
+        if recording and s.needs_english
+    }
+    with database.reading() as connection:
+        known = {own: translations.cached(connection, *key) for own, key in keys.items()}
+    if made := _translated(database, [own for own in known if known[own] is None]):
+        with suppress(ArchiveError), database.writing() as connection:
+            for own, english in made.items():
+                translations.cache(connection, *keys[own], english)
+    known |= made
+    return [known.get((r, s), s.english) if r else s.english for r, s in wanted]
+
+
+def _model(segment: Segment) -> str:
+    code = segment.language or ""
+    return f"the glossary of {code}" if is_taught(code) else location(TRANSLATOR).name
+
+
+def _translated(
+    database: Database, wanted: Sequence[tuple[Recording, Segment]]
+) -> dict[tuple[Recording, Segment], str]:
+    """Those that need English, and whose audio is there."""
     missing: dict[Recording, list[Segment]] = defaultdict(list)
     for recording, segment in sorted(wanted, key=lambda entry: entry[1].start or 0):
-        if recording and segment.needs_english:
+        if segment.needs_english:
             missing[recording].append(segment)
-    missing = {
-        recording: segments for recording, segments in missing.items() if has_audio(recording)
-    }
-    made: dict[tuple[Recording | None, Segment], str] = {}
-    if missing:
-        from earmark.translation.speech import translate
+    with database.reading() as connection:
+        missing = {r: own for r, own in missing.items() if files.has_audio(connection, r)}
+    if not missing:
+        return {}
+    from earmark.translation.speech import translate
 
-        texts = iter(translate([(r.audio, segments) for r, segments in missing.items() if r.audio]))
-        made = {
-            (r, segment): next(texts) for r, segments in missing.items() for segment in segments
-        }
-        # An archive that cannot be written can still be asked.
-        with suppress(ArchiveError), writing() as database:
-            database.executemany(
-                "UPDATE segments SET translation = ? WHERE (recording, start, text) = (?, ?, ?)",
-                [(text, r and r.id, s.start, s.text) for (r, s), text in made.items()],
-            )
-    return [made.get((recording, segment), segment.english) for recording, segment in wanted]
+    texts = iter(translate([(r.audio, segments) for r, segments in missing.items() if r.audio]))
+    return {(r, segment): next(texts) for r, segments in missing.items() for segment in segments}

@@ -10,6 +10,12 @@ from pathlib import Path
 from earmark.core.words import join, split
 
 UNNAMED = "Speaker"
+# Words of a transcript, counted from 0: the first, and the one after the last.
+WordRange = tuple[int, int]
+
+
+def overlap(one: WordRange | None, other: WordRange | None) -> bool:
+    return bool(one and other and max(one[0], other[0]) < min(one[1], other[1]))
 
 
 def is_unnamed(speaker: str) -> bool:
@@ -127,6 +133,7 @@ class Hit:
     """A passage that a search found, with its English if the archive has that.
 
     `sounds_like` pairs its words with those of the query that they match by sound alone.
+    `word_range` is where it lies in the transcript's `words`.
     """
 
     text: str
@@ -137,6 +144,7 @@ class Hit:
     score: float
     translation: str | None = field(default=None, kw_only=True)
     sounds_like: tuple[tuple[str, str], ...] = field(default=(), kw_only=True)
+    word_range: WordRange | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,7 +165,8 @@ class Frame:
 
     `place` is as it was mentioned. `coordinates` are the latitude and longitude of what it was
     taken for, which is `located_as`. In an archive, its `verdict` may be "confirmed" or
-    "dismissed".
+    "dismissed". `word_range` and `place_range` are where its evidence and its place lie in the
+    transcript's `words`.
     """
 
     type: str
@@ -171,3 +180,5 @@ class Frame:
     located_as: str | None = None
     speaker: str | None = None
     verdict: str | None = None
+    word_range: WordRange | None = field(default=None, kw_only=True)
+    place_range: WordRange | None = field(default=None, kw_only=True)

@@ -21,13 +21,15 @@ from earmark.entities.tagger import Mention
 from earmark.formats.read import from_text
 from earmark.incidents import linking, stories
 from earmark.incidents.classifier import READ_LANGUAGES, Classifier, Reading
+from earmark.incidents.evidence import Scored, unworded, worded
+from earmark.incidents.linking import Link
 from earmark.incidents.sound import SoundRelevance
 from earmark.incidents.stories import Sentence
 from earmark.incidents.taxonomy import LEAST_CONFIDENCE, TYPES
 from earmark.models.languages import language_code, taught_codes
 from earmark.models.runtime import in_parallel
 from earmark.models.text_language import identify, is_english
-from earmark.places.atlas import Place, key_of
+from earmark.places.atlas import key_of
 from earmark.places.gazetteer import Gazetteer, Regions, as_regions
 from earmark.places.villages import Villages, as_villages
 from earmark.text.excerpt import Excerpt
@@ -36,7 +38,7 @@ from earmark.translation.glossary import Gloss
 from earmark.translation.glosses import glosses
 
 # Raise this when the same model gives other frames, so that stored ones are found again.
-RECIPE = 1
+RECIPE = 2
 PRIOR_SENTENCES, LEAST_ODDS = 4, 0.08
 IDENTIFIED_CHARACTERS = 2000
 
@@ -51,13 +53,13 @@ def find_incidents(
 ) -> list[Frame]:
     """What is needed or happening, and where, the surest first.
 
-    Several transcripts are hearings of one recording, and their frames are combined.
+    Several transcripts are versions of one recording, and their frames are combined.
     """
     check_length(source)
     check_confidence(min_confidence)
     finder = Finder(Gazetteer(as_regions(region), as_villages(places)))
-    hearings = source if isinstance(source, list | tuple) else [source]
-    found = [finder(_as_transcript(hearing), language, min_confidence) for hearing in hearings]
+    versions = source if isinstance(source, list | tuple) else [source]
+    found = [finder(_as_transcript(version), language, min_confidence) for version in versions]
     return sorted(combined(found), key=lambda frame: -frame.confidence)
 
 
@@ -79,12 +81,12 @@ def site_of(frame: Frame) -> object:
     return frame.coordinates or key_of(frame.place or "")
 
 
-def combined(hearings: Sequence[list[Frame]]) -> list[Frame]:
+def combined(versions: Sequence[list[Frame]]) -> list[Frame]:
     """The union, as in the paper. Where two agree on type, place and time, the surer stays."""
-    if len(hearings) == 1:
-        return hearings[0]
+    if len(versions) == 1:
+        return versions[0]
     kept: dict[object, list[Frame]] = defaultdict(list)
-    for frame in sorted((f for own in hearings for f in own), key=lambda f: -f.confidence):
+    for frame in sorted((f for own in versions for f in own), key=lambda f: -f.confidence):
         alike = kept[frame.type, site_of(frame)]
         if not any(_overlap(frame, other) for other in alike):
             alike.append(frame)
@@ -114,6 +116,14 @@ class Finder:
         audio: Path | None = None,
     ) -> list[Frame]:
         """In the order of the stories."""
+        excerpt = Excerpt(transcript, recording=recording)
+        found = self.scored(transcript, language, audio, least)
+        return [worded(own.frame, excerpt) for own in found if own.is_shown(least)]
+
+    def scored(
+        self, transcript: Transcript, language: str | None, audio: Path | None, least: float = 0
+    ) -> list[Scored]:
+        """What may be shown at any threshold from `least` up."""
         code, excerpt = language and language_code(language), Excerpt(transcript)
         said = list(stories.sentences(excerpt))
         if not code and not all(sentence.language for sentence in said):
@@ -121,9 +131,7 @@ class Finder:
             code = "en" if is_english(text) else identify([text], NAMES)[0]
         said = [sentence._replace(language=sentence.language or code) for sentence in said]
         if not said:
-            return [
-                Frame(t, None, None, 0.0, "", recording, None, None) for t in TYPES if not least
-            ]
+            return [Scored(unworded(name, 0.0, (0, 0))) for name in TYPES]
         main = transcript.language or code
         is_translated = any(segment.translation for segment in transcript.segments)
         if main and not is_translated and main not in {*READ_LANGUAGES, *taught_codes()}:
@@ -132,11 +140,11 @@ class Finder:
         readings = list(progress.each("Finding incidents", read, len(said)))
         told = [slice(story.start, story.stop) for story in stories.stories(said, readings)]
         return [
-            replace(frame, recording=recording)
-            for story, heard in zip(
+            frame
+            for story, by_sound in zip(
                 told, self._by_sound([said[s] for s in told], audio), strict=True
             )
-            for frame in self._frames(said[story], readings[story], heard, least)
+            for frame in self._frames(said[story], readings[story], excerpt, by_sound, least)
         ]
 
     def _by_sound(self, told: list[list[Sentence]], audio: Path | None) -> list[float | None]:
@@ -145,8 +153,8 @@ class Finder:
             return [None] * len(told)
         with Audio(audio) as file:
             parts = file.stretches([(own[0].start or 0, own[-1].end or 0) for own in told])
-            heard = in_parallel(lambda samples: sound(samples) if len(samples) else None, parts)
-            return list(progress.each("Listening", heard, len(told)))
+            scores = in_parallel(lambda samples: sound(samples) if len(samples) else None, parts)
+            return list(progress.each("Listening", scores, len(told)))
 
     def _read(self, sentence: Sentence, excerpt: Excerpt) -> Reading:
         reading = self._classify(sentence.text)
@@ -172,27 +180,34 @@ class Finder:
         return own.merged(other, np.maximum)._replace(places=sorted(places.union(own.places)))
 
     def _frames(
-        self, said: list[Sentence], readings: list[Reading], heard: float | None, least: float
-    ) -> Iterator[Frame]:
+        self,
+        said: list[Sentence],
+        readings: list[Reading],
+        excerpt: Excerpt,
+        by_sound: float | None,
+        least: float,
+    ) -> Iterator[Scored]:
         types = _in_context(readings)
-        if heard is not None:
+        if by_sound is not None:
             # Equation 1, with the mean of the two estimates of the story's relevance.
             read = max(reading.relevance for reading in readings)
-            types *= (read + heard) / 2 / max(read, 1e-6)
+            types *= (read + by_sound) / 2 / max(read, 1e-6)
         if types.max() < least:
             return
         linked = linking.linked(said, readings, self._gazetteer)
-        for number, name in enumerate(TYPES):
-            chances = types[:, number]
-            owns = [(link.mention, link.place, link.sentences(name)) for link in linked]
-            # A type that no place explains gets a frame without one.
-            placed = max((chances[list(spans)].max() for _, _, spans in owns), default=-1)
-            if placed < min(chances.max(), LEAST_CONFIDENCE) or placed < least:
-                owns.append((None, None, {at: at for at in range(len(said))}))
-            for mention, place, spans in owns:
+        for name, chances in zip(TYPES, types.round(4).T.tolist(), strict=True):
+            placed = -1.0
+            for link in linked:
+                spans = link.sentences(name)
                 best = max(spans, key=chances.__getitem__)
-                if (confidence := round(float(chances[best]), 4)) >= least:
-                    yield _frame(name, mention, place, confidence, said[spans[best] : best + 1])
+                named, placed = spans[best], max(placed, chances[best])
+                frame = unworded(name, chances[best], (said[named].first, said[best].last))
+                yield Scored(_at_place(frame, link, named, said[named], excerpt))
+            # A type that no place explains gets a frame without one.
+            if placed < (surest := max(chances)):
+                own = said[chances.index(surest)]
+                frame = unworded(name, surest, (own.first, own.last))
+                yield Scored(frame, placed if placed >= LEAST_CONFIDENCE else -1)
 
 
 @cache
@@ -217,18 +232,13 @@ def _in_context(readings: list[Reading]) -> NDArray[np.float64]:
     return adjusted
 
 
-def _frame(
-    type: str, mention: str | None, place: Place | None, confidence: float, said: list[Sentence]
-) -> Frame:
-    return Frame(
-        type,
-        mention,
-        place and (place.latitude, place.longitude),
-        confidence,
-        join(sentence.text for sentence in said),
-        None,
-        said[0].start,
-        said[-1].end,
-        place and place.label,
-        said[-1].speaker,
+def _at_place(frame: Frame, link: Link, named: int, sentence: Sentence, excerpt: Excerpt) -> Frame:
+    mention, place = link.mentions[named], link.place
+    offset = excerpt.characters(sentence.first, sentence.last).start
+    return replace(
+        frame,
+        place=sentence.text[mention],
+        place_range=excerpt.words_at(offset + mention.start, offset + mention.stop),
+        coordinates=place and (place.latitude, place.longitude),
+        located_as=place and place.label,
     )

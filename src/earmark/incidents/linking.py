@@ -26,11 +26,14 @@ _ELSEWHERE = re.compile(
 
 @dataclass
 class Link:
-    """`about` maps each sentence to the one that names the place, where its evidence begins."""
+    """`about` maps each sentence to the one that names the place, where its evidence begins.
 
-    mention: str | None
+    `mentions` has where in each of those it is named.
+    """
+
     place: Place | None
     about: dict[int, int] = field(default_factory=dict)
+    mentions: dict[int, slice] = field(default_factory=dict)
     of_needs: set[int] = field(default_factory=set)
 
     def sentences(self, type: str) -> dict[int, int]:
@@ -47,8 +50,8 @@ def linked(said: list[Sentence], readings: list[Reading], gazetteer: Gazetteer) 
         following = _following(said, readings, at) if reading.places else []
         types = {name for name, p in zip(TYPES, reading.types, strict=True) if p > LEAST_CONFIDENCE}
         for (start, end, _), place in zip(reading.places, located[-1], strict=True):
-            mention = sentence.text[start:end]
-            link = links.setdefault(place or key_of(mention), Link(mention, place))
+            link = links.setdefault(place or key_of(sentence.text[start:end]), Link(place))
+            link.mentions.setdefault(at, slice(start, end))
             link.about |= dict.fromkeys([at, *following], at)
             if types and types.isdisjoint(EVENTS):
                 link.of_needs.update(following)

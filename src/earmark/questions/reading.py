@@ -97,4 +97,5 @@ def _as_answer(candidate: Candidate) -> Answer:
         translation=candidate.translation,
         context=excerpt.text(*excerpt.sentences(first, last)),
         english=candidate.english,
+        word_range=(first, last),
     )

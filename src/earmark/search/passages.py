@@ -1,14 +1,49 @@
 """Overlapping ranges of a transcript's words, small enough to index and to read."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
 
 from earmark.core.transcript import Word
+from earmark.text.excerpt import Excerpt
 from earmark.text.sentences import ends_sentence
 
 LONGEST = 100
 # Any run of this many words lies whole inside some passage.
 LEAST_OVERLAP = 16
+
+
+class Part(NamedTuple):
+    """The passages of one recording."""
+
+    ids: NDArray[np.intp]
+    ranges: NDArray[np.int32]
+    vectors: NDArray[np.floating]
+
+
+class Passages(Protocol):
+    """What a search needs of wherever passages are kept."""
+
+    def reading(self) -> AbstractContextManager[object]:
+        """Nothing changes inside this block, and others wait for it: run no model there."""
+
+    def state(self) -> object:
+        """It changes whenever any passages do."""
+
+    def revisions(self) -> dict[int, int]:
+        """For each recording, a number that changes with its words."""
+
+    def part(self, recording: int) -> Part: ...
+
+    def holding(self, terms: Collection[str], limit: int) -> NDArray[np.int64]:
+        """The ids of up to `limit` passages that have every term, or with -1 of all."""
+
+    def excerpt(self, recording: int, revision: int, first: int, last: int) -> Excerpt:
+        """The segments that hold these words. Raises `ChangedError` if the revision is past."""
 
 
 def passages(words: Sequence[Word]) -> Iterator[tuple[int, int]]:

@@ -1,6 +1,5 @@
 """From ranked passages to hits, and to the windows that the reader looks at."""
 
-import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -10,7 +9,7 @@ from earmark.core.transcript import Hit
 from earmark.search.passages import LEAST_OVERLAP, LONGEST
 from earmark.search.phrases import PHRASE
 from earmark.search.ranking import Ranked, Snapshot
-from earmark.search.reranking import QUICK, THOROUGH, excerpt_of, reranked
+from earmark.search.reranking import QUICK, THOROUGH, reranked
 from earmark.search.windows import Window
 from earmark.text.excerpt import Excerpt
 from earmark.text.features import word_pairs
@@ -85,37 +84,26 @@ def _hit(excerpt: Excerpt, first: int, last: int, score: float) -> Hit:
         *excerpt.times(first, last),
         score,
         translation=" ".join(filter(None, english)) if is_translated else None,
+        word_range=(first, last),
     )
 
 
-def hits(
-    database: sqlite3.Connection,
-    snapshot: Snapshot,
-    query: str,
-    scope: Scope,
-    top: int,
-) -> list[Hit]:
+def hits(snapshot: Snapshot, query: str, scope: Scope, top: int) -> list[Hit]:
     if phrases := [phrase for phrase in PHRASE.findall(query) if terms(phrase)]:
-        return list(islice(_phrase_hits(database, snapshot, query, scope, phrases), top))
-    listed = reranked(database, scope.rank(snapshot, query), query, 0, QUICK)
+        return list(islice(_phrase_hits(snapshot, query, scope, phrases), top))
+    listed = reranked(snapshot, scope.rank(snapshot, query), query, 0, QUICK)
     passages = merged((entry.passage._replace(score=entry.place) for entry in listed), top)
-    found = (_hit(excerpt_of(database, p, 0), p.first, p.last, p.score) for p in passages)
+    found = (_hit(snapshot.excerpt(p), p.first, p.last, p.score) for p in passages)
     return [replace(hit, sounds_like=sounds_like(query, hit.text)) for hit in found]
 
 
-def _phrase_hits(
-    database: sqlite3.Connection,
-    snapshot: Snapshot,
-    query: str,
-    scope: Scope,
-    phrases: list[str],
-) -> Iterator[Hit]:
+def _phrase_hits(snapshot: Snapshot, query: str, scope: Scope, phrases: list[str]) -> Iterator[Hit]:
     # The index narrows the field by each phrase's opening; the words themselves decide.
     required = [t for p in phrases for t in word_pairs(p)[: LEAST_OVERLAP // 2] or terms(p)]
     reach = CONTEXT + max(len(terms(phrase)) for phrase in phrases)
     shown: set[tuple[int, int]] = set()
     for passage in scope.rank(snapshot, query, required):
-        excerpt = excerpt_of(database, passage, reach)
+        excerpt = snapshot.excerpt(passage, reach)
         for first, last in _saying(excerpt, passage, phrases):
             is_one_turn = scope.within(passage.recording, first, last) == [(first, last)]
             if is_one_turn and (passage.recording, first) not in shown:
@@ -143,13 +131,8 @@ def _saying(excerpt: Excerpt, passage: Ranked, phrases: list[str]) -> list[tuple
     return ranges
 
 
-def windows(
-    database: sqlite3.Connection,
-    snapshot: Snapshot,
-    question: str,
-    scope: Scope,
-) -> list[Window]:
-    listed = reranked(database, scope.rank(snapshot, question), question, CONTEXT, THOROUGH)
+def windows(snapshot: Snapshot, question: str, scope: Scope) -> list[Window]:
+    listed = reranked(snapshot, scope.rank(snapshot, question), question, CONTEXT, THOROUGH)
     best = list(islice(listed, PASSAGES_READ))
     found = []
     for passage, excerpt, _, relevance in best:

@@ -1,17 +1,18 @@
 """Scoring every passage of an archive against a query."""
 
 import math
-import sqlite3
 from collections.abc import Collection, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.archive.index import arrays, check_model, ids_of
 from earmark.core.arrays import Floats
 from earmark.models.runtime import in_background
 from earmark.search import vectors
+from earmark.search.passages import Part, Passages
+from earmark.text.excerpt import Excerpt
 from earmark.text.features import features
 from earmark.text.terms import FUNCTION_WORDS
 
@@ -32,26 +33,17 @@ class Ranked(NamedTuple):
     score: float
 
 
-class _Part(NamedTuple):
-    """The passages of one recording."""
-
-    ids: NDArray[np.intp]
-    ranges: NDArray[np.int32]
-    vectors: NDArray[np.floating]
-
-
 class Snapshot:
     """The passages as they are now, as arrays. Those of an `earlier` one are not read again."""
 
-    def __init__(self, database: sqlite3.Connection, earlier: "Snapshot | None" = None) -> None:
-        check_model(database)
-        self._database = database
-        self._made_at = self._state()
+    def __init__(self, passages: Passages, earlier: "Snapshot | None" = None) -> None:
+        self.passages = passages
         self._common: dict[str, NDArray[np.intp] | None] = {}
-        listed = database.execute("SELECT recording, revision FROM passages").fetchall()
         known = earlier._parts if earlier else {}
-        parts = {key: known.get(key) or self._read(key[0]) for key in listed}
-        self._parts: dict[tuple[int, int], _Part] = {k: p for k, p in parts.items() if len(p.ids)}
+        with passages.reading():
+            self._made_at, self._revisions = passages.state(), passages.revisions()
+            parts = {k: known.get(k) or passages.part(k[0]) for k in self._revisions.items()}
+        self._parts: dict[tuple[int, int], Part] = {k: p for k, p in parts.items() if len(p.ids)}
         counts = [len(part.ids) for part in self._parts.values()]
         self.size = sum(counts)
         if not self.size:
@@ -68,23 +60,19 @@ class Snapshot:
         self._brevity = 1 / (1 - LENGTH_DISCOUNT + LENGTH_DISCOUNT * lengths / lengths.mean())
 
     def is_current(self) -> bool:
-        return self._state() == self._made_at
+        return self.passages.state() == self._made_at
 
-    def _state(self) -> object:
-        """Revisions are never used twice, so this changes whenever any passages do."""
-        return self._database.execute("SELECT count(*), max(revision) FROM passages").fetchone()
-
-    def _read(self, recording: int) -> _Part:
-        return _Part(
-            np.array(ids_of(self._database, recording)), *arrays(self._database, recording)
-        )
+    def excerpt(self, passage: Ranked, reach: int = 0) -> Excerpt:
+        """With `reach` words on each side."""
+        id, first, last, _ = passage
+        return self.passages.excerpt(id, self._revisions[id], first - reach, last + reach)
 
     def rank(
         self, query: str, recordings: Collection[int] | None, required: Collection[str] = ()
     ) -> Iterator[Ranked]:
         """Passages of these recordings that hold every `required` term, the best first."""
         if not self.size:
-            return
+            return iter(())
         allowed = np.ones(self.size, bool)
         if recordings is not None:
             allowed &= np.isin(self._recordings, list(recordings))
@@ -93,21 +81,17 @@ class Snapshot:
             holding[self._holding(required, -1)] = True
             allowed &= holding
         scores = self._scores(query)
-        for at in _best_first(scores, np.flatnonzero(allowed)):
-            first, last = self._ranges[at].tolist()
-            yield Ranked(int(self._recordings[at]), first, last, float(scores[at]))
+        return (
+            Ranked._make([int(self._recordings[at]), *self._ranges[at].tolist(), float(scores[at])])
+            for at in _best_first(scores, np.flatnonzero(allowed))
+        )
 
     def _scores(self, query: str) -> Floats:
-        encode = vectors.load()
-
-        def likeness() -> Floats:
-            # einsum stays on its thread; BLAS would start others that spin while the reader runs.
-            cosines: Floats = np.einsum("pd,d->p", self._vectors, encode(query))
-            return cosines
-
-        meaning = in_background(likeness)
-        found = features(query).items()
-        wording = sum(WEIGHTS[kind] * self._coverage(terms, kind) for kind, terms in found)
+        # einsum stays on its thread; BLAS would start others that spin while the reader runs.
+        likeness = partial(np.einsum, "pd,d->p", self._vectors, vectors.load()(query))
+        meaning, found = in_background(likeness), features(query).items()
+        with self.passages.reading():
+            wording = sum(WEIGHTS[kind] * self._coverage(terms, kind) for kind, terms in found)
         scores: Floats = MEANING * (likeness() if meaning.cancel() else meaning.result()) + wording
         return scores
 
@@ -134,12 +118,7 @@ class Snapshot:
         return self._common.setdefault(term, holding if is_needed else None)
 
     def _holding(self, terms: Collection[str], limit: int) -> NDArray[np.intp]:
-        (ids,) = self._database.execute(
-            "SELECT group_concat(rowid) FROM "
-            "(SELECT rowid FROM passage_words WHERE passage_words MATCH ? LIMIT ?)",
-            (" ".join(f'"{term}"' for term in terms), limit),
-        ).fetchone()
-        places = self._places.take(np.fromstring(ids or "", np.int64, sep=","), mode="clip")
+        places = self._places.take(self.passages.holding(terms, limit), mode="clip")
         # A removed passage leaves a term behind if a library has since changed its spelling.
         return places[places >= 0]
 

@@ -1,6 +1,5 @@
 """A second look at the best passages, by a model that reads each together with the question."""
 
-import sqlite3
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
@@ -8,13 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from earmark.archive import records
 from earmark.models.catalogue import RERANKER
 from earmark.models.runtime import in_parallel
 from earmark.models.text_language import is_english
 from earmark.search import cross_encoder
 from earmark.search.passages import LONGEST
-from earmark.search.ranking import Ranked
+from earmark.search.ranking import Ranked, Snapshot
 from earmark.text.excerpt import Excerpt
 from earmark.text.features import features
 from earmark.text.terms import FUNCTION_WORDS, terms
@@ -43,18 +41,15 @@ class Listed(NamedTuple):
     relevance: float | None = None
 
 
-def excerpt_of(database: sqlite3.Connection, passage: Ranked, reach: int) -> Excerpt:
-    recording = records.by_id(database, passage.recording)
-    return records.excerpt(database, recording, passage.first - reach, passage.last + reach)
-
-
 def reranked(
-    database: sqlite3.Connection, ranked: Iterator[Ranked], query: str, reach: int, effort: Effort
+    snapshot: Snapshot, ranked: Iterator[Ranked], query: str, reach: int, effort: Effort
 ) -> Iterator[Listed]:
     """The reranker knows only English, so English passages change places among themselves."""
-    listed = (Listed(p, excerpt_of(database, p, reach), p.score) for p in ranked)
+    listed = (Listed(p, snapshot.excerpt(p, reach), p.score) for p in ranked)
     if not FUNCTION_WORDS.isdisjoint(terms(query)) and is_english(query):
-        yield from _rerank(list(islice(listed, effort.passages)), query, effort)
+        with snapshot.passages.reading():
+            best = list(islice(listed, effort.passages))
+        yield from _rerank(best, query, effort)
     yield from listed
 
 

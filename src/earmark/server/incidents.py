@@ -33,6 +33,8 @@ class Incident(BaseModel, allow_inf_nan=False):
     located_as: str | None = None
     speaker: str | None = None
     verdict: Literal["confirmed", "dismissed"] | None = None
+    word_range: tuple[int, int] | None = None
+    place_range: tuple[int, int] | None = None
 
     def in_recording(self, recording: Recording) -> Frame:
         return Frame(recording=recording, **self.model_dump(exclude={"recording"}))

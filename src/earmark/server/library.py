@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Request, Response, UploadFile
 
-from earmark.archive.records import as_date
+from earmark.archive.store.records import as_date
 from earmark.core.transcript import Recording
 from earmark.formats import FORMATS
 from earmark.models.languages import language_code, taught_codes

@@ -1,18 +1,18 @@
-"""Recordings, their transcripts and their frames as rows."""
+"""Recordings and their transcripts as rows."""
 
 import datetime
 import json
 import os
 import sqlite3
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from earmark.core.errors import ArchiveError, InputError, MissingError
-from earmark.core.transcript import Frame, Recording, Segment, Transcript, Word
+from earmark.core.transcript import Recording, Segment, Transcript, Word
 from earmark.text.excerpt import Excerpt
 
 Which = Recording | int | str | Path
@@ -118,8 +118,25 @@ def find(database: sqlite3.Connection, which: Which) -> Recording:
     return matches[0]
 
 
-def set_regions(database: sqlite3.Connection, recording: int, regions: Sequence[str]) -> None:
-    database.executemany("INSERT INTO regions VALUES (?, ?)", ((recording, r) for r in regions))
+def insert(
+    database: sqlite3.Connection, new: Recording, transcript: Transcript, regions: Sequence[str]
+) -> int:
+    """Gives its id."""
+    (id,) = database.execute(
+        "INSERT INTO recordings VALUES (NULL, ?, ?, ?, ?, NULL, NULL, 0) RETURNING id",
+        (new.name, new.source, new.date and new.date.isoformat(), new.duration),
+    ).fetchone()
+    database.executemany("INSERT INTO regions VALUES (?, ?)", ((id, name) for name in regions))
+    set_transcript(database, id, transcript)
+    return int(id)
+
+
+def delete(database: sqlite3.Connection, recording: int) -> None:
+    database.execute("DELETE FROM recordings WHERE id = ?", [recording])
+
+
+def languages(database: sqlite3.Connection) -> set[str | None]:
+    return {code for (code,) in database.execute("SELECT DISTINCT language FROM recordings")}
 
 
 def regions_of(database: sqlite3.Connection, recording: Recording) -> list[str]:
@@ -148,28 +165,20 @@ def _segment(row: Sequence[Any]) -> Segment:
     )
 
 
-def insert_segments(database: sqlite3.Connection, recording: int, transcript: Transcript) -> None:
-    firsts = accumulate((len(s.words) for s in transcript.segments), initial=0)
-    database.executemany(
-        f"INSERT INTO segments VALUES (?{', ?' * 10})",
-        ((recording, n, next(firsts), *_row(s)) for n, s in enumerate(transcript.segments)),
-    )
-
-
-def replace_transcript(database: sqlite3.Connection, recording: int, new: Transcript) -> None:
-    """What was found in the old one goes with it."""
+def set_transcript(database: sqlite3.Connection, recording: int, new: Transcript) -> None:
+    """What was found in an earlier one goes with it."""
     for table in ("segments", "tagged", "surveyed"):
         database.execute(f"DELETE FROM {table} WHERE recording = ?", [recording])
-    insert_segments(database, recording, new)
+    firsts = accumulate((len(s.words) for s in new.segments), initial=0)
+    database.executemany(
+        f"INSERT INTO segments VALUES (?{', ?' * 10})",
+        ((recording, n, next(firsts), *_row(s)) for n, s in enumerate(new.segments)),
+    )
+    missed = sum((s.end or 0) - (s.start or 0) for s in new.segments if not s.understood)
     database.execute(
         "UPDATE recordings SET language = ?, not_understood = ? WHERE id = ?",
-        (new.language, missed_seconds(new), recording),
+        (new.language, round(missed, 3), recording),
     )
-
-
-def missed_seconds(transcript: Transcript) -> float:
-    gaps = (s for s in transcript.segments if not s.understood)
-    return round(sum((s.end or 0) - (s.start or 0) for s in gaps), 3)
 
 
 def excerpt(
@@ -186,17 +195,23 @@ def excerpt(
     return Excerpt(Transcript(segments, recording.duration), rows[0][0] if rows else 0, recording)
 
 
-def frames_in(database: sqlite3.Connection, table: str, recording: Recording) -> list[Frame]:
-    query = f"SELECT * FROM {table} WHERE recording = ? ORDER BY rowid"
-    rows = database.execute(query, [recording.id])
-    return [
-        Frame(type, place, None if north is None else (north, east), sure, said, recording, *rest)
-        for _, type, place, north, east, sure, said, *rest in rows
-    ]
+def transcript(database: sqlite3.Connection, recording: Recording) -> Transcript:
+    return excerpt(database, recording).transcript
 
 
-def frame_row(recording: Recording, f: Frame) -> tuple[object, ...]:
-    return (
-        *(recording.id, f.type, f.place, *(f.coordinates or (None, None)), f.confidence),
-        *(f.evidence, f.start, f.end, f.located_as, f.speaker),
+def note_models(database: sqlite3.Connection, recording: int, models: Mapping[str, str]) -> None:
+    """A part that was filled in at different times may have several."""
+    rows = ((recording, part, model) for part, model in models.items())
+    database.executemany("INSERT OR IGNORE INTO made_by VALUES (?, ?, ?)", rows)
+
+
+def made_by(database: sqlite3.Connection, recording: int) -> dict[str, list[str]]:
+    rows = database.execute(
+        "SELECT part, json_group_array(model) FROM (SELECT * FROM made_by "
+        "UNION ALL SELECT recording, 'names', model FROM tagged "
+        "UNION ALL SELECT recording, 'frames', model FROM surveyed "
+        "UNION ALL SELECT ?1, key, value FROM settings WHERE key = 'vectors'"
+        ") WHERE recording = ?1 GROUP BY part",
+        [recording],
     )
+    return {part: json.loads(models) for part, models in rows}

@@ -10,15 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.archive import records
+from earmark.archive.store import records
 from earmark.core import progress
 from earmark.core.errors import ArchiveError
 from earmark.core.transcript import Transcript
 from earmark.models.catalogue import VECTORS
-from earmark.models.runtime import in_parallel
 from earmark.models.store import identity
-from earmark.search import vectors
-from earmark.search.passages import passages
 from earmark.text.excerpt import Excerpt
 from earmark.text.features import index_terms
 
@@ -31,22 +28,6 @@ class Entries(NamedTuple):
     ranges: NDArray[np.int32]
     vectors: NDArray[np.float16]
     texts: list[str]
-
-
-def prepare(
-    transcript: Transcript,
-    ranges: list[tuple[int, int]] | None = None,
-    known: Entries | None = None,
-) -> Entries:
-    """The slow part of indexing, which needs no lock on the archive. `known` saves some work."""
-    excerpt, ranges = Excerpt(transcript), ranges or list(passages(transcript.words))
-    texts = [excerpt.text(*words) for words in ranges]
-    made = dict(zip(known.texts, known.vectors, strict=True)) if known else {}
-    if new := [text for text in texts if text not in made]:
-        encoded = in_parallel(vectors.load(), new)
-        made |= zip(new, progress.each("Indexing", encoded, len(new)), strict=True)
-    rows = np.array([made[text] for text in texts], VECTOR_TYPE)
-    return Entries(np.array(ranges, RANGE_TYPE), rows, texts)
 
 
 def check_model(database: sqlite3.Connection) -> None:
@@ -116,7 +97,7 @@ def write(
 
 
 def _stored_rows(database: sqlite3.Connection, recording: int) -> Iterator[tuple[int, str]]:
-    transcript = records.excerpt(database, records.by_id(database, recording)).transcript
+    transcript = records.transcript(database, records.by_id(database, recording))
     texts = stored(database, recording, transcript).texts
     return _rows(zip(ids_of(database, recording), texts, strict=True))
 

@@ -1,4 +1,4 @@
-"""What has been heard of recordings that are not yet stored, so that a rerun can carry on."""
+"""What has been recognised of recordings that are not yet stored, so that a rerun can carry on."""
 
 import json
 import os
@@ -7,8 +7,8 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from earmark.archive.database import Writing
 from earmark.archive.originals import Original, as_stored
+from earmark.archive.store.database import Database
 
 # A crash loses about this many seconds of work.
 SECONDS_BETWEEN_SAVES = 1.0
@@ -17,14 +17,14 @@ SECONDS_BETWEEN_SAVES = 1.0
 class Unfinished:
     """A `Journal`. `settings` stands for all that outcomes depend on, besides their tasks."""
 
-    def __init__(self, reading: Writing, writing: Writing, file: Original, settings: bytes) -> None:
-        self._reading, self._writing, self._file, self._settings = reading, writing, file, settings
+    def __init__(self, database: Database, file: Original, settings: bytes) -> None:
+        self._database, self._file, self._settings = database, file, settings
         self._held: list[tuple[bytes, str]] = []
         self._saved: float | None = None
 
     def get(self, key: bytes) -> list[list[object]] | None:
         self._saved = self._saved or time.monotonic()
-        with self._reading() as database:
+        with self._database.reading() as database:
             row = database.execute(
                 "SELECT outcome FROM unfinished WHERE key = ?", [self._settings + key]
             ).fetchone()
@@ -35,7 +35,7 @@ class Unfinished:
         if time.monotonic() - (self._saved or 0) >= SECONDS_BETWEEN_SAVES:
             sha256, path = self._file.sha256, as_stored(self._file.path)
             rows = ((sha256, own, path, text) for own, text in self._held)
-            with self._writing() as database:
+            with self._database.writing() as database:
                 database.executemany("REPLACE INTO unfinished VALUES (?, ?, ?, ?)", rows)
             self._held, self._saved = [], time.monotonic()
 
@@ -46,7 +46,7 @@ def paths(database: sqlite3.Connection) -> list[Path]:
 
 
 def forget(database: sqlite3.Connection, files: Iterable[Path] = ()) -> None:
-    """What was heard of these files, and of any that the archive now has whole."""
+    """What was recognised of these files, and of any that the archive now has whole."""
     database.execute(
         "DELETE FROM unfinished "
         "WHERE EXISTS (SELECT 1 FROM files WHERE files.sha256 = unfinished.sha256)"

@@ -1,18 +1,11 @@
-"""Opening the database, and bringing its format up to date."""
+"""The archive's formats, as the steps from each to the next."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from pathlib import Path
+from collections.abc import Callable
 
-from earmark.archive import index
-from earmark.core.errors import ArchiveError, StorageError
+from earmark.archive.store import index, old_verdicts
 
-FILE_NAME = "earmark.sqlite"
 APPLICATION_ID = 0x4561724D  # "EarM"
-WAIT_SECONDS = 120
-
-Writing = Callable[[], AbstractContextManager[sqlite3.Connection]]
 
 # Step n turns format n into n + 1. Released steps never change: add one instead. Functions know
 # only today's tables, so they run after the SQL of every step.
@@ -135,76 +128,54 @@ MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
             path BLOB NOT NULL,
             outcome TEXT NOT NULL)""",
     ],
+    [
+        index.rebuild_terms,
+        "ALTER TABLE frames RENAME TO old_frames",
+        "ALTER TABLE verdicts RENAME TO old_verdicts",
+        "ALTER TABLE surveyed ADD model TEXT",
+        # Every frame, however unlikely. In this order, those above a threshold lie together.
+        """CREATE TABLE frames (
+            recording INTEGER NOT NULL REFERENCES surveyed ON DELETE CASCADE,
+            confidence REAL NOT NULL,
+            number INTEGER NOT NULL,
+            explained REAL NOT NULL,
+            type TEXT NOT NULL,
+            first_word INTEGER NOT NULL,
+            last_word INTEGER NOT NULL,
+            place_first INTEGER,
+            place_last INTEGER,
+            place TEXT,
+            located_as TEXT,
+            latitude REAL,
+            longitude REAL,
+            PRIMARY KEY (recording, confidence, number)) WITHOUT ROWID""",
+        """CREATE TABLE verdicts (
+            recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+            verdict TEXT NOT NULL,
+            digest BLOB NOT NULL,
+            confidence REAL NOT NULL,
+            type TEXT NOT NULL,
+            first_word INTEGER NOT NULL,
+            last_word INTEGER NOT NULL,
+            place_first INTEGER,
+            place_last INTEGER,
+            place TEXT,
+            located_as TEXT,
+            latitude REAL,
+            longitude REAL)""",
+        "DROP INDEX verdicts_by_recording",
+        "CREATE INDEX verdicts_by_recording ON verdicts (recording)",
+        old_verdicts.convert,
+        """CREATE TABLE made_by (
+            recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+            part TEXT NOT NULL,
+            model TEXT NOT NULL,
+            UNIQUE (recording, part, model))""",
+        # It only saves translating twice for questions, and is no part of any transcript.
+        """CREATE TABLE translation_cache (
+            recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+            key BLOB NOT NULL,
+            english TEXT NOT NULL,
+            PRIMARY KEY (recording, key))""",
+    ],
 ]
-
-
-def connect(folder: Path, create: bool) -> sqlite3.Connection:
-    path = folder / FILE_NAME
-    if not create and not path.exists():
-        raise ArchiveError(f"There is no archive in {folder}. `earmark add` starts one.")
-    with explained(folder):
-        # Transcripts can expose sources, so they are for this user's eyes alone.
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not path.exists():
-            path.touch(mode=0o600)
-        database = sqlite3.connect(
-            path, WAIT_SECONDS, isolation_level=None, check_same_thread=False
-        )
-        try:
-            database.execute("PRAGMA foreign_keys = ON")
-            database.execute("PRAGMA secure_delete = ON")
-            database.execute("PRAGMA temp_store = MEMORY")
-            _migrate(database, folder)
-        except BaseException:
-            database.close()
-            raise
-    return database
-
-
-def _migrate(database: sqlite3.Connection, folder: Path) -> None:
-    def version() -> int:
-        found, owner, tables = database.execute(
-            "SELECT *, (SELECT count(*) FROM sqlite_master) "
-            "FROM pragma_user_version, pragma_application_id"
-        ).fetchone()
-        if tables and owner != APPLICATION_ID:
-            raise ArchiveError(f"{folder / FILE_NAME} is not Earmark's. Choose another folder.")
-        if found > len(MIGRATIONS):
-            raise ArchiveError(
-                f"{folder} has format {found}, from a newer Earmark. Upgrade this one."
-            )
-        return int(found)
-
-    if version() == len(MIGRATIONS):
-        return
-    with transaction(database):
-        # Another process may have got here first, so look again now that we hold the lock.
-        statements = [statement for step in MIGRATIONS[version() :] for statement in step]
-        for statement in sorted(statements, key=callable):
-            if callable(statement):
-                statement(database)
-            else:
-                database.execute(statement)
-        database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
-
-
-@contextmanager
-def transaction(database: sqlite3.Connection, write: bool = True) -> Iterator[None]:
-    """All of the block's changes or none; for readers, one consistent view."""
-    database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-    with database:
-        yield
-
-
-@contextmanager
-def explained(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.ProgrammingError as error:
-        raise ArchiveError(f"Cannot use the archive in {folder}: {error}") from error
-    except (sqlite3.DatabaseError, FileExistsError, NotADirectoryError, PermissionError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
-        raise StorageError(
-            f"Cannot use the archive in {folder}: {cause}. "
-            "Check that it is an archive's folder, that you may write there and that there is room."
-        ) from error

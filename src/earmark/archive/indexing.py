@@ -1,0 +1,57 @@
+"""Indexing a transcript, and putting a changed one in the place of the old."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from earmark.archive.changes import Change
+from earmark.archive.store import frames, index, records
+from earmark.archive.store.database import Database
+from earmark.archive.store.index import RANGE_TYPE, VECTOR_TYPE, Entries
+from earmark.core import progress
+from earmark.core.transcript import Recording, Transcript
+from earmark.models.runtime import in_parallel
+from earmark.search import vectors
+from earmark.search.passages import passages, recut
+from earmark.text.excerpt import Excerpt
+
+
+def prepare(
+    transcript: Transcript,
+    ranges: list[tuple[int, int]] | None = None,
+    known: Entries | None = None,
+) -> Entries:
+    """The slow part of indexing, which needs no lock on the archive. `known` saves some work."""
+    excerpt, ranges = Excerpt(transcript), ranges or list(passages(transcript.words))
+    texts = [excerpt.text(*words) for words in ranges]
+    made = dict(zip(known.texts, known.vectors, strict=True)) if known else {}
+    if new := [text for text in texts if text not in made]:
+        encoded = in_parallel(vectors.load(), new)
+        made |= zip(new, progress.each("Indexing", encoded, len(new)), strict=True)
+    rows = np.array([made[text] for text in texts], VECTOR_TYPE)
+    return Entries(np.array(ranges, RANGE_TYPE), rows, texts)
+
+
+def rewrite(
+    database: Database,
+    recording: Recording,
+    old: Transcript,
+    new: Transcript,
+    changes: Sequence[Change],
+) -> bool:
+    """Indexes and verdicts follow. Nothing is done if someone else has since changed `old`."""
+    with database.reading() as connection:
+        if records.transcript(connection, records.by_id(connection, recording.id)) != old:
+            return False
+        known = index.stored(connection, recording.id, old)
+    ranges = None
+    if len(changes) == 1:
+        ranges = recut(known.ranges.tolist(), changes[0].lost, new.words, changes[0].gained)
+    entries = prepare(new, ranges, known)
+    with database.writing() as connection:
+        if records.transcript(connection, recording) != old:
+            return False
+        index.write(connection, recording.id, entries, index.stored(connection, recording.id, old))
+        records.set_transcript(connection, recording.id, new)
+        frames.move_verdicts(connection, recording.id, changes)
+    return True

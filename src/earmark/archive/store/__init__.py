@@ -1,0 +1,1 @@
+"""All of the archive's SQL. Nothing here runs a model."""

@@ -1,0 +1,108 @@
+"""Opening the database, and bringing its format up to date."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+from earmark.archive.store.migrations import APPLICATION_ID, MIGRATIONS
+from earmark.core.errors import ArchiveError, StorageError
+
+FILE_NAME = "earmark.sqlite"
+WAIT_SECONDS = 120
+
+
+class Database:
+    """Threads take turns with one connection, so slow work belongs between transactions."""
+
+    def __init__(self, folder: Path, create: bool) -> None:
+        self._folder, self._connection = folder, _connect(folder, create)
+        self._lock = threading.RLock()
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    def reading(self) -> AbstractContextManager[sqlite3.Connection]:
+        """One consistent view. Inside another transaction, it is that one's."""
+        return self._transaction("BEGIN")
+
+    def writing(self) -> AbstractContextManager[sqlite3.Connection]:
+        """All of the block's changes, or none."""
+        return self._transaction("BEGIN IMMEDIATE")
+
+    @contextmanager
+    def _transaction(self, opening: str) -> Iterator[sqlite3.Connection]:
+        with self._lock, _explained(self._folder):
+            if self._connection.in_transaction:
+                yield self._connection
+            else:
+                with self._connection:
+                    self._connection.execute(opening)
+                    yield self._connection
+
+
+def _connect(folder: Path, create: bool) -> sqlite3.Connection:
+    path = folder / FILE_NAME
+    if not create and not path.exists():
+        raise ArchiveError(f"There is no archive in {folder}. `earmark add` starts one.")
+    with _explained(folder):
+        # Transcripts can expose sources, so they are for this user's eyes alone.
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not path.exists():
+            path.touch(mode=0o600)
+        database = sqlite3.connect(
+            path, WAIT_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        try:
+            database.execute("PRAGMA foreign_keys = ON")
+            database.execute("PRAGMA secure_delete = ON")
+            database.execute("PRAGMA temp_store = MEMORY")
+            _migrate(database, folder)
+        except BaseException:
+            database.close()
+            raise
+    return database
+
+
+def _migrate(database: sqlite3.Connection, folder: Path) -> None:
+    def version() -> int:
+        found, owner, tables = database.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) "
+            "FROM pragma_user_version, pragma_application_id"
+        ).fetchone()
+        if tables and owner != APPLICATION_ID:
+            raise ArchiveError(f"{folder / FILE_NAME} is not Earmark's. Choose another folder.")
+        if found > len(MIGRATIONS):
+            raise ArchiveError(
+                f"{folder} has format {found}, from a newer Earmark. Upgrade this one."
+            )
+        return int(found)
+
+    if version() == len(MIGRATIONS):
+        return
+    with database:
+        database.execute("BEGIN IMMEDIATE")
+        # Another process may have got here first, so look again now that we hold the lock.
+        statements = [statement for step in MIGRATIONS[version() :] for statement in step]
+        for statement in statements:
+            if isinstance(statement, str):
+                database.execute(statement)
+        for function in dict.fromkeys(filter(callable, statements)):
+            function(database)
+        database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+@contextmanager
+def _explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.ProgrammingError as error:
+        raise ArchiveError(f"Cannot use the archive in {folder}: {error}") from error
+    except (sqlite3.DatabaseError, FileExistsError, NotADirectoryError, PermissionError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise StorageError(
+            f"Cannot use the archive in {folder}: {cause}. "
+            "Check that it is an archive's folder, that you may write there and that there is room."
+        ) from error

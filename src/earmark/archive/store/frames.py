@@ -1,0 +1,69 @@
+"""Frames and verdicts as rows. They hold ranges of words, and no copy of the evidence."""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from earmark.archive.changes import Change, moved
+from earmark.core.transcript import Frame
+from earmark.incidents.evidence import Scored
+from earmark.incidents.taxonomy import BY_LETTER
+from earmark.incidents.verdicts import Verdict
+
+_LETTERS = {name: letter for letter, name in BY_LETTER.items()}
+
+
+def _row(frame: Frame) -> tuple[object, ...]:
+    words, place = frame.word_range or (0, 0), frame.place_range or (None, None)
+    site = frame.place, frame.located_as, *(frame.coordinates or (None, None))
+    return _LETTERS[frame.type], *words, *place, *site
+
+
+def _frame(row: Sequence[Any], confidence: float, verdict: str | None = None) -> Frame:
+    letter, first, last, place_first, place_last, place, located_as, north, east = row
+    return Frame(
+        *(BY_LETTER[letter], place, None if north is None else (north, east), confidence),
+        *("", None, None, None, located_as, None, verdict),
+        word_range=(first, last),
+        place_range=None if place_first is None else (place_first, place_last),
+    )
+
+
+def is_surveyed(database: sqlite3.Connection, recording: int, model: str, settings: str) -> bool:
+    query = "SELECT 1 FROM surveyed WHERE (recording, model, settings) = (?, ?, ?)"
+    return bool(database.execute(query, (recording, model, settings)).fetchone())
+
+
+def scored(database: sqlite3.Connection, recording: int, least: float) -> list[Scored]:
+    query = "SELECT * FROM frames WHERE recording = ? AND confidence >= ? ORDER BY number"
+    rows = database.execute(query, (recording, least))
+    return [Scored(_frame(row, sure), explained) for _, sure, _, explained, *row in rows]
+
+
+def set_scored(
+    database: sqlite3.Connection, recording: int, model: str, settings: str, found: list[Scored]
+) -> None:
+    database.execute("DELETE FROM surveyed WHERE recording = ?", [recording])
+    database.execute("INSERT INTO surveyed VALUES (?, ?, ?)", (recording, settings, model))
+    rows = (
+        (recording, frame.confidence, number, explained, *_row(frame))
+        for number, (frame, explained) in enumerate(found)
+    )
+    database.executemany(f"INSERT INTO frames VALUES (?{', ?' * 12})", rows)
+
+
+def verdicts(database: sqlite3.Connection, recording: int) -> list[Verdict]:
+    query = "SELECT * FROM verdicts WHERE recording = ? ORDER BY rowid"
+    rows = database.execute(query, [recording])
+    return [Verdict(_frame(row, sure, verdict), digest) for _, verdict, digest, sure, *row in rows]
+
+
+def set_verdicts(database: sqlite3.Connection, recording: int, given: Iterable[Verdict]) -> None:
+    database.execute("DELETE FROM verdicts WHERE recording = ?", [recording])
+    rows = ((recording, f.verdict, digest, f.confidence, *_row(f)) for f, digest in given)
+    database.executemany(f"INSERT INTO verdicts VALUES (?{', ?' * 12})", rows)
+
+
+def move_verdicts(database: sqlite3.Connection, recording: int, changes: Sequence[Change]) -> None:
+    given = verdicts(database, recording)
+    set_verdicts(database, recording, (Verdict(moved(f, changes), words) for f, words in given))

@@ -1,0 +1,52 @@
+"""The stored passages, as searches read them."""
+
+from collections.abc import Collection
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from earmark.archive.store import index, records
+from earmark.archive.store.database import Database
+from earmark.core.errors import ChangedError
+from earmark.search.passages import Part
+from earmark.text.excerpt import Excerpt
+
+
+@dataclass(frozen=True)
+class StoredPassages:
+    database: Database
+
+    def reading(self) -> AbstractContextManager[object]:
+        return self.database.reading()
+
+    def state(self) -> object:
+        with self.database.reading() as connection:
+            # Revisions are never used twice.
+            return connection.execute("SELECT count(*), max(revision) FROM passages").fetchone()
+
+    def revisions(self) -> dict[int, int]:
+        with self.database.reading() as connection:
+            index.check_model(connection)
+            return dict(connection.execute("SELECT recording, revision FROM passages"))
+
+    def part(self, recording: int) -> Part:
+        with self.database.reading() as connection:
+            ids = np.array(index.ids_of(connection, recording))
+            return Part(ids, *index.arrays(connection, recording))
+
+    def holding(self, terms: Collection[str], limit: int) -> NDArray[np.int64]:
+        with self.database.reading() as connection:
+            (ids,) = connection.execute(
+                "SELECT group_concat(rowid) FROM "
+                "(SELECT rowid FROM passage_words WHERE passage_words MATCH ? LIMIT ?)",
+                (" ".join(f'"{term}"' for term in terms), limit),
+            ).fetchone()
+        return np.fromstring(ids or "", np.int64, sep=",")
+
+    def excerpt(self, recording: int, revision: int, first: int, last: int) -> Excerpt:
+        with self.database.reading() as connection:
+            if index.revision(connection, recording) != revision:
+                raise ChangedError(f"Recording {recording} has just been changed. Try again.")
+            return records.excerpt(connection, records.by_id(connection, recording), first, last)

@@ -1,0 +1,63 @@
+"""Which frames a person's verdicts are about."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from earmark.core.journal import digest
+from earmark.core.transcript import Frame, overlap
+from earmark.incidents.evidence import text_of, worded
+from earmark.incidents.taxonomy import CONFIRMED
+from earmark.places.atlas import key_of
+from earmark.text.excerpt import Excerpt
+
+
+class Verdict(NamedTuple):
+    """The frame as it was judged. `digest` tells whether its words are still those."""
+
+    frame: Frame
+    digest: bytes
+
+
+def digest_of(evidence: str) -> bytes:
+    return digest(key_of(evidence).replace(" ", "").encode())[:8]
+
+
+def standing(judged: Frame, excerpt: Excerpt) -> Frame | None:
+    """Once its place is corrected, a confirmation goes to whatever those words now name.
+
+    An incident that was dismissed for the wrong place deserves a new look.
+    """
+    if key_of(judged.place or "") in key_of(text_of(excerpt, judged.place_range)):
+        return judged
+    unplaced = replace(judged, place=None, coordinates=None, located_as=None)
+    return unplaced if judged.verdict == CONFIRMED else None
+
+
+def concerns(judged: Frame | None, frame: Frame) -> bool:
+    """Ranges need only overlap, since a correction or another model may move a sentence's ends."""
+    if not judged or judged.type != frame.type or not overlap(judged.word_range, frame.word_range):
+        return False
+    if not frame.place:
+        return not judged.place
+    # One word may name two places, as in "Beira/Dondo" or in Thai.
+    is_named = key_of(judged.place or "") in key_of(frame.place)
+    is_there = (judged.coordinates, judged.located_as) == (frame.coordinates, frame.located_as)
+    return (is_named and overlap(judged.place_range, frame.place_range)) or bool(
+        frame.coordinates and is_there
+    )
+
+
+def with_verdicts(found: list[Frame], verdicts: Sequence[Verdict], excerpt: Excerpt) -> list[Frame]:
+    """What a person confirmed stays for as long as its words do, found again or not."""
+    frames, kept = found, []
+    for frame, words in verdicts:
+        judged = standing(frame, excerpt)
+        if any(concerns(judged, own) for own in found):
+            frames = [
+                replace(own, verdict=frame.verdict) if concerns(judged, own) else own
+                for own in frames
+            ]
+        elif frame.verdict == CONFIRMED and words == digest_of(text_of(excerpt, frame.word_range)):
+            kept.append(worded(judged or frame, excerpt))
+    return frames + kept
