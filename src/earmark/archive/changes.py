@@ -33,9 +33,13 @@ class Change(NamedTuple):
         if any(self.lost[0] < border < self.lost[1] for border in words):
             sides = (["".join(terms(word.text)) for word in s] for s in (self.old, self.new))
             edits = [
-                (self.first + a, self.first + b, (d - c) - (b - a))
-                for kind, a, b, c, d in Levenshtein.opcodes(*sides)
-                if kind != "equal"
+                (
+                    self.first + edit.src_start,
+                    self.first + edit.src_end,
+                    (edit.dest_end - edit.dest_start) - (edit.src_end - edit.src_start),
+                )
+                for edit in Levenshtein.opcodes(*sides)
+                if edit.tag != "equal"
             ]
         for start, end, gained in reversed(edits):
             if first == last == start == end:

@@ -79,7 +79,7 @@ def _typed(text: str) -> str:
 
 
 def _with_text(segment: Segment, text: str) -> Segment:
-    """Words that are as they were recognised keep their times, through any number of corrections."""
+    """Words that are as in the original keep their times, through any number of corrections."""
     original = segment.original or replace(segment, speaker=None)
     if text == original.text and original.understood:
         return replace(original, speaker=segment.speaker)

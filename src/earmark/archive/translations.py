@@ -33,7 +33,7 @@ def with_english(database: Database, recording: Recording, transcript: Transcrip
 
 
 def for_question(database: Database, wanted: Sequence[Wanted]) -> list[str | None]:
-    """`None` where there is no audio. Asking changes no transcript, so this English is kept apart."""
+    """`None` where there is no audio. This English is cached apart from the transcript."""
     keys = {
         (recording, s): (recording.id, digest(ascii((_model(s), s.start, s.text)).encode()))
         for recording, s in wanted

@@ -2,11 +2,12 @@
 
 import sqlite3
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from earmark.archive.changes import Change, moved
 from earmark.core.transcript import Frame
-from earmark.incidents.evidence import Scored
+from earmark.incidents.evidence import Scored, unworded
 from earmark.incidents.taxonomy import BY_LETTER
 from earmark.incidents.verdicts import Verdict
 
@@ -21,11 +22,13 @@ def _row(frame: Frame) -> tuple[object, ...]:
 
 def _frame(row: Sequence[Any], confidence: float, verdict: str | None = None) -> Frame:
     letter, first, last, place_first, place_last, place, located_as, north, east = row
-    return Frame(
-        *(BY_LETTER[letter], place, None if north is None else (north, east), confidence),
-        *("", None, None, None, located_as, None, verdict),
-        word_range=(first, last),
+    return replace(
+        unworded(BY_LETTER[letter], confidence, (first, last)),
+        place=place,
         place_range=None if place_first is None else (place_first, place_last),
+        coordinates=None if north is None else (north, east),
+        located_as=located_as,
+        verdict=verdict,
     )
 
 

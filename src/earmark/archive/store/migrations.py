@@ -166,6 +166,8 @@ MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
         "DROP INDEX verdicts_by_recording",
         "CREATE INDEX verdicts_by_recording ON verdicts (recording)",
         old_verdicts.convert,
+        "DROP INDEX segments_by_speaker",
+        "CREATE INDEX segments_by_speaker ON segments (speaker, recording) WHERE speaker != ''",
         """CREATE TABLE made_by (
             recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
             part TEXT NOT NULL,

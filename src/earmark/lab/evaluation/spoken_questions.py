@@ -92,8 +92,8 @@ def evaluate(paragraphs: Sequence[Paragraph], count: int, work: Path) -> Iterato
 def _hear(
     archive: Archive, whole: Callable[[Tokens, bool], Scorer | None], path: Path, spoken: Spoken
 ) -> dict[str, str]:
-    spoken_questions, plain = archive.spoken_questions, Biasing(encodings={})
-    topic = spoken_questions.mentioning(spoken.target)
+    asked, plain = archive.spoken_questions, Biasing(encodings={})
+    topic = asked.mentioning(spoken.target)
     models: dict[str, Source] = {
         "questions": partial(fusion, passages=()),
         "archive": lambda tokens: whole(tokens, False),
@@ -101,13 +101,10 @@ def _hear(
         "per-name": partial(fusion, passages=topic, wording=False),
         "per-name + questions": partial(fusion, passages=topic),
     }
-    ways = {NO_MODEL: partial(spoken_questions.recognise, path, plain)}
-    ways |= {
-        n: partial(spoken_questions.recognise, path, plain.with_source(m))
-        for n, m in models.items()
-    }
-    ways[DEFAULT] = partial(spoken_questions.question, path, spoken.target, plain)
-    ways[f"{DEFAULT}, not told the name"] = partial(spoken_questions.question, path, None, plain)
+    ways = {NO_MODEL: partial(asked.recognise, path, plain)}
+    ways |= {n: partial(asked.recognise, path, plain.with_source(m)) for n, m in models.items()}
+    ways[DEFAULT] = partial(asked.question, path, spoken.target, plain)
+    ways[f"{DEFAULT}, not told the name"] = partial(asked.question, path, None, plain)
     heard = dict.fromkeys(ways, "")
     for name, way in ways.items():
         with suppress(InputError):  # no words were heard, so all of them count as errors
