@@ -1,15 +1,21 @@
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import sys
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
 import pytest
 from helpers import RATE, SCRIPT, command, write, write_audio
 
 import earmark
-from earmark.cli.parser import build
+from earmark.cli.commands import COMMANDS, app
+from earmark.cli.main import spelt_out
+from earmark.cli.output import Output
 
 DOCS = Path(__file__).parent.parent / "docs"
 
@@ -60,24 +66,81 @@ def test_transcribe_never_writes_over_a_recording(cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "arguments",
+    ("arguments", "expected", "cause"),
     [
-        ("ask", "Who?"),
-        ("transcribe", "missing.wav"),
-        ("transcribe", "x" * 300),
-        ("export", "1", "-o", "~draft.txt"),
-        ("transcribe", earmark.SAMPLE, "--format", "doc"),
-        ("add", earmark.SAMPLE, "--date", "5/3/24"),
-        ("models", "--download", "nothing"),
-        ("transcribe", earmark.SAMPLE, "--device", "abacus"),
-        ("demo", "--clip", "answer.doc"),
-        ("eval", "asr", earmark.SAMPLE),
+        (("ask", "Who?"), 1, "no archive"),
+        (("transcribe", "missing.wav"), 1, "missing.wav does not exist"),
+        (("transcribe", "x" * 300), 1, "xxx does not exist"),
+        (("add", earmark.SAMPLE, "--date", "5/3/24"), 1, "'5/3/24' is not a"),
+        (("models", "--download", "nothing", "more"), 1, "No model has the job 'nothing'"),
+        (("transcribe", earmark.SAMPLE, "--device", "abacus"), 1, "is 'abacus'"),
+        (("demo", "--clip", "answer.doc"), 1, "answer.doc"),
+        (("eval", "asr", earmark.SAMPLE), 1, "river-road.wav"),
+        (("transcribe", earmark.SAMPLE, "--format", "[bold]doc"), 2, "[bold]doc"),
+        (("transcribe", earmark.SAMPLE, "--speakers", 0), 2, "from 1 up"),
+        (("transcribe",), 2, "See `earmark transcribe --help`"),
+        (("ask", "Who?", "--tpo", 1), 2, "--tpo"),
+        (("names", "--forget"), 2, "--forget"),
+        (("corpus", "a.json", "work", "--snr", "loud"), 2, "decibels"),
+        (("eval", "qa", "a.json", "--whole", "--ablation", "b.json", "work"), 2, "only one of"),
+        (("listen-in",), 2, "listen-in"),
     ],
 )
-def test_a_mistake_is_one_line_and_a_failure(cli, arguments):
+def test_a_mistake_is_one_line_that_names_its_cause(cli, arguments, expected, cause):
     status, out, err = cli(*arguments)
-    assert status and not out
+    assert (status, out) == (expected, "") and cause in err
     assert err.startswith("earmark: ") and err.count("\n") == 1
+
+
+@pytest.mark.models
+def test_a_tilde_that_names_no_user_is_part_of_a_file_name(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cli("add", write(tmp_path / "a.txt", "The ferry leaves at noon."))
+    assert cli("export", "1", "-o", "~draft.txt")[0] == 0
+    assert (tmp_path / "~draft.txt").read_text() == "The ferry leaves at noon.\n"
+
+
+def parsed(line):
+    return app.parse_args(spelt_out(shlex.split(line)), exit_on_error=False)[1].arguments
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("add --speakers a.mp3 b.mp3", {"paths": ["a.mp3", "b.mp3"], "speakers": True}),
+        ("add --speakers 1 a.mp3", {"paths": ["a.mp3"], "speakers": 1}),
+        ("add --speakers -- -a.mp3", {"paths": ["-a.mp3"], "speakers": True}),
+        ("add a.mp3 --speakers", {"paths": ["a.mp3"], "speakers": True}),
+        ("add a.mp3 --no-speakers", {"paths": ["a.mp3"], "speakers": False}),
+        ("add '[1]' --source none", {"paths": ["[1]"], "source": "none"}),
+        ("models --download", {"download": []}),
+        ("models --download reader vectors", {"download": ["reader", "vectors"]}),
+        ("names --forget Ana 'Bo Li'", {"forget": ("Ana", "Bo Li")}),
+        ("names --kind Organization", {"kind": "organisation"}),
+        ("speakers --name 1 A --name 2 B 7", {"recording": "7", "name": (("1", "A"), ("2", "B"))}),
+        ("incidents --type water a/", {"files": (Path("a"),), "type": ("water",)}),
+        ("clean '- um, so'", {"words": ("- um, so",)}),
+        ("export 1 -f ELAN -o -", {"recording": "1", "output": Output("eaf", "-")}),
+        ("train incidents a b c", {"files": [Path("a"), Path("b")], "folder": Path("c")}),
+        (
+            "corpus a b --snr clean -5 9dB",
+            {"file": Path("a"), "folder": Path("b"), "snr": (None, -5.0, 9.0)},
+        ),
+    ],
+)
+def test_how_arguments_are_read(line, expected):
+    # By their text, since True equals 1.
+    assert {name: repr(value) for name, value in parsed(line).items()} == {
+        name: repr(value) for name, value in expected.items()
+    }
+
+
+def test_ctrl_c_gives_status_130(cli, monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("earmark.cli.recordings.open_archive", interrupted)
+    assert cli("list") == (130, "", "earmark: interrupted. Finished work is kept.\n")
 
 
 def test_output_goes_through_a_link(cli, tmp_path):
@@ -106,18 +169,32 @@ def test_help_loads_no_heavy_library():
         [sys.executable, "-X", "importtime", *command("--help")[1:]], capture_output=True, text=True
     )
     assert "transcribe" in started.stdout
-    assert not {"numpy", "onnxruntime", "rich"} & set(started.stderr.split())
+    assert not {"numpy", "onnxruntime"} & set(started.stderr.split())
 
 
-def test_every_command_and_option_is_documented():
+def options_in(text):
+    return set(re.findall(r"(?<![\w#-])(?:--[a-z][a-z-]*|-[a-z]\b)", text))
+
+
+def test_the_manual_names_every_command_and_option_and_no_others():
     manual = (DOCS / "commands.md").read_text(encoding="utf-8")
+    shared, *parts = re.split(r"^## earmark (.*)\n", manual, flags=re.MULTILINE)
+    sections = dict(zip(parts[::2], parts[1::2], strict=True))
+    assert set(sections) == set(COMMANDS)
+    everywhere = {"--device", "--help", "--version"}
+    in_use = set(everywhere)
+    for name, section in sections.items():
+        command = reduce(getitem, name.split(), app)
+        arguments = command.assemble_argument_collection(default_parameter=app.default_parameter)
+        own = options_in(" ".join(n for argument in arguments for n in argument.names))
+        assert own - options_in(shared) <= options_in(section) <= own | everywhere, name
+        in_use |= own
+    assert options_in(shared) <= in_use
 
-    def check(parser):
-        for action in parser._actions:
-            assert all(o in manual for o in action.option_strings if o not in ("-h", "--help"))
-            if isinstance(action.choices, dict):
-                for child in action.choices.values():
-                    assert child.prog in manual
-                    check(child)
 
-    check(build())
+def test_the_manuals_examples_parse():
+    manual = (DOCS / "commands.md").read_text(encoding="utf-8")
+    examples = re.findall(r"^    (?:\$ )?earmark (.*)", manual, flags=re.MULTILINE)
+    assert len(examples) >= len(COMMANDS)
+    for example in examples:
+        parsed(example)

@@ -3,14 +3,15 @@
 import os
 import re
 import sys
-from argparse import Namespace
 from pathlib import Path
+from typing import Annotated
 
-from earmark.cleaning import cleaned as cleaning
+import earmark
 from earmark.cleaning.notation import in_lines, marked
 from earmark.cleaning.times import cut_times
+from earmark.cli.options import Language, Text, option
+from earmark.cli.output import STANDARD_OUTPUT, Output, write_as, write_out
 from earmark.cli.terminal import harmless, say
-from earmark.cli.transcripts import plan, write_as, write_out
 from earmark.core.errors import InputError
 from earmark.core.files import printable, read_text, spare, text_of, user_path
 from earmark.core.transcript import Transcript
@@ -24,32 +25,38 @@ _LIKE_A_FILE = re.compile(
 STYLES = {"filler": "yellow", "repair": "red"}
 
 
-def clean(options: Namespace) -> None:
-    path = _file(options.source)
+def clean(
+    *words: Annotated[Text, option("text, or a transcript or recording; default: standard input")],
+    output: Output = STANDARD_OUTPUT,
+    language: Language = None,
+    show: Annotated[bool, option("mark the cuts instead of making them")] = False,
+    audio_out: Annotated[Path | None, option("save the audio, cut too", "FILE")] = None,
+) -> None:
+    path = _file(words)
     is_sound = bool(path and _holds_sound(path))
     own = format_of(path) if path and not is_sound else None
     is_text = not path or (path.suffix.lower() in _PLAIN_TEXT and not is_sound)
-    if options.format and (options.show or options.json):
+    if output.format and (show or output.json):
         raise InputError("--show and --json have their own formats. Leave out --format.")
-    usual = "json" if options.json else "txt" if options.show else own or "txt"
-    format, (target,) = plan(options, [path or Path("clean")], usual)
-    if (options.show or options.json) and format != usual:
+    usual = "json" if output.json else "txt" if show else own or "txt"
+    format, (target,) = output.plan([path or Path("clean")], usual)
+    if (show or output.json) and format != usual:
         raise InputError(f"This output is not {format}. End its name in .{usual}.")
-    if options.audio_out:
+    if audio_out:
         if not path or is_text or own:
             raise InputError("--audio-out cuts a recording. Give an audio or video file.")
-        _check_audio_out(options.audio_out, path)
+        _check_audio_out(audio_out, path)
     source: str | Transcript
     if is_text or not path:
-        source = _text(path, options.source)
+        source = _text(path, words)
     else:
-        source = read_transcript(path) if own else _heard(path, options.language)
-    result = cleaning.clean(source, language=options.language)
+        source = read_transcript(path) if own else earmark.transcribe(path, language=language)
+    result = earmark.clean(source, language=language)
     verbatim = source if isinstance(source, str) else source.text
-    if options.json:
+    if output.json:
         fields = {"text": result.text, "removed": result.removed, "kinds": result.kinds}
         write_out(to_json(fields | {"verbatim": verbatim}), target)
-    elif options.show:
+    elif show:
         text, cuts = (source, result) if isinstance(source, str) else in_lines(source, result)
         _show(list(marked(text, cuts)), target)
     elif result.transcript is None and format == "txt":
@@ -57,14 +64,14 @@ def clean(options: Namespace) -> None:
     else:
         transcript = result.transcript or from_text(result.text)
         write_as(transcript, format, printable(path) if path else None, target)
-    if options.audio_out and path and isinstance(source, Transcript):
+    if audio_out and path and isinstance(source, Transcript):
         from earmark.audio.splicing import write_without
 
-        write_without(path, cut_times(source, result), options.audio_out)
-        say(f"Saved {options.audio_out}")
+        write_without(path, cut_times(source, result), audio_out)
+        say(f"Saved {audio_out}")
 
 
-def _file(arguments: list[str]) -> Path | None:
+def _file(arguments: tuple[str, ...]) -> Path | None:
     """The file that the arguments name, unless they are the text itself."""
     if not "".join(arguments):
         return None
@@ -77,10 +84,10 @@ def _file(arguments: list[str]) -> Path | None:
     return paths[0] if is_file else None
 
 
-def _text(path: Path | None, arguments: list[str]) -> str:
+def _text(path: Path | None, arguments: tuple[str, ...]) -> str:
     if path:
         return read_text(path)
-    if arguments not in ([], ["-"]):
+    if arguments not in ((), ("-",)):
         return printable(" ".join(arguments))
     if not arguments and sys.stdin.isatty():
         raise InputError("There is nothing to clean. Give a file or some text.")
@@ -94,12 +101,6 @@ def _holds_sound(path: Path) -> bool:
     from earmark.audio.decode import holds_sound
 
     return holds_sound(path)
-
-
-def _heard(path: Path, language: str | None) -> Transcript:
-    from earmark.pipeline.stages import transcribe
-
-    return transcribe(path, language=language)
 
 
 def _check_audio_out(output: Path, source: Path) -> None:

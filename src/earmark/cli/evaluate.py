@@ -1,86 +1,118 @@
-"""`eval`."""
+"""`corpus` and `eval`."""
 
-from argparse import Namespace
-from collections.abc import Iterable
-from itertools import chain
-from typing import Any
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
-from earmark.cli.terminal import show_json, show_table
-from earmark.core.errors import InputError
-from earmark.core.extras import needs
-from earmark.lab.data.squad import read_squad
+from cyclopts import Token, ValidationError
+
+from earmark.cli.options import COUNT, SEVERAL, AllOrSome, Json, Language, option
+from earmark.cli.terminal import show, show_json, show_table
+from earmark.cli.train import Examples, Labelled, Passes, Spoken, Squad
+from earmark.lab.data.squad import read_squad, spread
+from earmark.lab.evaluation import comparisons
 
 
-def asr(options: Namespace) -> None:
+def _noise_levels(_: type, tokens: Sequence[Token]) -> tuple[float | None, ...]:
+    return tuple(_noise_level(token.value.lower()) for token in tokens)
+
+
+def _noise_level(text: str) -> float | None:
+    if text == "clean":
+        return None
+    with suppress(ValueError):
+        if -60 <= (decibels := float(text.removesuffix("db"))) <= 120:
+            return decibels
+    raise ValueError("Give decibels from -60 to 120, or 'clean'")
+
+
+_SNR = option("decibels of speech over white noise, or clean", "DB", converter=_noise_levels)
+_READERS = option("train twelve readers on a SQuAD file, in a folder, and compare", "TRAIN DIR")
+Ablation = Annotated[tuple[Path, ...], SEVERAL, option("also train the paper's on these", "TRAIN")]
+
+
+def corpus(
+    file: Squad,
+    folder: Path,
+    /,
+    *,
+    snr: Annotated[tuple[float | None, ...], SEVERAL, _SNR] = (),
+    recogniser: Literal["earmark", "sphinx"] = "earmark",
+    voices: Annotated[tuple[str, ...], SEVERAL, option("Piper voices, which take turns")] = (),
+    paragraphs: AllOrSome = None,
+) -> None:
+    from earmark.lab.data.corpus import build
+    from earmark.lab.data.voices import VOICES
+
+    chosen = spread(read_squad(file), paragraphs)
+    for path in build(chosen, folder, voices or VOICES, snr or [None], recogniser):
+        show(str(path))
+
+
+def asr(
+    manifests: Annotated[list[Path], option("JSON lines of audio and text")],
+    /,
+    *,
+    language: Language = None,
+    joined: Annotated[bool, option("join each manifest's clips into one file")] = False,
+    json: Json = False,
+) -> None:
     from earmark.lab.evaluation.asr import evaluate
 
-    _report(evaluate(options.manifests, language=options.language, joined=options.joined), options)
+    _report(evaluate(manifests, language=language, joined=joined), json)
 
 
-def qa(options: Namespace) -> None:
-    from earmark.lab.evaluation.qa import over_archive, questions, with_passage
+def qa(
+    files: Annotated[list[Path], option("SQuAD files, or what `corpus` wrote")],
+    /,
+    *,
+    questions: AllOrSome = None,
+    whole: Annotated[bool, option("ask an archive of all the paragraphs")] = False,
+    ablation: Annotated[tuple[Path, Path] | None, _READERS] = None,
+    examples: Examples = 360,
+    spoken: Spoken = 48,
+    json: Json = False,
+) -> None:
+    if whole and ablation:
+        raise ValidationError(msg="Give only one of --whole and --ablation.")
+    if ablation:
+        return _report(comparisons.readers(files, questions, *ablation, examples, spoken), json)
+    _report(comparisons.answers(files, questions, whole), json)
 
-    files = {str(file): read_squad(file) for file in options.files}
-    if not options.ablation:
-        measure = over_archive if options.whole else with_passage
-        rows = [{"file": file} | measure(read, options.questions) for file, read in files.items()]
-        return _report(rows, options)
-    with needs("train"):
-        from earmark.lab.evaluation.ablation import ablate
-    training, work = options.ablation
-    tests = {file: questions(read, options.questions) for file, read in files.items()}
-    _report(
-        list(ablate(read_squad(training), tests, options.examples, options.spoken, work)), options
-    )
 
-
-def names(options: Namespace) -> None:
+def names(
+    file: Squad,
+    folder: Annotated[Path, option("for the synthetic speech")],
+    /,
+    *,
+    questions: Annotated[int, COUNT] = 300,
+    json: Json = False,
+) -> None:
     from earmark.lab.evaluation.spoken_questions import evaluate
 
-    _report(list(evaluate(read_squad(options.file), options.questions, options.folder)), options)
+    _report(evaluate(read_squad(file), questions, folder), json)
 
 
-def cleaner(options: Namespace) -> None:
-    from earmark.lab.data.labelled import read_training_data
-    from earmark.lab.evaluation.cleaner import Cutter, earmark_cuts, measure, read_test
-
-    tests = {str(file): read_test(file) for file in options.files}
-    others: Iterable[tuple[str, Cutter]] = ()
-    if options.ablation:
-        with needs("train"):
-            from earmark.lab.evaluation.cleaner_ablation import cutters
-        others = cutters(read_training_data(options.ablation), options.passes)
-    rows = [
-        {"cleaner": name, "file": file} | measure(entries, cut, options.ignore)
-        for name, cut in chain(others, [("Earmark", earmark_cuts)])
-        for file, entries in tests.items()
-    ]
-    _report(rows, options)
+def cleaner(
+    files: Labelled,
+    /,
+    *,
+    ignore: Annotated[tuple[str, ...], SEVERAL, option("do not score these", "PHRASE")] = (),
+    ablation: Ablation = (),
+    passes: Passes = 3,
+    json: Json = False,
+) -> None:
+    _report(comparisons.cleaners(files, ignore, ablation, passes), json)
 
 
-def incidents(options: Namespace) -> None:
-    from earmark.lab.data.incident_sets import read_sets
-    from earmark.lab.evaluation.incidents import evaluate, type_measures
-
-    texts = read_sets([options.file])
-    if options.ablation and not all(text.is_complete for text in texts):
-        raise InputError(f"--ablation compares types, which {options.file} does not give.")
-    if not (rows := evaluate(texts)):
-        raise InputError(f'{options.file} has nothing to score. Give each text its "types".')
-    if options.ablation:
-        with needs("train"):
-            from earmark.lab.evaluation.incident_ablation import classifiers
-        rows = [{"classifier": "Earmark"} | rows[0]] + [
-            {"classifier": name} | type_measures(texts, score([text.text for text in texts]))
-            for name, score in classifiers(read_sets(options.ablation))
-        ]
-    _report(rows, options)
+def incidents(labelled: Path, /, *, ablation: Ablation = (), json: Json = False) -> None:
+    _report(comparisons.classifiers(labelled, ablation), json)
 
 
-def _report(rows: list[dict[str, Any]], options: Namespace) -> None:
-    if options.json:
+def _report(measured: Iterable[dict[str, Any]], json: bool) -> None:
+    rows = list(measured)
+    if json:
         return show_json(rows)
-    show_table(
-        [name.replace("_", " ") for name in rows[0]],
-        ([row.get(n) for n in rows[0]] for row in rows),
-    )
+    heading = [name.replace("_", " ") for name in rows[0]]
+    show_table(heading, ([row.get(name) for name in rows[0]] for row in rows))

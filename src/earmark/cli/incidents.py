@@ -1,14 +1,23 @@
 """`incidents`."""
 
-from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Annotated
 
-from earmark.cli.recordings import filters, name_list, open_archive
+from earmark.cli.options import (
+    AS_USUAL,
+    WHOLE_ARCHIVE,
+    Folder,
+    Json,
+    Recognition,
+    Scope,
+    open_archive,
+    option,
+)
+from earmark.cli.output import check_writable, format_among, write_out
 from earmark.cli.terminal import harmless, say, table
-from earmark.cli.transcripts import check_writable, write_out
 from earmark.core.errors import InputError
 from earmark.core.files import printable, spare, user_path
 from earmark.core.times import span
@@ -19,7 +28,7 @@ from earmark.formats.values import to_json
 from earmark.incidents import reports
 from earmark.incidents.frames import Finder, check_confidence, combined, site_of
 from earmark.incidents.sound import SoundRelevance
-from earmark.incidents.taxonomy import type_named
+from earmark.incidents.taxonomy import LEAST_CONFIDENCE, SHORT_NAMES, type_named
 from earmark.models.languages import language_code
 from earmark.pipeline.dates import recording_date
 from earmark.pipeline.discovery import Found, discover
@@ -27,24 +36,70 @@ from earmark.places.atlas import key_of
 from earmark.places.gazetteer import Gazetteer
 from earmark.places.villages import Village, as_villages
 
+_FORMATS = format_among(("txt", "json", "csv", "geojson", "lorelei"))
 
-def incidents(options: Namespace) -> bool:
-    check_confidence(options.min_confidence)
-    types = {type_named(name) for name in options.type}
-    villages = [village for file in options.places for village in as_villages(file)]
-    target = user_path(options.output) if options.output not in (None, "-") else None
-    write = _WRITERS[options.format or _format_of(target)]
+
+def incidents(
+    *files: Annotated[Path, option("files or folders; default: the archive's recordings")],
+    archive: Folder = None,
+    scope: Scope = WHOLE_ARCHIVE,
+    recognition: Recognition = AS_USUAL,
+    type: Annotated[tuple[str, ...], option(f"only {', '.join(SHORT_NAMES)}", "TYPE")] = (),
+    place: Annotated[str | None, option("only at or inside this place", "NAME")] = None,
+    min_confidence: Annotated[float, option("from 0 to 1", "P")] = LEAST_CONFIDENCE,
+    places: Annotated[tuple[str, ...], option("CSV of name, latitude, longitude", "FILE")] = (),
+    both_recognisers: Annotated[bool, option("hear it with Whisper too, and combine")] = False,
+    relevance: Annotated[Path | None, option("from `earmark train relevance`", "FILE")] = None,
+    dismissed: Annotated[bool, option("include those dismissed on the web page")] = False,
+    format: Annotated[str | None, _FORMATS] = None,
+    output: Annotated[str, option("- is standard output", "FILE", alias="-o")] = "-",
+    json: Json = False,
+) -> bool:
+    check_confidence(min_confidence)
+    types = {type_named(name) for name in type}
+    villages = [village for file in places for village in as_villages(file)]
+    target = None if output == "-" else user_path(output)
+    write = _WRITERS["json" if json else format or _format_of(target)]
     if target:
-        spare([*options.places, *options.names], target)
+        spare([*places, *recognition.names], target)
         check_writable(target)
     failures: list[str] = []
-    if options.files:
-        frames = list(_from_files(options, villages, target, failures))
+    if files:
+        if archive or any(vars(scope).values()):
+            raise InputError(
+                "--archive, --within, --since, --until and --source are for an archive, "
+                "not for files."
+            )
+        frames = list(
+            _from_files(
+                files,
+                recognition,
+                relevance,
+                min_confidence,
+                both_recognisers,
+                villages,
+                target,
+                failures,
+            )
+        )
+    elif recognition.language or recognition.names or both_recognisers:
+        raise InputError("--language, --names and --both-recognisers are for files. Name some.")
     else:
-        frames = _from_archive(options, villages, target)
+        with open_archive(archive) as opened:
+            if target:
+                opened.protect(target)
+            frames = opened.incidents(
+                min_confidence=min_confidence,
+                region=recognition.region,
+                places=villages,
+                relevance=relevance,
+                translate=recognition.translate,
+                dismissed=dismissed,
+                **vars(scope),
+            )
     frames = [frame for frame in frames if not types or frame.type in types]
-    if options.place:
-        frames = _at(options.place, frames, Gazetteer(options.region, villages))
+    if place:
+        frames = _at(place, frames, Gazetteer(recognition.region, villages))
     for failure in failures:
         say(f"earmark: {failure}")
     if not frames and not failures:
@@ -70,39 +125,24 @@ def _format_of(target: Path | None) -> str:
     return ending[1:] or "txt"
 
 
-def _from_archive(options: Namespace, villages: list[Village], target: Path | None) -> list[Frame]:
-    if options.language or options.names or options.both_recognisers:
-        raise InputError("--language, --names and --both-recognisers are for files. Name some.")
-    with open_archive(options) as archive:
-        if target:
-            archive.protect(target)
-        return archive.incidents(
-            min_confidence=options.min_confidence,
-            region=options.region,
-            places=villages,
-            relevance=options.relevance,
-            translate=options.translate,
-            dismissed=options.dismissed,
-            within=options.within,
-            **filters(options),
-        )
-
-
 def _from_files(
-    options: Namespace, villages: list[Village], target: Path | None, failures: list[str]
+    paths: Sequence[Path],
+    options: Recognition,
+    relevance: Path | None,
+    least: float,
+    both_recognisers: bool,
+    villages: list[Village],
+    target: Path | None,
+    failures: list[str],
 ) -> Iterator[Frame]:
-    if options.archive or options.within or any(filters(options).values()):
-        raise InputError(
-            "--archive, --within, --since, --until and --source are for an archive, not for files."
-        )
-    found, problems = discover(options.files, options.language and language_code(options.language))
+    found, problems = discover(paths, options.language and language_code(options.language))
     failures += [reason for _, reason in problems]
     if target:
         spare([path for f in found for path in (f.audio, *f.transcripts)], target)
-    sound = options.relevance and SoundRelevance(options.relevance)
+    sound = relevance and SoundRelevance(relevance)
     finder = Finder(Gazetteer(options.region, villages), sound)
-    names = name_list(options) + [Name(village.name) for village in villages]
-    hearings = _hearings(found, names, options)
+    names = options.read() + [Name(village.name) for village in villages]
+    hearings = _hearings(found, names, options, both_recognisers)
     for number, (files, heard) in enumerate(zip(found, hearings, strict=True), 1):
         if isinstance(heard, InputError):
             failures.append(str(heard))
@@ -111,14 +151,13 @@ def _from_files(
         name, source = printable(path.name), printable(path.parent.name)
         recording = Recording(number, name, source, recording_date(name, {}), first.duration)
         recording = replace(recording, language=first.language, audio=files.audio)
-        least = options.min_confidence
         yield from combined(
             [finder(own, options.language, least, recording, files.audio) for own in heard]
         )
 
 
 def _hearings(
-    found: list[Found], names: list[Name], options: Namespace
+    found: list[Found], names: list[Name], options: Recognition, both_recognisers: bool
 ) -> Iterator[Sequence[Transcript] | InputError]:
     """A transcript beside the audio is used in its place."""
     from earmark.pipeline.stages import transcribe_all
@@ -135,7 +174,7 @@ def _hearings(
                 speakers=True,
                 whisper_only=whisper_only,
             )
-            for whisper_only in [False, True][: 1 + options.both_recognisers]
+            for whisper_only in [False, True][: 1 + both_recognisers]
         ),
         strict=True,
     )

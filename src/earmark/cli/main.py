@@ -4,37 +4,28 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
-from itertools import pairwise
-from typing import NoReturn
+from contextlib import ExitStack
+from itertools import zip_longest
+from typing import Annotated, NoReturn
 
-from earmark.cli.parser import build
+from cyclopts import CycloptsError, Parameter
+
+from earmark.cli.commands import app
+from earmark.cli.terminal import reporting, say
 from earmark.core.errors import EarmarkError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parser = build()
-    given = list(sys.argv[1:] if arguments is None else arguments)
-    # In "--speakers talk.mp3" the file is not the option's number.
-    for at, (option, following) in enumerate(pairwise(given)):
-        if option == "--speakers" and not following.lstrip("-").isdecimal() and "--" not in given:
-            given.append(given.pop(at))
-            break
-    options = parser.parse_args(given)
-    if "handler" not in options:
-        parser.print_help()
-        return 0
-    from earmark.cli.terminal import reporting, say
-
-    module, _, function = options.handler.partition(".")
+    given = spelt_out(sys.argv[1:] if arguments is None else arguments)
     try:
-        if getattr(options, "device", None) is not None:
-            from earmark.models.devices import use_device
-
-            use_device(options.device)
-        with reporting():
-            status = getattr(import_module(f"earmark.cli.{module}"), function)(options)
+        failed = app.meta(
+            given, print_error=False, exit_on_error=False, result_action="return_value"
+        )
         sys.stdout.flush()
+    except CycloptsError as error:
+        command = " ".join(("earmark", *app.parse_commands(given)[0]))
+        say(f"earmark: {str(error).rstrip()} See `{command} --help`.")
+        return 2
     except EarmarkError as error:
         say(f"earmark: {error}")
         return 1
@@ -44,19 +35,43 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         return 141
     except OSError as error:
-        say(
-            f"earmark: {error.filename or 'output'}: {error.strerror}. Check its name and the disk."
-        )
+        name = error.filename or "output"
+        say(f"earmark: {name}: {error.strerror}. Check its name and the disk.")
         return 1
-    return int(status or 0)
+    return 1 if failed else 0
+
+
+@app.meta.default
+def _launch(
+    *arguments: Annotated[str, Parameter(show=False, allow_leading_hyphen=True)],
+    device: Annotated[
+        str | None, Parameter(help="cpu, or cuda for speech on a GPU; default: EARMARK_DEVICE")
+    ] = None,
+) -> object:
+    with ExitStack() as stack:
+        stack.enter_context(reporting())
+        if device is not None:
+            from earmark.models.devices import use_device
+
+            use_device(device.lower())
+        return app(arguments)
+
+
+def spelt_out(arguments: Sequence[str]) -> list[str]:
+    """In "--speakers talk.mp3" the file is not the option's number."""
+    given = list(arguments)
+    for at, (argument, following) in enumerate(zip_longest(given, given[1:], fillvalue="")):
+        if argument == "--":
+            break
+        if argument == "--speakers" and not following.lstrip("-").isdecimal():
+            given[at] = "--speakers=true"
+    return given
 
 
 def run() -> NoReturn:
     # Transcripts are UTF-8 even where a redirected stream defaults to a code page.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    # Earmark shares out the cores itself; idle BLAS threads would only spin on them.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     status = main()
     sys.stderr.flush()
     # Everything is written and closed by now, and unloading the models would take half a second.

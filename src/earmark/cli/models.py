@@ -1,40 +1,34 @@
 """`models`."""
 
-from argparse import Namespace
-from typing import Any
+from typing import Annotated, Any
 
+from earmark.cli.options import Json, option
 from earmark.cli.terminal import show, show_json, show_table
 from earmark.core.errors import InputError
 from earmark.models.catalogue import INCIDENTS, MODELS, Model
 from earmark.models.store import home, location, prepare
 from earmark.places import atlas
 
+Jobs = Annotated[list[str] | None, option("prepare these, or all", "[JOB]", consume_multiple=True)]
 
-def listing(options: Namespace) -> None:
-    if options.download is not None:
+
+def models(*, download: Jobs = None, json: Json = False) -> None:
+    if download is not None:
         by_job = {model.job: model for model in MODELS}
-        if unknown := [job for job in options.download if job not in by_job]:
+        if unknown := [job for job in download if job not in by_job]:
             raise InputError(f"No model has the job {unknown[0]!r}. Choose {', '.join(by_job)}.")
-        for job in options.download or by_job:
+        for job in download or by_job:
             prepare(by_job[job])
             if by_job[job] is INCIDENTS:
                 atlas.load()
     rows = [_describe(model) for model in MODELS]
-    if options.json:
+    if json:
         return show_json(rows)
-    show_table(
-        ("job", "for", "model", "licence", "on disk"),
-        (
-            (
-                r["job"],
-                r["purpose"],
-                r["model"],
-                r["licence"],
-                f"{r['bytes'] / 1e6:.0f} MB" if r["ready"] else "not yet",
-            )
-            for r in rows
-        ),
-    )
+    lines = []
+    for row in rows:
+        size = f"{row['bytes'] / 1e6:.0f} MB" if row["ready"] else "not yet"
+        lines.append((row["job"], row["purpose"], row["model"], row["licence"], size))
+    show_table(("job", "for", "model", "licence", "on disk"), lines)
     show()
     show(f"They are kept in {home() / 'models'}")
 

@@ -1,119 +1,101 @@
-"""Options that several commands share, and how a command is declared."""
+"""Option types and groups that several commands share."""
 
-import argparse
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NoReturn
+from typing import Annotated, Any
 
-from earmark.formats import WRITTEN_FORMATS, format_named
+from cyclopts import Parameter, Token
 
-
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, f"earmark: {message}. See `{self.prog} --help`.\n")
-
-
-def count(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
-    return int(text)
+import earmark
+from earmark.core.errors import InputError
+from earmark.formats.name_lists import Name, read_names
+from earmark.models.runtime import setting
+from earmark.models.store import home
 
 
-def _shared() -> dict[str, Parser]:
-    names = (
-        "archive",
-        "filters",
-        "json",
-        "language",
-        "translate",
-        "format",
-        "output",
-        "clean",
-        "query",
-        "within",
-        "names",
-        "region",
-        "device",
-    )
-    groups = {name: Parser(add_help=False) for name in names}
-    groups["archive"].add_argument(
-        "--archive",
-        type=Path,
-        metavar="DIR",
-        help="default: EARMARK_ARCHIVE, or one in EARMARK_HOME",
-    )
-    for option, edge in (("--since", "first"), ("--until", "last")):
-        groups["filters"].add_argument(
-            option, metavar="DATE", help=f"the {edge} day, month or year to include, as 2024-03-31"
-        )
-    groups["filters"].add_argument("--source", help="only recordings from this source")
-    groups["json"].add_argument("--json", action="store_true", help="print JSON")
-    groups["language"].add_argument(
-        "--language", help="a code or name; found by itself if left out"
-    )
-    groups["translate"].add_argument(
-        "--translate", action="store_true", help="put English beside each segment"
-    )
-    groups["clean"].add_argument(
-        "--clean", action="store_true", help="leave out fillers, repetitions and false starts"
-    )
-    groups["output"].add_argument(
-        "-f",
-        "--format",
-        choices=WRITTEN_FORMATS,
-        type=format_named,
-        help="default: by the output's name, or txt",
-    )
-    groups["format"].add_argument(
-        "--json",
-        dest="format",
-        action="store_const",
-        const="json",
-        help="the same as --format json",
-    )
-    groups["output"].add_argument(
-        "-o", "--output", metavar="PATH", help="a file, or a folder; default: standard output"
-    )
-    groups["names"].add_argument(
-        "--names",
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="names to listen for: one a line, or a column of a CSV file",
-    )
-    groups["names"].add_argument("--names-column", metavar="HEADING", help="or its number")
-    groups["region"].add_argument(
-        "--region",
-        action="append",
-        default=[],
-        help="a country or province whose places are expected",
-    )
-    groups["device"].add_argument(
-        "--device", type=str.lower, help="cpu, or cuda for speech on a GPU; default: EARMARK_DEVICE"
-    )
-    groups["within"].add_argument(
-        "--within", action="append", metavar="RECORDING", help="only this one, by id or name"
-    )
-    groups["query"].add_argument("--speaker", metavar="NAME", help="only what this person says")
-    groups["query"].add_argument(
-        "--clip", type=Path, metavar="FILE", help="save the best result's audio"
-    )
-    return groups
+def option(meaning: str, metavar: str | None = None, **settings: Any) -> Parameter:
+    return Parameter(help=meaning, metavar=metavar, **settings)
 
 
-class Commands:
-    """Subcommands. `handler` is a module of this package and a function in it."""
+def one_of(choices: Sequence[str], respell: Callable[[str], str], default: str) -> Parameter:
+    def convert(_: type, tokens: Sequence[Token]) -> str:
+        if (chosen := respell(tokens[0].value)) not in choices:
+            raise ValueError(f"Choose from {', '.join(choices)}")
+        return chosen
 
-    def __init__(self, parser: argparse.ArgumentParser, metavar: str, required: bool) -> None:
-        self._under = parser.add_subparsers(title="commands", metavar=metavar, required=required)
-        self._shared = _shared()
+    return option(f"{', '.join(choices)}; default: {default}", "CHOICE", converter=convert)
 
-    def __call__(
-        self, name: str, summary: str, handler: str, options: str = ""
-    ) -> argparse.ArgumentParser:
-        parents = [self._shared[option] for option in options.split()]
-        added = self._under.add_parser(name, help=summary, description=summary, parents=parents)
-        added.set_defaults(handler=handler)
-        return added
 
-    def group(self, name: str, summary: str) -> "Commands":
-        return Commands(self._under.add_parser(name, help=summary), "WHAT", True)
+def _from_one_up(_: type, count: int | None) -> None:
+    if count is not None and count is not False and count < 1:
+        raise ValueError("Give a whole number from 1 up")
+
+
+def _not_an_option(_: type, word: str) -> None:
+    if re.fullmatch(r"--\w[\w-]*(=.*)?|-[A-Za-z]", word):
+        raise ValueError("There is no such option")
+
+
+COUNT = Parameter(metavar="N", validator=_from_one_up)
+# For an option that is followed by one value or more, as in `--forget Ana Bo`.
+SEVERAL = Parameter(consume_multiple=1)
+
+# Unlike other arguments, text may begin with a dash.
+Text = Annotated[str, Parameter(allow_leading_hyphen=True, validator=_not_an_option)]
+Folder = Annotated[Path | None, option("default: EARMARK_ARCHIVE, or one in EARMARK_HOME", "DIR")]
+Json = Annotated[bool, option("print JSON")]
+Language = Annotated[str | None, option("a code or name; found by itself if left out", "CODE")]
+Translate = Annotated[bool, option("put English beside each segment")]
+Speakers = Annotated[int | bool, COUNT, option("say who speaks; give their number if known", "[N]")]
+AllOrSome = Annotated[int | None, COUNT, option("only so many; default: all")]
+
+
+@Parameter(name="*")
+@dataclass(frozen=True)
+class Filters:
+    since: Annotated[str | None, option("the first day, month or year, as 2024-03", "DATE")] = None
+    until: Annotated[str | None, option("the last day, month or year", "DATE")] = None
+    source: Annotated[str | None, option("only recordings from this source", "NAME")] = None
+
+
+@dataclass(frozen=True)
+class Scope(Filters):
+    within: Annotated[list[str] | None, option("only this one, by id or name", "RECORDING")] = None
+
+
+@Parameter(name="*")
+@dataclass(frozen=True)
+class NameLists:
+    names: Annotated[tuple[str, ...], option("names to listen for: a list or CSV", "FILE")] = ()
+    names_column: Annotated[str | None, option("their column, or its number", "HEADING")] = None
+
+    def read(self) -> list[Name]:
+        if self.names_column and not self.names:
+            raise InputError("--names-column is a column of a file. Give that with --names.")
+        return [name for file in self.names for name in read_names(file, self.names_column)]
+
+
+@dataclass(frozen=True)
+class Recognition(NameLists):
+    language: Language = None
+    region: Annotated[tuple[str, ...], option("expect the places of this country", "NAME")] = ()
+    translate: Translate = False
+
+    def settings(self) -> dict[str, Any]:
+        """As `transcribe` and `Archive.add` take them."""
+        return {
+            "language": self.language,
+            "names": self.read(),
+            "region": self.region,
+            "translate": self.translate,
+        }
+
+
+NO_FILTERS, WHOLE_ARCHIVE, NO_LISTS, AS_USUAL = Filters(), Scope(), NameLists(), Recognition()
+
+
+def open_archive(folder: Path | None, create: bool = False) -> "earmark.Archive":
+    chosen = folder or setting("EARMARK_ARCHIVE") or home() / "archive"
+    return earmark.Archive(chosen, create=create)

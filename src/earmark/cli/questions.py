@@ -3,13 +3,16 @@
 import shutil
 import tempfile
 import textwrap
-from argparse import Namespace
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Parameter
 
 from earmark.archive.archive import Archive
-from earmark.cli.recordings import filters, open_archive
+from earmark.cli.options import WHOLE_ARCHIVE, Folder, Json, Scope, Text, open_archive, option
 from earmark.cli.terminal import say, show, show_json
 from earmark.core.errors import InputError
 from earmark.core.files import spare
@@ -23,73 +26,111 @@ from earmark.search.phrases import PHRASE
 NEAREST = 3
 
 
-def search(options: Namespace) -> None:
-    _check_clip(options)
-    with open_archive(options) as archive:
-        query = " ".join(options.query)
-        hits = archive.search(
-            query,
-            top=options.top,
-            within=options.within,
-            speaker=options.speaker,
-            **filters(options),
-        )
+Top = Annotated[int, option("how many results", "N")]
+Speaker = Annotated[str | None, option("only what this person says", "NAME")]
+
+
+@Parameter(name="*")
+@dataclass(frozen=True)
+class Results:
+    json: Json = False
+    clip: Annotated[Path | None, option("save the best result's audio", "FILE")] = None
+
+    def check(self, question_audio: Path | None = None) -> None:
+        if self.clip:
+            from earmark.audio.clips import check_clip_name
+
+            check_clip_name(self.clip)
+            spare([question_audio], self.clip)
+
+    def report(self, archive: Archive, found: Sequence[Hit]) -> None:
+        if self.json:
+            show_json(found)
+        else:
+            _show(archive, found)
+        if not found and (missed := sum(r.not_understood for r in archive.recordings())):
+            say(f"{clock(missed)} of speech was not understood. `earmark list` shows where.")
+        if self.clip:
+            if not found:
+                raise InputError(f"There is no result to save as {self.clip}. Try other words.")
+            archive.clip(found[0], self.clip)
+            say(f"Saved {self.clip}")
+
+
+PRINTED = Results()
+
+
+def search(
+    words: Annotated[list[Text], option("""a phrase in double quotes is exact: '"old mill"'""")],
+    /,
+    *,
+    archive: Folder = None,
+    scope: Scope = WHOLE_ARCHIVE,
+    speaker: Speaker = None,
+    top: Top = 10,
+    results: Results = PRINTED,
+) -> None:
+    results.check()
+    query = " ".join(words)
+    with open_archive(archive) as opened:
+        hits = opened.search(query, top=top, speaker=speaker, **vars(scope))
         if not hits:
             is_exact = bool(PHRASE.search(query))
             say("Nothing found." + " Without the quotes, near spellings count too." * is_exact)
-        _report(archive, hits, options)
+        results.report(opened, hits)
 
 
-def ask(options: Namespace) -> None:
-    _check_clip(options)
-    if bool(options.question) + bool(options.audio) + options.interactive != 1:
+def ask(
+    *question: Text,
+    audio: Annotated[Path | None, option("a spoken question", "FILE")] = None,
+    about: Annotated[str | None, option("who or what he, she, it and they are", "NAME")] = None,
+    interactive: Annotated[bool, option("a dialogue, by keyboard, files or microphone")] = False,
+    no_abstain: Annotated[bool, option("always give an answer")] = False,
+    archive: Folder = None,
+    scope: Scope = WHOLE_ARCHIVE,
+    speaker: Speaker = None,
+    top: Top = 3,
+    results: Results = PRINTED,
+) -> None:
+    results.check(audio)
+    if bool(question) + bool(audio) + interactive != 1:
         raise InputError("Give one of a typed question, --audio FILE and --interactive.")
-    scope = filters(options) | {"within": options.within}
-    with open_archive(options) as archive:
+    with open_archive(archive) as opened:
 
-        def answer(question: str, about: str | None) -> None:
-            _ask(
-                archive,
-                question,
-                options,
-                options.top,
-                options.abstain,
-                about,
-                speaker=options.speaker,
-                **scope,
-            )
+        def answer(asked: str, name: str | None) -> None:
+            _ask(opened, asked, results, top, not no_abstain, name, speaker=speaker, **vars(scope))
 
-        if options.interactive:
+        if interactive:
             from earmark.cli.dialogue import converse
 
-            converse(archive, options.about, answer, archive.recordings(**scope))
-        elif options.audio:
-            question = archive.hear(options.audio, about=options.about)
-            say(f"Heard: {question}")
-            answer(question, options.about)
+            converse(opened, about, answer, opened.recordings(**vars(scope)))
+        elif audio:
+            heard = opened.hear(audio, about=about)
+            say(f"Heard: {heard}")
+            answer(heard, about)
         else:
-            answer(" ".join(options.question), options.about)
+            answer(" ".join(question), about)
 
 
-def demo(options: Namespace) -> None:
-    _check_clip(options)
+def demo(question: Text = "Who closed the bridge?", /, *, results: Results = PRINTED) -> None:
+    results.check()
     with tempfile.TemporaryDirectory() as folder, Archive(folder) as archive:
         archive.add(SAMPLE)
-        say(f"Asking: {options.question}")
-        _ask(archive, options.question, options, top=1)
+        say(f"Asking: {question}")
+        _ask(archive, question, results, top=1)
 
 
 def _ask(
     archive: Archive,
     question: str,
-    options: Namespace,
+    results: Results,
     top: int,
     abstain: bool = True,
     about: str | None = None,
     **scope: Any,
 ) -> None:
     answers = archive.ask(question, about=about, top=top, abstain=abstain, **scope)
-    if not answers and options.json:
+    if not answers and results.json:
         say("No answer found.")
     elif not answers:
         # A question's quotation marks do not ask for an exact phrase.
@@ -99,29 +140,7 @@ def _ask(
             "No answer found. The nearest passages:" if nearest else "No answer: nothing to search."
         )
         _show(archive, nearest)
-    _report(archive, answers, options)
-
-
-def _check_clip(options: Namespace) -> None:
-    if options.clip:
-        from earmark.audio.clips import check_clip_name
-
-        check_clip_name(options.clip)
-        spare([getattr(options, "audio", None)], options.clip)
-
-
-def _report(archive: Archive, found: Sequence[Hit], options: Namespace) -> None:
-    if options.json:
-        show_json(found)
-    else:
-        _show(archive, found)
-    if not found and (missed := sum(r.not_understood for r in archive.recordings())):
-        say(f"{clock(missed)} of speech was not understood. `earmark list` shows where.")
-    if options.clip:
-        if not found:
-            raise InputError(f"There is no result to save as {options.clip}. Try other words.")
-        archive.clip(found[0], options.clip)
-        say(f"Saved {options.clip}")
+    results.report(archive, answers)
 
 
 def _show(archive: Archive, found: Sequence[Hit]) -> None:

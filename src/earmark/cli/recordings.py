@@ -1,116 +1,124 @@
 """`add`, `list`, `redo` and `remove`."""
 
-import os
-from argparse import Namespace
-from typing import Any
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from earmark.archive import SETTLE_SECONDS
-from earmark.archive.archive import Archive
-from earmark.archive.uploads import is_upload
+from earmark.cli.options import (
+    AS_USUAL,
+    NO_FILTERS,
+    Filters,
+    Folder,
+    Json,
+    Language,
+    Recognition,
+    Speakers,
+    open_archive,
+    option,
+)
 from earmark.cli.terminal import say, show, show_json, show_table
 from earmark.core.errors import InputError
 from earmark.core.files import user_path
 from earmark.core.times import clock
-from earmark.formats.name_lists import Name, read_names
-from earmark.models.store import home
+
+_SETTLE = f"how long a watched file must stay the same; default: {SETTLE_SECONDS}"
 
 
-def open_archive(options: Namespace, create: bool = False) -> Archive:
-    folder = options.archive or os.environ.get("EARMARK_ARCHIVE") or home() / "archive"
-    return Archive(folder, create=create)
-
-
-def filters(options: Namespace) -> dict[str, Any]:
-    return {"since": options.since, "until": options.until, "source": options.source}
-
-
-def name_list(options: Namespace) -> list[Name]:
-    if options.names_column and not options.names:
-        raise InputError("--names-column is a column of a file. Give that with --names.")
-    return [name for file in options.names for name in read_names(file, options.names_column)]
-
-
-def add(options: Namespace) -> bool:
-    if options.settle is not None and not options.watch:
+def add(
+    paths: Annotated[list[str], option("audio, video, transcripts or folders")],
+    /,
+    *,
+    archive: Folder = None,
+    recognition: Recognition = AS_USUAL,
+    speakers: Annotated[Speakers, Parameter(negative="--no-speakers")] = True,
+    source: Annotated[str | None, option("where they come from; default: their folder")] = None,
+    date: Annotated[str | None, option("as 2024-03-31; default: from names or tags")] = None,
+    watch: Annotated[bool, option("keep adding what comes, and report its incidents")] = False,
+    settle: Annotated[float | None, option(_SETTLE, "SECONDS")] = None,
+    scheduler: Annotated[str | None, option("recognise on this Dask cluster", "ADDRESS")] = None,
+    json: Json = False,
+) -> bool:
+    if settle is not None and not watch:
         raise InputError("--settle is for a watched folder. Add --watch.")
-    passed_on = "source date language region speakers translate scheduler".split()
-    settings = {name: getattr(options, name) for name in passed_on}
-    settings["names"] = name_list(options)
-    with open_archive(options, create=True) as archive:
-        if options.watch:
+    settings = recognition.settings()
+    settings.update(source=source, date=date, speakers=speakers, scheduler=scheduler)
+    with open_archive(archive, create=True) as opened:
+        if watch:
             from earmark.cli.incidents import report_as_they_come
 
-            settle = SETTLE_SECONDS if options.settle is None else options.settle
-            report_as_they_come(
-                archive.watch(options.paths, settle=settle, **settings), options.json
-            )
+            settle = SETTLE_SECONDS if settle is None else settle
+            report_as_they_come(opened.watch(paths, settle=settle, **settings), json)
             return False
-        added = archive.add(options.paths, **settings)
-    if options.json:
+        added = opened.add(paths, **settings)
+    if json:
         show_json(added)
     else:
         counts = f"{len(added.recordings)} added, {len(added.skipped)} skipped"
-        show(f"{counts}, {len(added.failed)} failed. The archive is {archive.folder}")
+        show(f"{counts}, {len(added.failed)} failed. The archive is {opened.folder}")
     return bool(added.failed)
 
 
-def listing(options: Namespace) -> None:
-    with open_archive(options) as archive:
-        recordings = archive.recordings(**filters(options))
-        for path in archive.unfinished():
+def listing(*, archive: Folder = None, filters: Filters = NO_FILTERS, json: Json = False) -> None:
+    with open_archive(archive) as opened:
+        recordings = opened.recordings(**vars(filters))
+        for path in opened.unfinished():
             say(f"Not finished: {path}. `earmark add` carries on with it, and `remove` erases it.")
-    if options.json:
-        show_json(recordings)
-    elif not recordings:
-        say("No recordings.")
-    else:
-        show_table(
-            ("id", "name", "source", "date", "length", "language", "not understood"),
-            (
-                (
-                    r.id,
-                    r.name,
-                    r.source,
-                    r.date,
-                    r.duration and clock(r.duration),
-                    r.language,
-                    clock(r.not_understood) if r.not_understood else None,
-                )
-                for r in recordings
-            ),
-        )
+    if json:
+        return show_json(recordings)
+    if not recordings:
+        return say("No recordings.")
+    rows = []
+    for r in recordings:
+        length = r.duration and clock(r.duration)
+        missed = clock(r.not_understood) if r.not_understood else None
+        rows.append((r.id, r.name, r.source, r.date, length, r.language, missed))
+    show_table(("id", "name", "source", "date", "length", "language", "not understood"), rows)
 
 
-def redo(options: Namespace) -> None:
-    with open_archive(options) as archive:
-        changed = archive.redo(options.recordings or None, language=options.language)
-        left = sum(recording.not_understood for recording in archive.recordings())
-    if options.json:
+def redo(
+    *recordings: Annotated[str, option("ids or names; default: all")],
+    archive: Folder = None,
+    language: Language = None,
+    json: Json = False,
+) -> None:
+    with open_archive(archive) as opened:
+        changed = opened.redo(list(recordings) or None, language=language)
+        left = sum(recording.not_understood for recording in opened.recordings())
+    if json:
         return show_json(changed)
     show(f"Recordings that gained words: {len(changed)}. Still not understood: {clock(left)}.")
 
 
-def remove(options: Namespace) -> None:
-    with open_archive(options) as archive:
-        begun = archive.unfinished()
-        names = {recording.name for recording in archive.recordings()}
+def remove(
+    which: Annotated[list[str], option("ids or names", name="RECORDINGS")],
+    /,
+    *,
+    archive: Folder = None,
+    json: Json = False,
+) -> None:
+    from earmark.archive.uploads import is_upload
+
+    with open_archive(archive) as opened:
+        begun = opened.unfinished()
+        names = {recording.name for recording in opened.recordings()}
         abandoned = {
             name: path
-            for name in options.recordings
+            for name in which
             for path in begun
             if user_path(name).resolve() == path or (name == path.name and name not in names)
         }
         # Every name is checked before anything goes.
-        whole = (name for name in options.recordings if name not in abandoned)
-        recordings = list(dict.fromkeys(map(archive.recording, whole)))
+        whole = (name for name in which if name not in abandoned)
+        recordings = list(dict.fromkeys(map(opened.recording, whole)))
         for path in abandoned.values():
-            archive.abandon(path)
+            opened.abandon(path)
             say(f"Erased what had been heard of {path}.")
         for recording in recordings:
-            archive.remove(recording)
-            if recording.audio and is_upload(archive.folder, recording.audio):
+            opened.remove(recording)
+            if recording.audio and is_upload(opened.folder, recording.audio):
                 say(f"Deleted the archive's copy of {recording.name}, which was uploaded.")
-            if not options.json:
+            if not json:
                 show(f"Removed {recording.name} (recording {recording.id}). Your own files stay.")
-    if options.json:
+    if json:
         show_json(recordings)

@@ -5,33 +5,42 @@ import secrets
 import sys
 import threading
 import webbrowser
-from argparse import Namespace
+from typing import Annotated
 from urllib.parse import quote
 
-from earmark.cli.recordings import open_archive
+from earmark.cli.options import Folder, open_archive, option
 from earmark.cli.terminal import say
 from earmark.core.errors import InputError
+from earmark.models.runtime import setting
 from earmark.server import server
 from earmark.server.guard import Access
 
 
-def serve(options: Namespace) -> None:
-    if not options.host:
+def serve(
+    *,
+    archive: Folder = None,
+    host: Annotated[str, option("the address to listen on", "ADDRESS")] = "127.0.0.1",
+    port: Annotated[int, option("0 takes a free one", "N")] = 8470,
+    token: Annotated[str | None, option("default: EARMARK_TOKEN, or a random one")] = None,
+    no_browser: Annotated[bool, option("only print the link")] = False,
+) -> None:
+    if not host:
         raise InputError("--host is empty. Give an address, such as 127.0.0.1.")
-    chosen = options.token if options.token is not None else os.environ.get("EARMARK_TOKEN") or None
-    access = Access(secrets.token_urlsafe(24) if chosen is None else chosen, options.host)
+    if token is None:
+        token = setting("EARMARK_TOKEN") or secrets.token_urlsafe(24)
+    access = Access(token, host)
 
     def announce(address: str) -> None:
-        say(f"Serving {archive.folder}. Ctrl-C stops it. Open this link:")
+        say(f"Serving {opened.folder}. Ctrl-C stops it. Open this link:")
         print(f"{address}/?token={quote(access.token, safe='')}", flush=True)
         if not access.is_local:
             say("Other computers can reach it. Nothing is encrypted, so trust the network.")
-        if options.browser and _has_screen():
+        if not no_browser and _has_screen():
             link = f"{address}/?token={access.ticket}"
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
 
-    with open_archive(options, create=True) as archive:
-        server.serve(archive, access, options.port, announce)
+    with open_archive(archive, create=True) as opened:
+        server.serve(opened, access, port, announce)
 
 
 def _has_screen() -> bool:

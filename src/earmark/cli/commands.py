@@ -1,0 +1,60 @@
+"""The list of commands. Each is imported only when it is chosen, so `--help` starts quickly."""
+
+from cyclopts import App, Parameter
+
+from earmark import __version__
+
+COMMANDS = {
+    "demo": ("questions:demo", "Answer a question about the built-in sample."),
+    "transcribe": ("transcripts:transcribe", "Write out the words of audio or video."),
+    "add": ("recordings:add", "Add recordings to an archive."),
+    "list": ("recordings:listing", "List an archive's recordings."),
+    "remove": ("recordings:remove", "Erase recordings from an archive."),
+    "redo": ("recordings:redo", "Hear again what was not understood."),
+    "export": ("transcripts:export", "Write out a recording's transcript."),
+    "clean": ("clean:clean", "Remove fillers, repetitions and false starts."),
+    "search": ("questions:search", "Find passages by words and meaning."),
+    "ask": ("questions:ask", "Answer a question with its seconds of audio."),
+    "names": ("names:names", "List the people, organisations and places."),
+    "speakers": ("names:speakers", "List the speakers, or name them."),
+    "incidents": ("incidents:incidents", "Report needs and incidents by type and place."),
+    "serve": ("serve:serve", "Open the web page and the HTTP API."),
+    "teach": ("teach:teach", "Teach a language, or list those taught."),
+    "models": ("models:models", "List the models, or download them ahead of their first use."),
+    "corpus": ("evaluate:corpus", "Speak a SQuAD file, add noise and transcribe it."),
+    "eval asr": ("evaluate:asr", "Error rates of transcription."),
+    "eval qa": ("evaluate:qa", "Exact match, F1 and audio overlap of answers."),
+    "eval names": ("evaluate:names", "Error rates of spoken questions."),
+    "eval cleaner": ("evaluate:cleaner", "How well the cleaner cuts."),
+    "eval incidents": ("evaluate:incidents", "Precision of incidents."),
+    "train reader": ("train:reader", "Adapt the reader to recognition errors."),
+    "train reranker": ("train:reranker", "Adapt the reranker to recognition errors."),
+    "train questions": ("train:questions", "Count how questions are worded."),
+    "train tagger": ("train:tagger", "Teach the multilingual name tagger."),
+    "train cleaner": ("train:cleaner", "Teach the cleaner from labelled text."),
+    "train incidents": ("train:incidents", "Teach types and places from text."),
+    "train relevance": ("train:relevance", "Teach relevance from sound alone."),
+}
+
+app = App(
+    name="earmark",
+    help="Transcribe recordings, and answer questions with the exact seconds of audio.",
+    version=f"earmark {__version__}",
+    help_format="plaintext",
+    suppress_keyboard_interrupt=False,
+    default_parameter=Parameter(
+        negative=(),
+        allow_repeating=True,
+        # A name in square brackets is a name.
+        json_list=False,
+        json_dict=False,
+        show_default=lambda value: str(value) if value else None,
+    ),
+)
+app.meta.suppress_keyboard_interrupt = False
+app.command(App(name="eval", help="Measure accuracy."))
+app.command(App(name="train", help="Train Earmark's own parts."))
+for place, (words, (function, summary)) in enumerate(COMMANDS.items()):
+    group, _, name = words.rpartition(" ")
+    parent = app[group] if group else app
+    parent.command(f"earmark.cli.{function}", name=name, help=summary, sort_key=place)

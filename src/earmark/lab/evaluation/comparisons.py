@@ -1,0 +1,64 @@
+"""The tables that `earmark eval` prints: Earmark's rows, and those of an ablation."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from earmark.core.errors import InputError
+from earmark.core.extras import needs
+from earmark.lab.data.incident_sets import read_sets
+from earmark.lab.data.labelled import read_training_data
+from earmark.lab.data.squad import read_squad
+from earmark.lab.evaluation.cleaner import Cutter, earmark_cuts, measure, read_test
+from earmark.lab.evaluation.incidents import evaluate, type_measures
+from earmark.lab.evaluation.qa import over_archive, questions, with_passage
+
+Rows = list[dict[str, Any]]
+
+
+def answers(files: Sequence[Path], count: int | None, whole: bool) -> Rows:
+    tests = {str(file): read_squad(file) for file in files}
+    scored = over_archive if whole else with_passage
+    return [{"file": file} | scored(read, count) for file, read in tests.items()]
+
+
+def readers(
+    files: Sequence[Path], count: int | None, training: Path, work: Path, examples: int, spoken: int
+) -> Rows:
+    tests = {str(file): questions(read_squad(file), count) for file in files}
+    with needs("train"):
+        from earmark.lab.evaluation.ablation import ablate
+    return list(ablate(read_squad(training), tests, examples, spoken, work))
+
+
+def cleaners(
+    files: Sequence[Path], ignore: Sequence[str], ablation: Sequence[Path], passes: int
+) -> Rows:
+    tests = {str(file): read_test(file) for file in files}
+    others: Iterable[tuple[str, Cutter]] = ()
+    if ablation:
+        with needs("train"):
+            from earmark.lab.evaluation.cleaner_ablation import cutters
+        others = cutters(read_training_data(ablation), passes)
+    return [
+        {"cleaner": name, "file": file} | measure(entries, cut, ignore)
+        for name, cut in chain(others, [("Earmark", earmark_cuts)])
+        for file, entries in tests.items()
+    ]
+
+
+def classifiers(file: Path, ablation: Sequence[Path]) -> Rows:
+    texts = read_sets([file])
+    if ablation and not all(text.is_complete for text in texts):
+        raise InputError(f"--ablation compares types, which {file} does not give.")
+    if not (rows := evaluate(texts)):
+        raise InputError(f'{file} has nothing to score. Give each text its "types".')
+    if ablation:
+        with needs("train"):
+            from earmark.lab.evaluation import incident_ablation
+        rows = [{"classifier": "Earmark"} | rows[0]] + [
+            {"classifier": name} | type_measures(texts, score([text.text for text in texts]))
+            for name, score in incident_ablation.classifiers(read_sets(ablation))
+        ]
+    return rows
