@@ -180,6 +180,7 @@ def test_the_manual_names_every_command_and_option_and_no_others():
     manual = (DOCS / "commands.md").read_text(encoding="utf-8")
     shared, *parts = re.split(r"^## earmark (.*)\n", manual, flags=re.MULTILINE)
     sections = dict(zip(parts[::2], parts[1::2], strict=True))
+    assert not options_in(sections.pop("train"))
     assert set(sections) == set(COMMANDS)
     everywhere = {"--device", "--help", "--version"}
     in_use = set(everywhere)

@@ -24,7 +24,7 @@ def _noise_level(text: str) -> float | None:
     with suppress(ValueError):
         if -60 <= (decibels := float(text.removesuffix("db"))) <= 120:
             return decibels
-    raise ValueError("Give decibels from -60 to 120, or 'clean'")
+    raise ValueError(f"{text!r} is neither decibels from -60 to 120 nor 'clean'.")
 
 
 _SNR = option("decibels of speech over white noise, or clean", "DB", converter=_noise_levels)

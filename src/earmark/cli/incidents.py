@@ -139,7 +139,7 @@ def _from_files(
     failures += [reason for _, reason in problems]
     if target:
         spare([path for f in found for path in (f.audio, *f.transcripts)], target)
-    sound = relevance and SoundRelevance(relevance)
+    sound = SoundRelevance(relevance) if relevance else None
     finder = Finder(Gazetteer(options.region, villages), sound)
     names = options.read() + [Name(village.name) for village in villages]
     hearings = _hearings(found, names, options, both_recognisers)

@@ -51,9 +51,11 @@ def _launch(
     with ExitStack() as stack:
         stack.enter_context(reporting())
         if device is not None:
-            from earmark.models.devices import use_device
+            from earmark.models import devices, runtime
 
-            use_device(device.lower())
+            chosen = runtime.Runtime({**os.environ, "EARMARK_DEVICE": device.lower()})
+            stack.enter_context(chosen.active())
+            devices.check_device(runtime.device())
         return app(arguments)
 
 

@@ -22,7 +22,7 @@ def option(meaning: str, metavar: str | None = None, **settings: Any) -> Paramet
 def one_of(choices: Sequence[str], respell: Callable[[str], str], default: str) -> Parameter:
     def convert(_: type, tokens: Sequence[Token]) -> str:
         if (chosen := respell(tokens[0].value)) not in choices:
-            raise ValueError(f"Choose from {', '.join(choices)}")
+            raise ValueError(f"{tokens[0].value!r} is none of {', '.join(choices)}.")
         return chosen
 
     return option(f"{', '.join(choices)}; default: {default}", "CHOICE", converter=convert)
@@ -30,12 +30,12 @@ def one_of(choices: Sequence[str], respell: Callable[[str], str], default: str) 
 
 def _from_one_up(_: type, count: int | None) -> None:
     if count is not None and count is not False and count < 1:
-        raise ValueError("Give a whole number from 1 up")
+        raise ValueError("Give a whole number from 1 up.")
 
 
 def _not_an_option(_: type, word: str) -> None:
     if re.fullmatch(r"--\w[\w-]*(=.*)?|-[A-Za-z]", word):
-        raise ValueError("There is no such option")
+        raise ValueError("There is no such option.")
 
 
 COUNT = Parameter(metavar="N", validator=_from_one_up)
