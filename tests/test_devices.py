@@ -4,14 +4,15 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import onnxruntime
 import pytest
 from safetensors.numpy import save_file
 
+from earmark import Engine
 from earmark.core.errors import InputError, ModelError
 from earmark.core.sample import SAMPLE_RATE, sample_audio
-from earmark.models import catalogue, devices, store
+from earmark.models import catalogue, devices, runtime, store
 from earmark.models.graphs.graph import write_graph
+from earmark.models.onnx_runtime import onnxruntime
 from earmark.recognition.networks import encoder_features, parakeet, whisper
 
 HAS_CUDA = devices.CUDA in onnxruntime.get_available_providers()
@@ -47,8 +48,7 @@ def chosen(monkeypatch, device):
     monkeypatch.setattr(devices, "CUDA_OPTIONS", {})
     monkeypatch.setattr(onnxruntime, "preload_dlls", lambda: None)
     # Without its cache, so that other tests do not take the GPU for real.
-    for module in (devices, store):
-        monkeypatch.setattr(module, "check_device", module.check_device.__wrapped__)
+    monkeypatch.setattr(devices, "check_device", devices.check_device.__wrapped__)
     return "cuda"
 
 
@@ -60,7 +60,7 @@ def exact_and_half(monkeypatch, chosen):
         monkeypatch.setenv("EARMARK_PRECISION", "float32")
         exact = load()
         monkeypatch.setenv("EARMARK_PRECISION", "float16" if chosen == "cpu" else "")
-        devices.use_device(chosen)
+        monkeypatch.setenv("EARMARK_DEVICE", chosen)
         return exact, load()
 
     return both
@@ -132,7 +132,7 @@ def write_tiny_parakeet(folder, loudness=5):
 
 def test_an_unknown_device_is_refused(monkeypatch):
     with pytest.raises(InputError, match="cpu or cuda"):
-        devices.use_device("tpu")
+        Engine(device="tpu")
     monkeypatch.setenv("EARMARK_DEVICE", "gpu")
     with pytest.raises(InputError, match="EARMARK_DEVICE is 'gpu'"):
         store.prepare(catalogue.PARAKEET)
@@ -145,9 +145,9 @@ def test_a_missing_gpu_is_one_line_before_any_download(monkeypatch, capfd, is_li
     if is_listed:  # As with onnxruntime-gpu and no driver: sessions quietly go to the CPU.
         monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: [devices.CUDA])
     with pytest.raises(ModelError, match="nvidia-smi" if is_listed else "no CUDA") as caught:
-        devices.use_device("cuda")
+        Engine(device="cuda")
     assert "onnxruntime-gpu" in str(caught.value) and "\n" not in str(caught.value)
-    assert devices.device() == "cpu" and capfd.readouterr() == ("", "")
+    assert runtime.device() == "cpu" and capfd.readouterr() == ("", "")
 
     monkeypatch.setenv("EARMARK_DEVICE", "cuda")
     for model in (catalogue.PARAKEET, catalogue.VECTORS):

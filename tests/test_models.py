@@ -13,7 +13,7 @@ from helpers import command
 from safetensors.numpy import save
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from earmark.models import runtime
+from earmark.models import sessions
 from earmark.models.graphs.graph import write_graph
 from earmark.models.graphs.weights import Dense, Norm
 
@@ -34,6 +34,7 @@ def tiny_bert():
         shapes[f"{layer}.{name}.dense.weight"] = (WIDTH, WIDTH)
     for name in ("attention.output", "output"):
         shapes |= {f"{layer}.{name}.LayerNorm.{part}": (WIDTH,) for part in ("weight", "bias")}
+    shapes |= {"bert.pooler.dense.weight": (WIDTH, WIDTH), "classifier.weight": (1, WIDTH)}
     config = {
         "model_type": "bert",
         "hidden_size": WIDTH,
@@ -83,9 +84,9 @@ def hub(tmp_path):
             "EARMARK_HOME": str(tmp_path / "home"),
             "EARMARK_VECTORS_MODEL": "test/tiny",
         }
-        server.prepare = lambda: subprocess.Popen(
+        server.prepare = lambda **more: subprocess.Popen(
             command("models", "--download", "vectors"),
-            env=environment,
+            env=environment | more,
             stderr=subprocess.PIPE,
             text=True,
         )
@@ -125,12 +126,26 @@ def test_a_model_of_another_family_is_refused(hub):
     assert "its type is llama" in finish(hub.prepare())[1]
 
 
-@pytest.mark.parametrize("saturates", [False, True])
-def test_int8_stays_close_despite_outlying_channels_and_dead_units(
-    tmp_path, monkeypatch, saturates
-):
-    if saturates:
-        monkeypatch.setattr(runtime, "products_saturate", lambda: True)
+def test_jobs_that_share_weights_share_one_download(hub):
+    assert finish(hub.prepare(EARMARK_RERANKER_MODEL="test/tiny"))[0] == 0
+    assert hub.starts == [0] and len(hub.built()) == 2
+
+
+@pytest.mark.parametrize("is_forced", [False, True])
+def test_the_largest_int8_products_do_not_saturate(tmp_path, monkeypatch, is_forced):
+    if is_forced:
+        monkeypatch.setattr(sessions, "products_saturate", lambda: True)
+    layer = Dense(np.ones((16, WIDTH), np.float32), np.zeros(16, np.float32))
+    path = tmp_path / "sum.onnx"
+    write_graph(path, lambda g: [g.linear(g.input("x", np.float32, None, WIDTH), layer)], True)
+    session = sessions.Session(path)
+    assert session(x=np.ones((8, WIDTH), np.float32))[0] == pytest.approx(WIDTH, rel=1e-3)
+    if is_forced:
+        options = session._session.get_session_options()
+        assert options.get_session_config_entry("session.x64quantprecision") == "1"
+
+
+def test_int8_stays_close_despite_outlying_channels_and_dead_units(tmp_path):
     random = np.random.default_rng(0)
 
     def normal(*shape):
@@ -149,7 +164,7 @@ def test_int8_stays_close_despite_outlying_channels_and_dead_units(
 
     def run(name, int8, examples=()):
         write_graph(tmp_path / f"{name}.onnx", describe, int8, examples)
-        return runtime.Session(tmp_path / f"{name}.onnx")(x=x)[0]
+        return sessions.Session(tmp_path / f"{name}.onnx")(x=x)[0]
 
     x = normal(50, WIDTH)
     exact, plain, calibrated = (
