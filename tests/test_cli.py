@@ -10,7 +10,7 @@ from operator import getitem
 from pathlib import Path
 
 import pytest
-from helpers import RATE, SCRIPT, command, write, write_audio
+from helpers import RATE, SCRIPT, between, command, write, write_audio
 
 import earmark
 from earmark.cli.commands import COMMANDS, app
@@ -20,12 +20,14 @@ from earmark.cli.output import Output
 DOCS = Path(__file__).parent.parent / "docs"
 
 
+@pytest.mark.models
 def test_demo(cli):
     status, out, _ = cli("demo")
     assert status == 0
     assert "district engineer   river-road.wav 0:09." in out
 
 
+@pytest.mark.models
 def test_from_adding_to_removing(cli, tmp_path):
     assert cli("add", earmark.SAMPLE, "--source", "field", "--date", "2024-03-05")[0] == 0
     assert "river-road.wav  field   2024-03-05  0:28." in cli("list")[1]
@@ -40,6 +42,7 @@ def test_from_adding_to_removing(cli, tmp_path):
     assert json.loads(cli("list", "--json")[1]) == []
 
 
+@pytest.mark.models
 def test_transcribe_goes_past_a_bad_file_and_keeps_namesakes_apart(cli, tmp_path, samples):
     files = [write_audio(tmp_path / day / "a.wav", samples[: 3 * RATE]) for day in ("mon", "tue")]
     arguments = (
@@ -135,6 +138,36 @@ def test_how_arguments_are_read(line, expected):
     }
 
 
+@pytest.mark.models
+def test_incidents_are_heard_although_a_consent_note_has_the_recordings_name(
+    cli, tmp_path, samples
+):
+    write_audio(tmp_path / "in" / "talk.mp3", between(samples, 15, 23), codec="libmp3lame")
+    write(tmp_path / "in" / "talk.txt", "I agree that this interview may be kept and quoted.")
+    status, out, _ = cli("incidents", tmp_path / "in", "--json")
+    found = {(frame["recording"]["name"], frame["type"]) for frame in json.loads(out)}
+    assert status == 0 and ("talk.mp3", "Water Supply") in found
+
+
+def test_the_device_and_one_blas_thread_hold_without_changing_the_environment():
+    script = """
+import os, threadpoolctl
+from earmark.cli import main, recordings
+from earmark.models import runtime
+
+def report(folder):
+    threads = {own["num_threads"] for own in threadpoolctl.threadpool_info()}
+    print(runtime.device(), threads, dict(os.environ) == before, flush=True)
+    os._exit(0)
+
+before, recordings.open_archive = dict(os.environ), report
+main.run()
+"""
+    settings = os.environ | {"EARMARK_DEVICE": "cuda", "OPENBLAS_NUM_THREADS": "2"}
+    arguments = [sys.executable, "-c", script, "list", "--device", "CPU"]
+    assert subprocess.check_output(arguments, env=settings, text=True) == "cpu {1} True\n"
+
+
 def test_ctrl_c_gives_status_130(cli, monkeypatch):
     def interrupted(*_):
         raise KeyboardInterrupt
@@ -143,6 +176,7 @@ def test_ctrl_c_gives_status_130(cli, monkeypatch):
     assert cli("list") == (130, "", "earmark: interrupted. Finished work is kept.\n")
 
 
+@pytest.mark.models
 def test_output_goes_through_a_link(cli, tmp_path):
     cli("add", write(tmp_path / "a.txt", "The ferry leaves at noon."))
     (tmp_path / "link.txt").symlink_to(write(tmp_path / "real.txt", "old"))
@@ -150,12 +184,14 @@ def test_output_goes_through_a_link(cli, tmp_path):
     assert (tmp_path / "real.txt").read_text() == "The ferry leaves at noon.\n"
 
 
+@pytest.mark.models
 def test_transcripts_cannot_steer_the_terminal(cli, tmp_path):
     cli("add", write(tmp_path / "a.txt", "The ferry \x1b[2J leaves [bold]at noon."))
     out = cli("search", "ferry")[1]
     assert "\x1b" not in out and "[bold]" in out
 
 
+@pytest.mark.models
 def test_eval_counts_errors(cli, tmp_path):
     entry = {"audio": str(earmark.SAMPLE), "text": SCRIPT.replace("old mill", "very old barn")}
     (row,) = json.loads(

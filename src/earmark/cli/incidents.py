@@ -1,8 +1,7 @@
 """`incidents`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -19,24 +18,23 @@ from earmark.cli.options import (
 from earmark.cli.output import check_writable, format_among, write_out
 from earmark.cli.terminal import harmless, say, table
 from earmark.core.errors import InputError
-from earmark.core.files import printable, spare, user_path
+from earmark.core.files import spare, user_path
 from earmark.core.times import span
-from earmark.core.transcript import Frame, Recording, Transcript
+from earmark.core.transcript import Frame, Recording
 from earmark.formats.name_lists import Name
-from earmark.formats.read import read_transcript
 from earmark.formats.values import to_json
 from earmark.incidents import reports
-from earmark.incidents.frames import Finder, check_confidence, combined, site_of
+from earmark.incidents.frames import Finder, check_confidence, site_of
 from earmark.incidents.sound import SoundRelevance
 from earmark.incidents.taxonomy import LEAST_CONFIDENCE, SHORT_NAMES, type_named
-from earmark.models.languages import language_code
-from earmark.pipeline.dates import recording_date
-from earmark.pipeline.discovery import Found, discover
+from earmark.pipeline.discovery import discover
+from earmark.pipeline.file_incidents import incidents_in
 from earmark.places.atlas import key_of
 from earmark.places.gazetteer import Gazetteer
-from earmark.places.villages import Village, as_villages
+from earmark.places.villages import as_villages
 
 _FORMATS = format_among(("txt", "json", "csv", "geojson", "lorelei"))
+_NOT_FOR_FILES = "--archive, --within, --since, --until and --source are for an archive, not files."
 
 
 def incidents(
@@ -66,22 +64,17 @@ def incidents(
     failures: list[str] = []
     if files:
         if archive or any(vars(scope).values()):
-            raise InputError(
-                "--archive, --within, --since, --until and --source are for an archive, "
-                "not for files."
-            )
-        frames = list(
-            _from_files(
-                files,
-                recognition,
-                relevance,
-                min_confidence,
-                both_recognisers,
-                villages,
-                target,
-                failures,
-            )
-        )
+            raise InputError(_NOT_FOR_FILES)
+        options = recognition.options(True, [Name(village.name) for village in villages])
+        found, problems = discover(files, options.code)
+        if target:
+            spare([path for own in found for path in (own.audio, *own.transcripts)], target)
+        sound = SoundRelevance(relevance) if relevance else None
+        finder = Finder(Gazetteer(recognition.region, villages), sound)
+        results = list(incidents_in(found, options, finder, min_confidence, both_recognisers))
+        frames = [result for result in results if isinstance(result, Frame)]
+        failures = [reason for _, reason in problems]
+        failures += [str(result) for result in results if isinstance(result, InputError)]
     elif recognition.language or recognition.names or both_recognisers:
         raise InputError("--language, --names and --both-recognisers are for files. Name some.")
     else:
@@ -123,68 +116,6 @@ def _format_of(target: Path | None) -> str:
     if ending not in ("", ".txt", ".csv", ".geojson", ".json"):
         raise InputError(f"{target} is not a report's name. End it in txt, csv, geojson or json.")
     return ending[1:] or "txt"
-
-
-def _from_files(
-    paths: Sequence[Path],
-    options: Recognition,
-    relevance: Path | None,
-    least: float,
-    both_recognisers: bool,
-    villages: list[Village],
-    target: Path | None,
-    failures: list[str],
-) -> Iterator[Frame]:
-    found, problems = discover(paths, options.language and language_code(options.language))
-    failures += [reason for _, reason in problems]
-    if target:
-        spare([path for f in found for path in (f.audio, *f.transcripts)], target)
-    sound = SoundRelevance(relevance) if relevance else None
-    finder = Finder(Gazetteer(options.region, villages), sound)
-    names = options.read() + [Name(village.name) for village in villages]
-    hearings = _hearings(found, names, options, both_recognisers)
-    for number, (files, heard) in enumerate(zip(found, hearings, strict=True), 1):
-        if isinstance(heard, InputError):
-            failures.append(str(heard))
-            continue
-        path, first = files.audio or files.transcripts[0], heard[0]
-        name, source = printable(path.name), printable(path.parent.name)
-        recording = Recording(number, name, source, recording_date(name, {}), first.duration)
-        recording = replace(recording, language=first.language, audio=files.audio)
-        yield from combined(
-            [finder(own, options.language, least, recording, files.audio) for own in heard]
-        )
-
-
-def _hearings(
-    found: list[Found], names: list[Name], options: Recognition, both_recognisers: bool
-) -> Iterator[Sequence[Transcript] | InputError]:
-    """A transcript beside the audio is used in its place."""
-    from earmark.pipeline.stages import transcribe_all
-
-    unheard = [files.audio for files in found if files.audio and not files.transcripts]
-    results = zip(
-        *(
-            transcribe_all(
-                unheard,
-                language=options.language,
-                names=names,
-                region=options.region,
-                translate=options.translate,
-                speakers=True,
-                whisper_only=whisper_only,
-            )
-            for whisper_only in [False, True][: 1 + both_recognisers]
-        ),
-        strict=True,
-    )
-    for files in found:
-        try:
-            heard = [read_transcript(files.transcripts[0])] if files.transcripts else next(results)
-        except InputError as error:
-            heard = [error]  # type: ignore[list-item]
-        good = [own for own in heard if isinstance(own, Transcript)]
-        yield good or next(own for own in heard if isinstance(own, InputError))
 
 
 def _at(name: str, frames: list[Frame], gazetteer: Gazetteer) -> list[Frame]:

@@ -4,12 +4,13 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import nullcontext
 from itertools import zip_longest
 from typing import Annotated, NoReturn
 
 from cyclopts import CycloptsError, Parameter
 
+import earmark
 from earmark.cli.commands import app
 from earmark.cli.terminal import reporting, say
 from earmark.core.errors import EarmarkError
@@ -48,14 +49,12 @@ def _launch(
         str | None, Parameter(help="cpu, or cuda for speech on a GPU; default: EARMARK_DEVICE")
     ] = None,
 ) -> object:
-    with ExitStack() as stack:
-        stack.enter_context(reporting())
-        if device is not None:
-            from earmark.models import devices, runtime
+    from threadpoolctl import threadpool_limits
 
-            chosen = runtime.Runtime({**os.environ, "EARMARK_DEVICE": device.lower()})
-            stack.enter_context(chosen.active())
-            devices.check_device(runtime.device())
+    engine = nullcontext() if device is None else earmark.Engine(device=device.lower()).active()
+    # Earmark shares out the cores itself; idle BLAS threads would only spin on them.
+    # The limit holds for libraries that are loaded, and choosing a command has loaded numpy.
+    with engine, reporting(), threadpool_limits(1, "blas"):
         return app(arguments)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter, Token
 
@@ -13,6 +13,9 @@ from earmark.core.errors import InputError
 from earmark.formats.name_lists import Name, read_names
 from earmark.models.runtime import setting
 from earmark.models.store import home
+
+if TYPE_CHECKING:
+    from earmark.pipeline.stages import Options
 
 
 def option(meaning: str, metavar: str | None = None, **settings: Any) -> Parameter:
@@ -83,14 +86,11 @@ class Recognition(NameLists):
     region: Annotated[tuple[str, ...], option("expect the places of this country", "NAME")] = ()
     translate: Translate = False
 
-    def settings(self) -> dict[str, Any]:
-        """As `transcribe` and `Archive.add` take them."""
-        return {
-            "language": self.language,
-            "names": self.read(),
-            "region": self.region,
-            "translate": self.translate,
-        }
+    def options(self, speakers: bool | int, more_names: Sequence[Name] = ()) -> "Options":
+        from earmark.pipeline.stages import Options
+
+        names = [*self.read(), *more_names]
+        return Options(self.language, names, self.region, speakers, self.translate)
 
 
 NO_FILTERS, WHOLE_ARCHIVE, NO_LISTS, AS_USUAL = Filters(), Scope(), NameLists(), Recognition()

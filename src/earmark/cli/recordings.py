@@ -1,6 +1,6 @@
 """`add`, `list`, `redo` and `remove`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
@@ -41,8 +41,9 @@ def add(
 ) -> bool:
     if settle is not None and not watch:
         raise InputError("--settle is for a watched folder. Add --watch.")
-    settings = recognition.settings()
-    settings.update(source=source, date=date, speakers=speakers, scheduler=scheduler)
+    settings: dict[str, Any] = {"source": source, "date": date, "scheduler": scheduler}
+    settings.update(language=recognition.language, region=recognition.region, speakers=speakers)
+    settings.update(names=recognition.read(), translate=recognition.translate)
     with open_archive(archive, create=True) as opened:
         if watch:
             from earmark.cli.incidents import report_as_they_come

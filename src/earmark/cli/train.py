@@ -3,11 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-from earmark.cleaning import labeller
 from earmark.cli.options import COUNT, SEVERAL, option
 from earmark.cli.terminal import say
-from earmark.models.catalogue import INCIDENTS, READER, RERANKER, TAGGER
-from earmark.recognition.decoding import question_model
+from earmark.models.catalogue import CLEANER, INCIDENTS, QUESTION_WORDING, READER, RERANKER, TAGGER
 
 Squad = Annotated[Path, option("a SQuAD file")]
 Labelled = Annotated[list[Path], option("labelled text")]
@@ -36,7 +34,7 @@ def reranker(
 def questions(file: Squad, folder: Work, /) -> None:
     from earmark.lab.training import recipes
 
-    _saved(recipes.questions(file, folder), question_model.VARIABLE)
+    _saved(recipes.questions(file, folder), QUESTION_WORDING.variable)
 
 
 def tagger(
@@ -62,7 +60,7 @@ def cleaner(
 ) -> None:
     from earmark.lab.training import recipes
 
-    _saved(recipes.cleaner(files, folder, fluent, passes, fresh), labeller.VARIABLE)
+    _saved(recipes.cleaner(files, folder, fluent, passes, fresh), CLEANER.variable)
 
 
 def incidents(files: Labelled, folder: Work, /, *, passes: Passes = 3) -> None:

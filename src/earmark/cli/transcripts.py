@@ -31,7 +31,7 @@ def transcribe(
     speakers: Speakers = False,
     clean: Clean = False,
 ) -> bool:
-    from earmark.pipeline.stages import transcribe_all
+    from earmark.pipeline.stages import Input, process
 
     files = list(dict.fromkeys(files))
     format, targets = output.plan(files, inputs=recognition.names)
@@ -39,17 +39,18 @@ def transcribe(
     if share_output and format not in ("txt", "json", "ctm", "rttm"):
         raise InputError(f"Several {format} files cannot share standard output. Add -o FOLDER.")
     failed = False
-    results = transcribe_all(files, speakers=speakers or format == "rttm", **recognition.settings())
+    options = recognition.options(speakers or format == "rttm")
+    results = process([Input(file) for file in files], options)
     for result, path, target in zip(results, files, targets, strict=True):
-        if isinstance(result, InputError):
-            say(f"earmark: {result}")
+        if result.error:
+            say(f"earmark: {result.error}")
             failed = True
             continue
-        if not result.segments:
+        if not result.transcript.segments:
             say(f"No speech in {path}.")
         if share_output and format == "txt":
             show(f"==> {printable(path)} <==")
-        write_as(_cleaned(result) if clean else result, format, printable(path), target)
+        write_as(_cleaned(result.transcript, clean), format, printable(path), target)
     return failed
 
 
@@ -68,8 +69,8 @@ def export(
         if target:
             opened.protect(target)
         transcript = opened.transcript(stored, translate=translate)
-    write_as(_cleaned(transcript) if clean else transcript, format, stored.name, target)
+    write_as(_cleaned(transcript, clean), format, stored.name, target)
 
 
-def _cleaned(transcript: Transcript) -> Transcript:
-    return earmark.clean(transcript).transcript or transcript
+def _cleaned(transcript: Transcript, is_wanted: bool) -> Transcript:
+    return (earmark.clean(transcript).transcript or transcript) if is_wanted else transcript
