@@ -2,6 +2,7 @@ import datetime
 import shutil
 import sqlite3
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from helpers import DATA, LINES, RATE, SCRIPT, command, srt, word_errors, write, write_audio
@@ -9,8 +10,11 @@ from helpers import DATA, LINES, RATE, SCRIPT, command, srt, word_errors, write,
 import earmark
 from earmark import Archive, EarmarkError
 from earmark.archive.store import database, index
+from earmark.models.catalogue import INCIDENTS, PARAKEET, TAGGER
+from earmark.models.sessions import Session
+from earmark.models.store import made_by
 from earmark.pipeline.dates import recording_date
-from earmark.search import ranking
+from earmark.search import ranking, vectors
 
 
 @pytest.fixture
@@ -251,3 +255,41 @@ def test_a_word_that_is_everywhere_is_still_found(archive, tmp_path, monkeypatch
     archive.add([write(tmp_path / f"{n}.txt", text) for n, text in enumerate(texts)], language="en")
     for _ in range(2):
         assert {hit.text for hit in archive.search("zwolq") if hit.score > 0} == set(texts[:3])
+
+
+@pytest.mark.models
+def test_models_run_outside_the_lock_and_are_recorded(archive, tmp_path, opening, monkeypatch):
+    run, reads = Session.__call__, []
+
+    def watched(session, *outputs, **inputs):
+        # Another thread would wait in vain for a lock that is held around this model.
+        reads.append(others.submit(archive.name_list).result(60))
+        return run(session, *outputs, **inputs)
+
+    monkeypatch.setattr(Session, "__call__", watched)
+    with ThreadPoolExecutor(1) as others:
+        archive.add(write_audio(tmp_path / "a.wav", opening))
+        archive.correct(1, 0, "Mara Okafor closed the bridge in Beira.")
+        assert archive.search("who closed the bridge") and archive.names()
+        (answer,) = archive.ask("Who closed the bridge?", top=1)
+        archive.incidents()
+    assert reads and answer.word_range == (0, 2)
+    jobs = PARAKEET, TAGGER, INCIDENTS
+    recorded = archive.made_by(1)
+    assert [recorded.pop(model.job) for model in jobs] == [[made_by(model)] for model in jobs]
+    assert set(recorded) == {"vectors", "voices"}
+
+
+@pytest.mark.models
+def test_a_search_starts_again_if_its_words_change_under_it(archive, tmp_path, monkeypatch):
+    archive.add(write(tmp_path / "a.txt", "Good morning to you all. The ferry leaves at noon."))
+    load = vectors.load
+
+    def corrected_meanwhile():
+        monkeypatch.setattr(vectors, "load", load)
+        archive.correct(1, 0, "Hello.")
+        return load()
+
+    monkeypatch.setattr(vectors, "load", corrected_meanwhile)
+    (hit,) = archive.search("ferry")
+    assert (hit.text, hit.word_range) == ("Hello. The ferry leaves at noon.", (0, 6))

@@ -179,7 +179,7 @@ def test_an_english_question_about_german_speech(archive, german):
     assert "sleep" in best.translation and best.english.endswith("school")
     stored = archive.transcript("german.wav")
     assert (best.start, best.end) == (stored.segments[1].start, stored.segments[1].end)
-    assert stored.segments[0].translation is None, "only what the question needed"
+    assert not any(segment.translation for segment in stored.segments), "asking changes nothing"
     assert "[en]" not in render(stored, "txt")
     assert render(archive.transcript("german.wav", translate=True), "txt").count("[en]") == 3
 

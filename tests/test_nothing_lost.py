@@ -15,7 +15,7 @@ from serving import finished, until, upload
 
 import earmark
 from earmark import Archive
-from earmark.archive import ingest
+from earmark.archive import indexing
 from earmark.archive.store import unfinished
 from earmark.pipeline.tasks import Task
 
@@ -80,7 +80,7 @@ def interrupted(archive, monkeypatch):
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(unfinished, "SECONDS_BETWEEN_SAVES", 0)
-        patch.setattr(ingest, "label", stop)
+        patch.setattr(indexing, "prepare", stop)
         archive.add(earmark.SAMPLE)
 
 
@@ -122,8 +122,8 @@ def test_two_adds_of_one_recording_at_once(archive, transcript):
 
 
 def test_a_file_that_grows_while_it_is_read_is_not_stored(archive, tmp_path, samples, monkeypatch):
-    path, label = write_audio(tmp_path / "a.wav", samples[: 3 * RATE]), ingest.label
-    monkeypatch.setattr(ingest, "label", lambda *a: write_audio(path, samples) and label(*a))
+    path, prepare = write_audio(tmp_path / "a.wav", samples[: 3 * RATE]), indexing.prepare
+    monkeypatch.setattr(indexing, "prepare", lambda *a: write_audio(path, samples) and prepare(*a))
     assert "changed while it was read" in archive.add(path).failed[0][1]
     assert archive.recordings() == []
 

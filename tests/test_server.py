@@ -12,7 +12,7 @@ from helpers import RATE, SCRIPT, command, read_audio, srt, word_errors, write, 
 from serving import TOKEN, Served, client, finished, until, upload
 
 import earmark
-from earmark.recognition import router
+from earmark.pipeline import tasks
 from earmark.server import guard
 
 
@@ -110,14 +110,14 @@ def test_too_large_an_upload_is_refused(http, archive, monkeypatch):
 @pytest.fixture
 def held(monkeypatch):
     """Recognition fills all its threads and waits there, until it is released."""
-    hear, began, released = router.first_hearing, threading.Event(), threading.Event()
+    first_pass, began, released = tasks.first_pass, threading.Event(), threading.Event()
 
     def waiting(*arguments):
         began.set()
         released.wait(120)
-        return hear(*arguments)
+        return first_pass(*arguments)
 
-    monkeypatch.setattr(router, "first_hearing", waiting)
+    monkeypatch.setattr(tasks, "first_pass", waiting)
     yield began, released
     released.set()
 

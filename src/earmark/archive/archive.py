@@ -23,6 +23,7 @@ from earmark.core.files import is_among, user_path
 from earmark.core.transcript import Answer, Frame, Hit, Recording, Segment, Transcript
 from earmark.formats.name_lists import Name, Names, as_names
 from earmark.incidents.taxonomy import DISMISSED, LEAST_CONFIDENCE
+from earmark.models import runtime
 from earmark.models.languages import language_code
 from earmark.questions.reading import best_answers
 from earmark.questions.wording import as_meant, checked
@@ -43,6 +44,7 @@ Found = TypeVar("Found")
 CLIP_MARGIN = 0.25
 
 
+@runtime.bound
 class Archive:
     """Recordings that can be searched and questioned. Threads and processes may share one."""
 
@@ -81,6 +83,7 @@ class Archive:
     ) -> "Added":
         """Add audio, video, transcripts and folders. A bad file is reported, and stops no other."""
         from earmark.archive.ingest import Ingest
+        from earmark.pipeline.stages import Options
         from earmark.places.gazetteer import as_regions
         from earmark.speakers.diarisation import as_count
 
@@ -91,18 +94,8 @@ class Archive:
         with self._database.writing() as connection:
             index.check_model(connection)
             expected = stored_names.remember(connection, new)
-        ingest = Ingest(
-            self._database,
-            source=source,
-            date=day,
-            language=language,
-            translate=translate,
-            names=expected,
-            regions=regions,
-            speakers=speakers,
-            scheduler=scheduler,
-        )
-        return ingest.run(_listed(paths))
+        options = Options(language, expected, regions, speakers, translate, scheduler=scheduler)
+        return Ingest(self._database, source, day, options).run(_listed(paths))
 
     def watch(
         self,
@@ -132,7 +125,7 @@ class Archive:
             return unfinished.paths(connection)
 
     def abandon(self, paths: PathLike | Iterable[PathLike]) -> None:
-        """Erase what has been heard of these unfinished files."""
+        """Erase what has been recognised of these unfinished files."""
         with self._database.writing() as connection:
             unfinished.forget(connection, _listed(paths))
 
@@ -170,7 +163,7 @@ class Archive:
         return translated
 
     def made_by(self, which: Which) -> dict[str, list[str]]:
-        """The models that made each stored part of a recording, as far as they are known."""
+        """For each job that was done on a recording, the models that did it."""
         with self._database.reading() as connection:
             return records.made_by(connection, records.find(connection, which).id)
 
@@ -206,7 +199,7 @@ class Archive:
         return recording
 
     def redo(self, within: Within = None, *, language: str | None = None) -> list[Recording]:
-        """Hear again what was not understood. Gives the recordings that gained words."""
+        """Recognise again what was not understood. Gives the recordings that gained words."""
         from earmark.archive.redoing import redo
 
         code = language_code(language) if language else None
@@ -340,7 +333,7 @@ class Archive:
         rename(self._database, self.recording(which).id, changes)
 
     def name_list(self) -> list[Name]:
-        """The names that `add` was given, and listens for."""
+        """The names that `add` was given, and biases recognition towards."""
         with self._database.reading() as connection:
             return stored_names.listed(connection)
 

@@ -19,7 +19,7 @@ from earmark.incidents.taxonomy import VERDICTS, type_named
 from earmark.incidents.verdicts import Verdict, concerns, digest_of, standing, with_verdicts
 from earmark.models.catalogue import INCIDENTS
 from earmark.models.languages import taught_codes, taught_path
-from earmark.models.store import location
+from earmark.models.store import made_by
 from earmark.places import atlas
 from earmark.places.gazetteer import Gazetteer
 from earmark.places.villages import Village
@@ -34,7 +34,7 @@ def find(
     relevance: Path | None,
 ) -> Iterator[Frame]:
     """They are found again when the model, the places or the words change, but not `least`."""
-    sound, model = SoundRelevance(relevance) if relevance else None, location(INCIDENTS).name
+    sound, model = SoundRelevance(relevance) if relevance else None, made_by(INCIDENTS)
     paths = [*map(taught_path, taught_codes()), *filter(None, [relevance])]
     shared = RECIPE, villages, atlas.path().name, [path.stat().st_mtime_ns for path in paths]
     common = hashlib.sha256(ascii(shared).encode()).hexdigest()[:16]

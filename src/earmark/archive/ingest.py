@@ -2,8 +2,8 @@
 
 import datetime
 import os
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -14,24 +14,16 @@ from earmark.archive.store.database import Database
 from earmark.archive.store.unfinished import Unfinished
 from earmark.audio.decode import Audio
 from earmark.core import progress
-from earmark.core.arrays import Floats
 from earmark.core.errors import InputError
 from earmark.core.files import printable
 from earmark.core.journal import digest
 from earmark.core.transcript import Recording, Transcript
-from earmark.formats.alignment import completed
-from earmark.formats.name_lists import Name
-from earmark.formats.read import read_transcript
-from earmark.models.languages import language_code
 from earmark.models.store import precision
-from earmark.models.text_language import identify
 from earmark.pipeline.dates import recording_date
-from earmark.pipeline.discovery import Found, discover
-from earmark.pipeline.stages import transcribe_all
+from earmark.pipeline.discovery import Found, discover, read_texts
+from earmark.pipeline.stages import Input, Options, Result, process
 from earmark.pipeline.tasks import fingerprint
-from earmark.speakers.diarisation import as_count, label
-from earmark.text.languages import NAMES
-from earmark.translation.speech import translated
+from earmark.places.gazetteer import as_regions
 
 
 @dataclass
@@ -65,77 +57,62 @@ class Ingest:
     database: Database
     source: str | None
     date: datetime.date | None
-    language: str | None
-    translate: bool
-    names: list[Name]
-    regions: list[str]
-    speakers: bool | int
-    scheduler: str | None
+    options: Options
     report: Added = field(default_factory=Added)
 
     def run(self, paths: Iterable[Path]) -> Added:
-        found, problems = discover(paths, self.language and language_code(self.language))
+        found, problems = discover(paths, self.options.code)
         for path, reason in problems:
             self._fail(path, reason)
-        to_hear: dict[str, tuple[_Media, _Text | None]] = {}
+        spoken: dict[str, tuple[_Media, _Text | None]] = {}
         with progress.task("Reading files", len(found)) as advance:
             for recording in found:
                 media, text = self._new_parts(recording)
-                if media and (twin := to_hear.get(media.file.sha256)):
+                if media and (twin := spoken.get(media.file.sha256)):
                     # Of two copies, the one that has a transcript beside it counts.
                     if text and not twin[1]:
-                        spare, kept = to_hear.pop(media.file.sha256)[0], media
+                        spare, kept = spoken.pop(media.file.sha256)[0], media
                     else:
                         spare, kept, media = media, twin[0], None
                     self._skip(spare.file.path, f"it is the same as {kept.file.path}")
                 if media and not (text and text.is_timed):
-                    to_hear[media.file.sha256] = media, text
+                    spoken[media.file.sha256] = media, text
                 elif text:
-                    self._store(self._labelled(text.transcript), media, text)
+                    self._process([(media, text)])
                 advance(1)
-        self._hear(list(to_hear.values()))
+        self._process(list(spoken.values()))
         return self.report
 
-    def _hear(self, waiting: list[tuple[_Media, _Text | None]]) -> None:
-        if not waiting:
-            return
-        results = transcribe_all(
-            [media.file.path for media, _ in waiting],
-            language=self.language,
-            names=self.names,
-            region=self.regions,
-            journals={media.file.path: self._journal(media.file) for media, _ in waiting},
-            scheduler=self.scheduler,
-        )
-        for heard, (media, text) in zip(results, waiting, strict=True):
-            if isinstance(heard, InputError):
-                self._fail(media.file.path, str(heard))
+    def _process(self, waiting: Sequence[tuple[_Media | None, _Text | None]]) -> None:
+        inputs = [
+            Input(
+                media.file.path if media else None,
+                text.transcript if text else None,
+                journal=Unfinished(self.database, media.file, self._settings) if media else None,
+            )
+            for media, text in waiting
+        ]
+        for result, (media, text) in zip(process(inputs, self.options), waiting, strict=True):
+            if media and result.error:
+                self._fail(media.file.path, str(result.error))
                 with self.database.writing() as connection:
                     unfinished.forget(connection, [media.file.path])
-            elif text and (timed := completed(text.transcript, heard)):
-                self._store(self._labelled(timed), media, text)
-                continue
             else:
-                self._store(heard, media, None)
-            if text:
-                self._store(self._labelled(text.transcript), None, text)
+                self._store(result, media, None if result.stray else text)
+            if result.stray:
+                self._store(Result(result.stray), None, text)
 
     @cached_property
     def _settings(self) -> bytes:
-        return digest(
-            ascii((fingerprint(), precision(is_speech=True), self.names, self.regions)).encode()
-        )[:8]
-
-    def _journal(self, file: Original) -> Unfinished:
-        return Unfinished(self.database, file, self._settings)
+        names, regions = self.options.names, self.options.regions
+        return digest(ascii((fingerprint(), precision(is_speech=True), names, regions)).encode())[
+            :8
+        ]
 
     def _new_parts(self, found: Found) -> tuple[_Media | None, _Text | None]:
         """The recording's audio and best transcript, less what is unreadable or already here."""
         media = self._media(found.audio) if found.audio else None
-        texts = sorted(self._texts(found.transcripts), key=lambda text: not text.is_timed)
-        text = texts[0] if texts else None
-        for other in texts[1:]:
-            self._skip(other.file.path, f"{texts[0].file.path.name} is used instead")
+        text = self._text(found.transcripts)
         with self.database.writing() as connection:
             by_audio, by_text = (
                 part and files.owner(connection, part.file) for part in (media, text)
@@ -168,39 +145,23 @@ class Ingest:
             self._fail(path, str(error))
             return None
 
-    def _texts(self, paths: list[Path]) -> Iterator[_Text]:
-        for path in paths:
-            try:
-                yield _Text(Original.at(path), read_transcript(path))
-            except InputError as error:
-                self._fail(path, str(error))
+    def _text(self, paths: list[Path]) -> _Text | None:
+        texts, problems = read_texts(paths)
+        for path, reason in problems:
+            self._fail(path, reason)
+        if not texts:
+            return None
+        best, *others = texts
+        for other in others:
+            self._skip(other, f"{best.name} is used instead")
+        try:
+            return _Text(Original.at(best), texts[best])
+        except InputError as error:
+            self._fail(best, str(error))
+            return None
 
-    def _labelled(self, transcript: Transcript) -> Transcript:
-        segments = transcript.segments
-        if all(segment.language or not segment.understood for segment in segments):
-            return transcript
-        if self.language:
-            codes = [language_code(self.language)] * len(segments)
-        else:
-            codes = identify([segment.text for segment in segments], NAMES)
-        labelled = (
-            replace(s, language=s.language or c) if s.understood else s
-            for s, c in zip(segments, codes, strict=True)
-        )
-        return replace(transcript, segments=tuple(labelled))
-
-    def _store(self, transcript: Transcript, media: _Media | None, text: _Text | None) -> None:
-        voices: dict[str, Floats] = {}
-        if media and self.speakers:
-            try:
-                transcript, voices = label(media.file.path, transcript, as_count(self.speakers))
-            except InputError as error:
-                progress.log.warning("Speakers are not told apart: %s", error)
-        if media and self.translate:
-            try:
-                transcript = translated(media.file.path, transcript, self._journal(media.file))
-            except InputError as error:
-                return self._fail(media.file.path, str(error))
+    def _store(self, result: Result, media: _Media | None, text: _Text | None) -> None:
+        transcript = result.transcript
         own = [part.file for part in (media, text) if part]
         path, entries = own[0].path, indexing.prepare(transcript)
         name = printable(path.name)
@@ -216,12 +177,13 @@ class Ingest:
                 unfinished.forget(connection)
                 return self._skip(path, f"it is already recording {owner.id}")
             new = Recording(0, name, source, date, duration)
-            id = records.insert(connection, new, transcript, self.regions)
+            id = records.insert(connection, new, transcript, as_regions(self.options.regions))
             earlier = files.having_audio_at(connection, path)
             for file in own:
                 files.remember(connection, id, file, is_audio=bool(media and file is media.file))
             index.write(connection, id, entries)
-            speakers.set_voices(connection, id, voices)
+            speakers.set_voices(connection, id, result.voices)
+            records.note_models(connection, id, result.made_by)
             unfinished.forget(connection, [path])
             recording = records.by_id(connection, id)
         self.report.recordings.append(recording)

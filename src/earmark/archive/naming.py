@@ -12,7 +12,7 @@ from earmark.core.words import join
 from earmark.entities import tagger
 from earmark.models.catalogue import TAGGER
 from earmark.models.runtime import in_parallel
-from earmark.models.store import location
+from earmark.models.store import made_by
 
 # Segments are tagged together until they have this many words, since cues cut through names.
 WORDS_AT_ONCE = 80
@@ -48,7 +48,7 @@ def _texts(transcript: Transcript) -> Iterator[str]:
 
 def _tag(database: Database, recordings: Collection[int]) -> None:
     """Those that this tagger has not seen. Each is stored as soon as it is done."""
-    model = location(TAGGER).name
+    model = made_by(TAGGER)
     with database.reading() as connection:
         done = names.tagged(connection, model)
     for id in progress.each("Finding names", sorted(set(recordings) - done)):

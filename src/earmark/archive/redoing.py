@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from earmark.archive.changes import Change
 from earmark.archive.indexing import rewrite
 from earmark.archive.store import files, names, records, speakers
 from earmark.archive.store.database import Database
 from earmark.core import progress
-from earmark.core.errors import InputError
 from earmark.core.transcript import Recording, Segment, Transcript
-from earmark.pipeline.stages import transcribe_all
-from earmark.speakers.diarisation import label
+from earmark.pipeline.stages import Input, Options, Result, process
 
 
 def redo(
@@ -28,21 +27,29 @@ def redo(
             progress.log.warning("%s has no audio. Add it from its new place.", recording.name)
             continue
         gaps = [(s.start or 0, s.end or 0) for s in old.segments if not s.understood]
-        (recognised,) = transcribe_all(
-            [recording.audio], language=language, names=listed, region=regions, only=gaps
-        )
-        if isinstance(recognised, InputError):
-            raise recognised
+        (result,) = process([Input(recording.audio, only=gaps)], Options(language, listed, regions))
+        recognised = result.checked()
         filled = [_filled(segment, recognised) for segment in old.segments]
         new = replace(old, segments=tuple(segment for own in filled for segment in own))
         if len(new.words) == len(old.words):
             continue
-        new, voices = label(recording.audio, new) if has_voices else (new, {})
-        if rewrite(database, recording, old, new, list(_insertions(old, filled))):
+        labelled = _with_speakers(recording.audio, new) if has_voices else Result(new)
+        if rewrite(database, recording, old, labelled.transcript, list(_insertions(old, filled))):
             with database.writing() as connection:
-                speakers.set_voices(connection, recording.id, voices)
+                speakers.set_voices(connection, recording.id, labelled.voices)
+                records.note_models(connection, recording.id, result.made_by | labelled.made_by)
                 changed = records.by_id(connection, recording.id)
             yield changed
+
+
+def _with_speakers(audio: Path, transcript: Transcript) -> Result:
+    """What a person typed in a language that no model knows is not given a guessed one."""
+    (result,) = process([Input(audio, transcript)], Options(speakers=True))
+    unknown = {s.start for s in transcript.segments if s.original and not s.language}
+    segments = (
+        replace(s, language=None) if s.start in unknown else s for s in result.checked().segments
+    )
+    return replace(result, transcript=replace(transcript, segments=tuple(segments)))
 
 
 def _insertions(old: Transcript, filled: list[list[Segment]]) -> Iterator[Change]:

@@ -14,7 +14,7 @@ from earmark.core.errors import InputError
 from earmark.entities.targets import is_mentioned, key_terms
 from earmark.formats.name_lists import Name
 from earmark.models.text_language import is_english
-from earmark.pipeline.stages import transcribe_all
+from earmark.pipeline.stages import Input, Options, process
 from earmark.recognition.decoding.biasing import UNBIASED, Biasing
 from earmark.recognition.decoding.question_model import fusion
 from earmark.search.ranking import Snapshot
@@ -60,14 +60,12 @@ class SpokenQuestions:
             languages = records.languages(connection)
         # English is asked about other languages, but not the other way round.
         language = "en" if languages == {"en"} else None
-        (heard,) = transcribe_all([path], language=language, names=expected, biasing=biasing)
-        if isinstance(heard, InputError):
-            raise heard
-        if not terms(heard.text):
+        (result,) = process([Input(path)], Options(language, expected, biasing=biasing))
+        if not terms(text := result.checked().text):
             raise InputError(
                 f"No words were heard in {path.name}. Check the microphone and ask again."
             )
-        return heard.text
+        return text
 
     def mentioning(self, target: str) -> list[str]:
         wanted = key_terms(target)

@@ -12,7 +12,7 @@ from earmark.core.journal import digest
 from earmark.core.transcript import Recording, Segment, Transcript
 from earmark.models.catalogue import TRANSLATOR
 from earmark.models.languages import is_taught
-from earmark.models.store import location
+from earmark.models.store import made_by
 
 Wanted = tuple[Recording | None, Segment]
 
@@ -25,7 +25,7 @@ def with_english(database: Database, recording: Recording, transcript: Transcrip
         with suppress(ArchiveError), database.writing() as connection:
             for (_, segment), english in made.items():
                 translations.put(connection, recording.id, segment, english)
-                records.note_models(connection, recording.id, {"translation": _model(segment)})
+                records.note_models(connection, recording.id, {TRANSLATOR.job: _model(segment)})
     segments = (
         replace(s, translation=made.get((recording, s), s.english)) for s in transcript.segments
     )
@@ -51,7 +51,7 @@ def for_question(database: Database, wanted: Sequence[Wanted]) -> list[str | Non
 
 def _model(segment: Segment) -> str:
     code = segment.language or ""
-    return f"the glossary of {code}" if is_taught(code) else location(TRANSLATOR).name
+    return f"the glossary of {code}" if is_taught(code) else made_by(TRANSLATOR)
 
 
 def _translated(

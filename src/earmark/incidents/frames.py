@@ -154,7 +154,7 @@ class Finder:
         with Audio(audio) as file:
             parts = file.stretches([(own[0].start or 0, own[-1].end or 0) for own in told])
             scores = in_parallel(lambda samples: sound(samples) if len(samples) else None, parts)
-            return list(progress.each("Listening", scores, len(told)))
+            return list(progress.each("Judging the sound", scores, len(told)))
 
     def _read(self, sentence: Sentence, excerpt: Excerpt) -> Reading:
         reading = self._classify(sentence.text)

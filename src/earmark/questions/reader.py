@@ -7,7 +7,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from earmark.models.catalogue import READER
-from earmark.models.runtime import once
+from earmark.models.runtime import loaded
 from earmark.models.sessions import Session
 from earmark.models.store import prepare
 from earmark.questions.reader_input import LONGEST_ANSWER, Prompter
@@ -66,7 +66,7 @@ def _span(passage: str, start: int, end: int, margin: float) -> Span:
     return Span(text.strip(" ,.;:!?…") or text, start, end, margin)
 
 
-_load = once(Reader)
+_load = loaded(Reader)
 
 
 def load() -> Reader:

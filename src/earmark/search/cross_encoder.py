@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from earmark.models.catalogue import Model
-from earmark.models.runtime import once
+from earmark.models.runtime import loaded
 from earmark.models.sessions import Session
 from earmark.models.store import prepare
 from earmark.models.tokens import Splitter
@@ -25,13 +25,13 @@ class Ranker:
         return float(self._session(ids=np.array(pair.ids), types=np.array(pair.type_ids))[0].item())
 
 
-_load = once(Ranker)
+_load = loaded(Ranker)
 
 
 def load(model: Model) -> Ranker:
     return _load(prepare(model))
 
 
-def as_heard(question: str, passage: str) -> tuple[str, str]:
+def spelled_alike(question: str, passage: str) -> tuple[str, str]:
     """The pair for the English reranker, with numbers and misheard words spelled alike in both."""
     return spoken(question), spoken(respelled(question, passage).text)

@@ -66,7 +66,7 @@ def _rerank(best: list[Listed], query: str, effort: Effort) -> list[Listed]:
     def relevance(place: int) -> float:
         passage, excerpt, *_ = best[place]
         part = _nearest_part(excerpt, passage, query, effort.words)
-        asked, text = cross_encoder.as_heard(query, excerpt.text(*part))
+        asked, text = cross_encoder.spelled_alike(query, excerpt.text(*part))
         return model(asked, " ".join(w for w in text.split() if w.lower() not in effort.skipped))
 
     odds = dict(zip(places, in_parallel(relevance, places), strict=True))

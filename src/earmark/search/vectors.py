@@ -6,7 +6,7 @@ import numpy as np
 
 from earmark.core.arrays import Floats
 from earmark.models.catalogue import VECTORS
-from earmark.models.runtime import once
+from earmark.models.runtime import loaded
 from earmark.models.sessions import Session
 from earmark.models.store import prepare
 from earmark.models.tokens import Splitter
@@ -24,7 +24,7 @@ class Encoder:
         return self._session(ids=ids, types=np.zeros_like(ids))[0]
 
 
-_load = once(Encoder)
+_load = loaded(Encoder)
 
 
 def load() -> Encoder:

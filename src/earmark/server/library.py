@@ -65,7 +65,7 @@ def remove(archive: Opened, id: int) -> Response:
 
 @router.post("/recordings/{id}/redo", response_model=Recording)
 async def redo(request: Request, archive: Opened, id: int, language: str | None = None) -> Response:
-    """Hear again what was not understood."""
+    """Recognise again what was not understood."""
 
     def work() -> Response:
         archive.redo(id, language=language)

@@ -72,12 +72,14 @@ async def transcriptions(
     def work() -> Response:
         with borrowed(file) as path:
             names = [*(keywords or ()), *_names_in(prompt)]
-            heard = transcribe(path, language=language, names=names, speakers=is_diarized)
-        heard = _spoken(heard)
+            transcript = transcribe(path, language=language, names=names, speakers=is_diarized)
+        transcript = _spoken(transcript)
         if stream:
-            events = (f"data: {to_json(event, None)}\n\n" for event in _events(heard, is_diarized))
+            events = (
+                f"data: {to_json(event, None)}\n\n" for event in _events(transcript, is_diarized)
+            )
             return Response("".join(events), media_type="text/event-stream")
-        return _reply(heard, response_format, "transcribe", "word" in wanted)
+        return _reply(transcript, response_format, "transcribe", "word" in wanted)
 
     return await at_length(request, "speech", work)
 
@@ -92,26 +94,26 @@ async def translations(
 ) -> Response:
     def work() -> Response:
         with borrowed(file) as path:
-            heard = _spoken(transcribe(path, names=_names_in(prompt), translate=True))
+            transcript = _spoken(transcribe(path, names=_names_in(prompt), translate=True))
         english = (
             replace(s, translation=None)
             if s.language in ("en", None)
             else replace(Segment.spread(s.translation or "", s.start, s.end), language="en")
-            for s in heard.segments
+            for s in transcript.segments
         )
-        translated = replace(heard, segments=tuple(s for s in english if s.text))
+        translated = replace(transcript, segments=tuple(s for s in english if s.text))
         return _reply(translated, response_format, "translate", False)
 
     return await at_length(request, "speech", work)
 
 
-def _spoken(heard: Transcript) -> Transcript:
+def _spoken(transcript: Transcript) -> Transcript:
     """OpenAI's formats have no field for speech that was not understood, so the text says it."""
     marked = (
         s if s.understood else Segment.spread(NOT_UNDERSTOOD, s.start, s.end)
-        for s in heard.segments
+        for s in transcript.segments
     )
-    return replace(heard, segments=tuple(marked))
+    return replace(transcript, segments=tuple(marked))
 
 
 def _names_in(prompt: str) -> list[str]:
@@ -122,23 +124,25 @@ def _names_in(prompt: str) -> list[str]:
     return [name for name, _ in mentions_in([prompt])]
 
 
-def _reply(heard: Transcript, format: str, task: str, with_words: bool) -> Response:
+def _reply(transcript: Transcript, format: str, task: str, with_words: bool) -> Response:
     if format in ("text", "srt", "vtt"):
-        return PlainTextResponse(heard.text + "\n" if format == "text" else render(heard, format))
-    seconds = heard.duration or 0
-    reply: dict[str, Any] = {"text": heard.text}
+        return PlainTextResponse(
+            transcript.text + "\n" if format == "text" else render(transcript, format)
+        )
+    seconds = transcript.duration or 0
+    reply: dict[str, Any] = {"text": transcript.text}
     if task == "transcribe":
         reply["usage"] = {"type": "duration", "seconds": math.ceil(seconds)}
     if format == "diarized_json":
-        reply |= {"task": task, "duration": seconds, "segments": list(_turns(heard))}
+        reply |= {"task": task, "duration": seconds, "segments": list(_turns(transcript))}
     if format == "verbose_json":
-        code = heard.language or "en"
+        code = transcript.language or "en"
         reply |= {"task": task, "duration": seconds, "language": NAMES.get(code, code).lower()}
-        reply["segments"] = [_segment(*entry) for entry in enumerate(heard.segments)]
+        reply["segments"] = [_segment(*entry) for entry in enumerate(transcript.segments)]
     if with_words:
         reply["words"] = [
             {"word": word.text.strip(_MARKS) or word.text, "start": word.start, "end": word.end}
-            for word in heard.words
+            for word in transcript.words
         ]
     return Result(reply)
 
@@ -161,9 +165,9 @@ def _segment(number: int, segment: Segment) -> dict[str, Any]:
     }
 
 
-def _turns(heard: Transcript) -> Iterator[dict[str, Any]]:
+def _turns(transcript: Transcript) -> Iterator[dict[str, Any]]:
     """OpenAI calls speakers A, B and so on."""
-    for number, segment in enumerate(heard.segments):
+    for number, segment in enumerate(transcript.segments):
         own = int((segment.speaker or "1").removeprefix(UNNAMED))
         yield {
             "type": "transcript.text.segment",
@@ -175,12 +179,12 @@ def _turns(heard: Transcript) -> Iterator[dict[str, Any]]:
         }
 
 
-def _events(heard: Transcript, is_diarized: bool) -> Iterator[dict[str, Any]]:
+def _events(transcript: Transcript, is_diarized: bool) -> Iterator[dict[str, Any]]:
     """They all come at the end: a sentence's language and speaker depend on what follows it."""
     before = ""
-    for segment, turn in zip(heard.segments, _turns(heard), strict=True):
+    for segment, turn in zip(transcript.segments, _turns(transcript), strict=True):
         gap, before = before and separator(before, segment.text), segment.text
         yield {"type": "transcript.text.delta", "delta": gap + segment.text}
         if is_diarized:
             yield turn
-    yield {"type": "transcript.text.done", "text": heard.text}
+    yield {"type": "transcript.text.done", "text": transcript.text}

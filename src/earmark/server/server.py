@@ -8,6 +8,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import copy_context
 
 import uvicorn
 from filelock import FileLock, Timeout
@@ -39,7 +40,7 @@ def serve(archive: Archive, access: Access, port: int, announce: Callable[[str],
     )
     with _alone(archive), _listening(access.host, port) as listener:
         progress.set_display(Tracker(app.state.activity.steps))
-        threading.Thread(target=_load_models, daemon=True).start()
+        threading.Thread(target=copy_context().run, args=[_load_models], daemon=True).start()
         name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(access.host, access.host)
         announce(f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}")
         uvicorn.Server(config).run([listener])

@@ -170,9 +170,9 @@ MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
         "CREATE INDEX segments_by_speaker ON segments (speaker, recording) WHERE speaker != ''",
         """CREATE TABLE made_by (
             recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
-            part TEXT NOT NULL,
+            job TEXT NOT NULL,
             model TEXT NOT NULL,
-            UNIQUE (recording, part, model))""",
+            UNIQUE (recording, job, model))""",
         # It only saves translating twice for questions, and is no part of any transcript.
         """CREATE TABLE translation_cache (
             recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,

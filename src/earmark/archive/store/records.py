@@ -200,18 +200,18 @@ def transcript(database: sqlite3.Connection, recording: Recording) -> Transcript
 
 
 def note_models(database: sqlite3.Connection, recording: int, models: Mapping[str, str]) -> None:
-    """A part that was filled in at different times may have several."""
-    rows = ((recording, part, model) for part, model in models.items())
+    """A job that was done in several goes may have several."""
+    rows = ((recording, job, model) for job, model in models.items())
     database.executemany("INSERT OR IGNORE INTO made_by VALUES (?, ?, ?)", rows)
 
 
 def made_by(database: sqlite3.Connection, recording: int) -> dict[str, list[str]]:
     rows = database.execute(
-        "SELECT part, json_group_array(model) FROM (SELECT * FROM made_by "
-        "UNION ALL SELECT recording, 'names', model FROM tagged "
-        "UNION ALL SELECT recording, 'frames', model FROM surveyed "
+        "SELECT job, json_group_array(model) FROM (SELECT * FROM made_by "
+        "UNION ALL SELECT recording, 'tagger', model FROM tagged "
+        "UNION ALL SELECT recording, 'incidents', model FROM surveyed "
         "UNION ALL SELECT ?1, key, value FROM settings WHERE key = 'vectors'"
-        ") WHERE recording = ?1 GROUP BY part",
+        ") WHERE recording = ?1 GROUP BY job",
         [recording],
     )
-    return {part: json.loads(models) for part, models in rows}
+    return {job: json.loads(models) for job, models in rows}

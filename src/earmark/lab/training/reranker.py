@@ -14,7 +14,7 @@ from earmark.models import store
 from earmark.models.catalogue import RERANKER
 from earmark.models.graphs import ranker, text_encoder
 from earmark.models.graphs.weights import Checkpoint
-from earmark.search.cross_encoder import MOST_TOKENS, as_heard
+from earmark.search.cross_encoder import MOST_TOKENS, spelled_alike
 from earmark.teaching.loop import fit, in_batches, save_adapter
 
 RANK, BATCH, RATE = 16, 8, 1e-3
@@ -35,7 +35,7 @@ def train(contests: Sequence[Sequence[Example]], work: Path, path: Path, credit:
     )
 
     def contest_loss(contest: Sequence[Example]) -> Tensor:
-        pairs = [tokenizer.encode(*as_heard(e.question, e.text)) for e in contest]
+        pairs = [tokenizer.encode(*spelled_alike(e.question, e.text)) for e in contest]
         states = encoder([encoder.embed(np.array(p.ids), np.array(p.type_ids)) for p in pairs])
         firsts = states[np.cumsum([0, *map(len, pairs[:-1])])]
         odds = functional.linear(functional.linear(firsts, *pool).tanh(), *score).ravel()
