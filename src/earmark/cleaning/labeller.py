@@ -1,6 +1,5 @@
 """The trained network, which says how likely each word is to be a filler or a repair."""
 
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -9,12 +8,12 @@ import numpy as np
 from earmark.cleaning.features import FILLER, KEEP, inputs
 from earmark.core.arrays import Floats
 from earmark.core.errors import ModelError
-from earmark.core.files import user_path
-from earmark.core.sample import DATA
-from earmark.models.runtime import once
+from earmark.models.catalogue import CLEANER
+from earmark.models.runtime import loaded
 from earmark.models.sessions import Session
+from earmark.models.store import shipped
 
-VARIABLE = "EARMARK_CLEANER"
+VARIABLE = CLEANER.variable
 # Long speech is labelled so many words at a time, with some more in view on either side.
 WINDOW, MARGIN = 80, 20
 # The share of talk that is cut, and how many words of evidence that figure is worth.
@@ -55,13 +54,8 @@ def _for_this_speaker(chances: Floats) -> Floats:
     return chances
 
 
-def location() -> Path:
-    chosen = os.environ.get(VARIABLE)
-    return user_path(chosen) if chosen else DATA / "cleaner.onnx"
-
-
-_load = once(Labeller)
+_load = loaded(Labeller)
 
 
 def load() -> Labeller:
-    return _load(location())
+    return _load(shipped(CLEANER))

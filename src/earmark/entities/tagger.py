@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from earmark.core.arrays import Floats
 from earmark.core.words import UNSPACED
 from earmark.models.catalogue import TAGGER, Model
-from earmark.models.runtime import once
+from earmark.models.runtime import loaded
 from earmark.models.sessions import Session
 from earmark.models.store import prepare
 from earmark.models.tokens import Splitter
@@ -76,7 +76,7 @@ class Tagger:
         ]
 
 
-_load = once(Tagger)
+_load = loaded(Tagger)
 
 
 def load(model: Model = TAGGER) -> Tagger:

@@ -22,7 +22,7 @@ from earmark.core.words import HAN
 from earmark.lab.training.cleaner_network import VECTOR, Design, Network
 from earmark.lab.training.disfluencies import Speech, Stumbler, is_chinese, restyled
 from earmark.models import store
-from earmark.models.catalogue import VECTORS
+from earmark.models.catalogue import CLEANER, VECTORS
 from earmark.models.graphs import text_encoder
 from earmark.models.graphs.weights import Checkpoint
 from earmark.teaching.loop import FLOAT, fit, in_batches
@@ -99,7 +99,7 @@ def _current(texts: Fluent) -> tuple[Network, list[str]]:
     entries = list(dict.fromkeys([*labeller.load().vocabulary, *common_entries(texts)]))
     state = {
         tensor.name.removesuffix(".half"): torch.tensor(numpy_helper.to_array(tensor)).float()
-        for tensor in onnx.load(labeller.location()).graph.initializer
+        for tensor in onnx.load(store.shipped(CLEANER)).graph.initializer
     }
     table = state["table"]
     state["table"] = torch.cat([table, SPREAD * torch.randn(len(entries) - len(table), VECTOR)])
