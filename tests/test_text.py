@@ -7,10 +7,13 @@ import pytest
 
 from earmark import Segment, Transcript
 from earmark.models.languages import known_code, language_code
+from earmark.places.matching import misheard
 from earmark.text.excerpt import Excerpt
+from earmark.text.matcher import nearest
 from earmark.text.numbers import spoken
 from earmark.text.sentences import split_at, transcript_sentences
 from earmark.text.soundalikes import sounds_like
+from earmark.text.stems import differs_by_case, share_a_stem
 from earmark.text.terms import terms
 
 
@@ -86,3 +89,28 @@ def test_ways_to_write_a_language(code, names):
 @pytest.mark.parametrize("text", ["", "final", "may", "Ben", "French Creole", "lg", "2024", "a b"])
 def test_other_words_in_a_files_name_are_no_language(text):
     assert known_code(text) is None
+
+
+def test_the_nearest_entry_is_chosen_by_sound_and_not_by_letters():
+    entries = ["kazulo", "casulo", "nairobi"]
+    apart = nearest("kasulo", entries)
+    assert list(apart) == entries[:2] and apart["casulo"] < apart["kazulo"]
+    assert nearest("mombasa", entries) == {}
+
+
+@pytest.mark.parametrize("heard", ["Californians", "Kalifornia", "of California"])
+def test_a_place_is_found_misheard_or_within_a_longer_word(heard):
+    assert list(misheard(heard, ["calabria", "california", "caledonia"])) == ["california"]
+
+
+@pytest.mark.parametrize(
+    ("word", "base", "is_a_case", "shares"),
+    [
+        ("москве", "москва", True, True),
+        ("toshkentning", "toshkent", True, False),
+        ("flooding", "floods", False, True),
+        ("cart", "care", False, False),
+    ],
+)
+def test_forms_of_a_word(word, base, is_a_case, shares):
+    assert (differs_by_case(word, base), share_a_stem(word, base)) == (is_a_case, shares)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from earmark.text.soundalikes import Sounds, soundalikes
+from earmark.text.matcher import Sounds
+from earmark.text.soundalikes import soundalikes
 from earmark.text.terms import FUNCTION_WORDS, terms
 
 # "It" comes last, because it may stand for nothing: "How long did it take him?"

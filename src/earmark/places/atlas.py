@@ -18,9 +18,9 @@ from earmark.core import progress
 from earmark.core.files import replacing
 from earmark.core.sample import DATA
 from earmark.core.words import HAN
-from earmark.models.runtime import once
+from earmark.models.runtime import loaded
 from earmark.models.store import home
-from earmark.text.features import romanised
+from earmark.text.sounds import romanised
 from earmark.text.terms import terms
 
 REGIONS = DATA / "regions.json.gz"
@@ -202,7 +202,7 @@ def _build(path: Path) -> None:
         )
 
 
-@once
+@loaded
 def _open(path: Path) -> Atlas:
     if not path.exists():
         with progress.task("Indexing the world's places, once"):

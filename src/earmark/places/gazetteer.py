@@ -14,7 +14,8 @@ from earmark.places.atlas import WELL_KNOWN, Place, key_of
 from earmark.places.matching import Matches
 from earmark.places.villages import Village
 from earmark.text.everyday import is_everyday
-from earmark.text.features import romanised
+from earmark.text.sounds import romanised
+from earmark.text.stems import WITH_CASES, differs_by_case
 from earmark.translation.glosses import glosses
 
 # A place is chosen when it has this share of the weight of all that the mention may mean.
@@ -144,7 +145,7 @@ class Gazetteer:
         return [
             village
             for own, villages in self._villages.items()
-            if own[:2] == key[:2] and matching.inflects(key, own, language)
+            if language in WITH_CASES and own[:2] == key[:2] and differs_by_case(key, own)
             for village in villages
         ]
 

@@ -4,26 +4,25 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from rapidfuzz import process
-from rapidfuzz.distance import Levenshtein, Prefix
-
 from earmark.places.atlas import WELL_KNOWN, Atlas, Entry, Place, key_of
-from earmark.text.features import romanised
-from earmark.text.sounds import respelled, sounds
+from earmark.text.matcher import nearest
+from earmark.text.sounds import romanised, sounds
+from earmark.text.stems import (
+    SHORTEST_CASE_STEM,
+    WITH_CASES,
+    case_stem,
+    differs_by_case,
+    stems_within,
+)
 
 # How far each kind of match is trusted, against a place's main name as it is spelled.
 OTHER_NAME, OTHER_SCRIPT, INFLECTED, SAME_SOUND, NEAR = 0.2, 0.02, 0.15, 0.01, 0.001
 # "Kandy district" is about Kandy, but Butte County is nowhere near Butte.
 WRONG_KIND = 0.002
-# Turkish is not among these, as it sets a name's endings off with an apostrophe.
-INFLECTING = frozenset("az be bg bs cs et fi hr hu kk lt lv mk pl ru sk sl sr uk uz".split())
-# In Latin letters: what a name may lose from its end, and what it may gain.
-_LOST = re.compile("[aeoyi]?|[iy]?[aeiu]|a[iy]a|o[iy]?e|[iyo][iy]|[aiu]s")
-_GAINED = re.compile(
-    "[iy]?[aeiouy]|[aeoiuy][iy][iyue]?|u[iy]u|[iy]?[aeoiuy](mi?|k?h|ch|v)|[oe](go|vi)"
-    "|n|ss?[at]?|st[a]?|ll?[aet]?|b[aeo][nl]|[dgq][ae]n?|ning|[oy]?je"
-)
-MOST_ENDING, SHORTEST_STEM, SHORTEST_MISHEARD = 4, 3, 5
+SHORTEST_MISHEARD = 5
+# How far apart a misheard name may sound, and how far if its rough sound is the same.
+# benchmarks/misheard_places.py shows what other values do.
+MOST_APART, MOST_APART_IF_SAME = 0.19, 0.24
 _GENERIC = {
     kind: re.compile(rf"^(?:{words})(?: of| de| du)? | (?:{words})$")
     for kind, words in {
@@ -84,31 +83,12 @@ def _spelled(atlas: Atlas, key: str, language: str | None) -> Iterator[tuple[Pla
         # Many short names in other scripts share their letters by chance.
         if is_same or len(entry.latin) >= SHORTEST_MISHEARD:
             yield entry.place, _worth(entry) * (1 if is_same else OTHER_SCRIPT)
-    if language in INFLECTING and len(key) > SHORTEST_STEM:
-        pattern = " ".join(f"{_stem(word)}*" for word in key.split())
-        start = _stem(key.split()[0])
-        condition = "key BETWEEN ? AND ? AND key GLOB ?"
-        for entry in atlas.entries(condition, start, f"{start}\U0010ffff", pattern):
-            if _is_inflected(key, entry.key):
+    if language in WITH_CASES and len(key) > SHORTEST_CASE_STEM:
+        stems = [case_stem(word) for word in key.split()]
+        condition = "key BETWEEN ?1 AND ?1 || char(0x10ffff) AND key GLOB ?2"
+        for entry in atlas.entries(condition, stems[0], "* ".join(stems) + "*"):
+            if differs_by_case(key, entry.key):
                 yield entry.place, _worth(entry) * INFLECTED
-
-
-def _stem(word: str) -> str:
-    return word[: max(len(word) - MOST_ENDING, SHORTEST_STEM)]
-
-
-def _is_inflected(said: str, name: str) -> bool:
-    """Whether the two differ, and only by case endings."""
-
-    def fits(word: str, own: str) -> bool:
-        longest = Prefix.similarity(word, own)
-        return word == own or any(
-            _LOST.fullmatch(romanised(own[stem:])) and _GAINED.fullmatch(romanised(word[stem:]))
-            for stem in range(max(longest - 1, SHORTEST_STEM), longest + 1)
-        )
-
-    words, owns = said.split(), name.split()
-    return said != name and len(words) == len(owns) and all(map(fits, words, owns))
 
 
 def misheard(key: str, spellings: Sequence[str]) -> dict[str, float]:
@@ -116,15 +96,13 @@ def misheard(key: str, spellings: Sequence[str]) -> dict[str, float]:
     latin = romanised(key)
     if len(latin) < SHORTEST_MISHEARD:
         return {}
-    close = process.extract(
-        latin, spellings, scorer=Levenshtein.distance, score_cutoff=len(latin) // 3, limit=50
-    )
-    found = {}
-    for name, distance, _ in close:
-        apart = min(distance, Levenshtein.distance(respelled(name), respelled(latin)))
-        if sounds([name]) == sounds([latin]) and apart <= len(latin) / 5:
+    found, sound = {}, sounds([latin])
+    # As in "Californians", a whole name with a little more is that name, however it sounds.
+    stems = set(stems_within(latin, len(latin) - len(latin) // 6))
+    for name, apart in nearest(latin, spellings).items():
+        if apart <= MOST_APART_IF_SAME and sounds([name]) == sound:
             found[name] = SAME_SOUND
-        elif apart <= max(len(latin), len(name)) / 6:
+        elif apart <= MOST_APART or name in stems:
             found[name] = NEAR
     return found
 
@@ -139,7 +117,3 @@ def near_matches(atlas: Atlas, mention: str, countries: Iterable[str]) -> Matche
                 if place.country == country or place.size >= WELL_KNOWN:
                     found[place] = max(found[place], fit * (1 if entry.is_main else OTHER_NAME))
     return found
-
-
-def inflects(said: str, name: str, language: str | None) -> bool:
-    return language in INFLECTING and _is_inflected(said, name)

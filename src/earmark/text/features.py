@@ -4,11 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from anyascii import anyascii
-
 from earmark.core.words import UNSPACED
 from earmark.text.numbers import spoken
-from earmark.text.sounds import sounds
+from earmark.text.sounds import romanised, sounds
 from earmark.text.terms import FUNCTION_WORDS, terms
 
 # Never part of a term, so they keep the kinds of feature apart in one index.
@@ -33,10 +31,6 @@ def _letters(said: list[str]) -> Iterator[str]:
                 yield f"{_MARK}{romanised(term)}{_MARK}{romanised(following)}"
         elif term not in FUNCTION_WORDS:
             yield from (_MARK + g for g in grams(f"{_EDGE}{romanised(term)}{_EDGE}", LETTER_GRAM))
-
-
-def romanised(term: str) -> str:
-    return "".join(filter(str.isalnum, anyascii(term).lower()))
 
 
 def features(text: str) -> dict[str, list[str]]:

@@ -36,6 +36,10 @@ _ALIKE = str.maketrans("bdgvzjTmeiouy", "ptkfsCfnaaaaa")
 _REPEATS = re.compile(r"(.)\1+")
 
 
+def romanised(term: str) -> str:
+    return "".join(filter(str.isalnum, anyascii(term).lower()))
+
+
 def respelled(term: str) -> str:
     """The term in Latin letters that each stand for one sound."""
     spelling = anyascii(term).lower()

@@ -7,8 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from anyascii import anyascii
-from rapidfuzz import process
-from rapidfuzz.distance import Levenshtein
 
 from earmark.core.errors import InputError
 from earmark.core.files import read_text, refuse_document
@@ -17,6 +15,8 @@ from earmark.formats.name_lists import Name
 from earmark.formats.tables import table_rows
 from earmark.recognition.taught.alphabet import plain
 from earmark.text.everyday import is_everyday
+from earmark.text.matcher import spelled_like
+from earmark.text.stems import stems_within
 from earmark.text.terms import FUNCTION_WORDS
 
 LONGEST_PHRASE, ROUNDS, LEAST_SHARE, LEAD = 6, 8, 0.2, 1.2
@@ -121,15 +121,11 @@ class Glossary:
         """An entry, and how many letters speak for it."""
         if said in self._english:
             return said, len(said)
-        cutoff = int(len(said) * MISHEARD)
-        near = process.extractOne(
-            said, self._keys, scorer=Levenshtein.distance, score_cutoff=cutoff
-        )
-        if near:
-            return near[0], len(near[0]) - 2 * near[1]
+        # By its letters alone: the matcher's phonemes are English, which this language is not.
+        for key, edits in spelled_like(said, self._keys, MISHEARD).items():
+            return key, len(key) - 2 * edits
         # Many languages put affixes on their words. On "have", one may mean "not".
-        sizes = range(len(said) - 1, SHORTEST_STEM - 1, -1) if is_one_word else ()
-        for stem in (said[at : at + size] for size in sizes for at in range(len(said) - size + 1)):
+        for stem in stems_within(said, SHORTEST_STEM) if is_one_word else ():
             if stem in self._english and FUNCTION_WORDS.isdisjoint(self._english[stem].split()):
                 return stem, len(stem) - 1
         return None

@@ -13,6 +13,7 @@ from earmark.recognition.decoding.beam import END, Scored
 from earmark.recognition.decoding.biasing import Tokens
 from earmark.text.everyday import is_everyday, sounds_everyday
 from earmark.text.phonemes import listed
+from earmark.text.stems import MOST_ENDING, SHORTEST_STEM, stem
 from earmark.text.terms import fold, terms
 
 # In nats, for a list of a hundred. The longer a name, the less a recogniser expected it.
@@ -24,7 +25,7 @@ PER_LOG_SIZE, LESS_FOR_A_PART, SHORTEST_PART = 1.0, 2.0, 4
 # The recogniser already expects a word of the dictionary, and cannot hear if "coal" is Cole.
 LESS_IF_KNOWN, LESS_IF_EVERYDAY = 2.0, 4.0
 # A name with an ending earns nearly as much, or the list would cut the ending off.
-LESS_FOR_AN_ENDING, MOST_ENDING, SHORTEST_STEM = 3.0, 3, 4
+LESS_FOR_AN_ENDING = 3.0
 _BREAKS = re.compile(r"[\s!-/:-@\[-`{-~‘-‟«»…–—¿¡、。，！？：；·・]+")
 _TIGHT_SPACE = re.compile(f"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])")
 
@@ -57,11 +58,6 @@ def _worth(text: str) -> float:
     is_known = all(map(listed, terms(text)))
     less = LESS_IF_KNOWN * is_known + LESS_IF_EVERYDAY * sounds_everyday(text)
     return REWARD + PER_LETTER * letters - less
-
-
-def stem(name: str) -> str:
-    """What stays the same in a name's cases."""
-    return re.sub("[aoаоя]$", "", name)
 
 
 def parts(name: Name) -> Iterator[str]:

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from earmark.formats.name_lists import Name
-from earmark.recognition.decoding.name_bias import MOST_ENDING, log_size, parts, stem
+from earmark.recognition.decoding.name_bias import log_size, parts
 from earmark.text.everyday import is_everyday
+from earmark.text.matcher import Sounds
 from earmark.text.phonemes import listed
-from earmark.text.soundalikes import Sounds
+from earmark.text.stems import may_be_inflected
 from earmark.text.terms import terms
 
 MOST_WORDS, SURE = 4, 0.99
@@ -65,8 +66,9 @@ class NearMisses:
             odds += self._unknown * (language == "en" and not all(map(listed, said)))
             odds += PER_PHONEME * (min(sizes[at, best], MOST_PHONEMES) - USUAL_PHONEMES)
             is_likely = odds > 0 and not suspects.isdisjoint(range(first, last))
-            if is_likely and not _is_inflected(texts[at], self._written[best], language):
-                found[first] = last, self._written[best]
+            name = self._written[best]
+            if is_likely and not may_be_inflected(" ".join(said), " ".join(terms(name)), language):
+                found[first] = last, name
         return found
 
 
@@ -88,10 +90,3 @@ def _suspicion(tokens: Sequence[Token], first: int, last: int) -> float:
     doubt = 1 - min(token.confidence for token in tokens[first:last])
     is_capital = any(token.text[:1].isupper() for token in tokens[max(first, 1) : last])
     return DOUBT * doubt + CAPITAL * is_capital
-
-
-def _is_inflected(heard: str, name: str, language: str | None) -> bool:
-    heard, name = (" ".join(terms(text)) for text in (heard, name))
-    if language in ("en", "ja", "zh"):
-        return heard in (name, f"{name}s") or name == f"{heard}s"
-    return heard.startswith(stem(name)) and len(heard) - len(stem(name)) <= MOST_ENDING

@@ -5,21 +5,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from rapidfuzz.distance import Levenshtein
-
 from earmark.core.transcript import Segment, Word
 from earmark.formats.name_lists import Name
 from earmark.models.languages import is_taught
 from earmark.recognition.decoding.name_bias import parts
 from earmark.recognition.names.near_misses import NearMisses, Token
 from earmark.text.everyday import is_everyday
-from earmark.text.phonemes import phonemes
+from earmark.text.matcher import Sounds, pronounced
 from earmark.text.sounds import sounds
 from earmark.text.terms import terms
 
 # Punctuation, the word, and then punctuation or a possessive ending.
 _WORD = re.compile(r"(\W*(?:(?:[ld]|qu)['’])?)(.*?)((?:['’]s)?[^\w\u0300-\u0dff]*)", re.S)
 MOST_SOUND_WORDS = 4
+# How far a word with a capital may be from the sound that the list gives.
+MOST_APART = 0.35
 
 
 class Speller:
@@ -33,13 +33,12 @@ class Speller:
         pairs += [(name.written, name.written) for name in names]
         self._written = {tuple(terms(said)): written for said, written in reversed(pairs)}
         self._written |= {tuple(terms(n.written)): n.written for n in reversed(names)}
-        self._by_sound: dict[str, list[tuple[str, str]]] = {}
+        self._by_sound: dict[str, dict[str, str]] = {}
         for written, sound in names:
             if sound:
                 said = terms(sound)
                 self._written[tuple(said)] = written
-                entry = "".join(map(phonemes, said)), written
-                self._by_sound.setdefault(sounds(said), []).append(entry)
+                self._by_sound.setdefault(sounds(said), {}).setdefault(sound, written)
         self._near_misses = NearMisses(names)
         self._longest = max(MOST_SOUND_WORDS, *map(len, self._written))
 
@@ -90,11 +89,12 @@ class Speller:
 
     def _sounding(self, said: tuple[str, ...], heard: str) -> str | None:
         """Recognisers spell a sound in many ways, but an ordinary word has to match it exactly."""
-        alike = self._by_sound.get(sounds(list(said)), ())
-        sound, slack = "".join(map(phonemes, said)), 0 if heard.islower() else 1 + (len(heard) > 5)
-        return next(
-            (name for own, name in alike if Levenshtein.distance(own, sound) <= slack), None
-        )
+        if not (alike := self._by_sound.get(sounds(list(said)))):
+            return None
+        if heard.islower():
+            return next((alike[own] for own in alike if pronounced(own) == pronounced(heard)), None)
+        (apart,) = Sounds([heard]).apart(Sounds(list(alike)))
+        return list(alike.values())[apart.argmin()] if apart.min() <= MOST_APART else None
 
 
 def _is_everyday_word(heard: str, name: str, language: str | None) -> bool:
