@@ -9,14 +9,15 @@ import time
 from pathlib import Path
 
 from earmark import SAMPLE, transcribe
-from earmark.pipeline.stages import transcribe_all
+from earmark.lab.data.recognised import transcripts_of
+from earmark.pipeline.stages import Options
 from earmark.teaching.manifests import join_clips, read_manifest
 
 
 def speed(paths, **settings):
     transcribe(SAMPLE, **settings)
     began = time.perf_counter()
-    seconds = sum(transcript.duration for transcript in transcribe_all(paths, **settings))
+    seconds = sum(transcript.duration for transcript in transcripts_of(paths, Options(**settings)))
     print(f"{settings}: {seconds / (time.perf_counter() - began):.1f} times real time", flush=True)
 
 

@@ -10,12 +10,14 @@ from pathlib import Path
 from peers import faster_whisper
 from rapidfuzz.distance import Levenshtein
 
+from earmark import transcribe
 from earmark.entities import tagger
+from earmark.lab.data.recognised import transcripts_of
 from earmark.lab.data.squad import read_squad
 from earmark.lab.evaluation.asr import normaliser
 from earmark.lab.evaluation.qa import each
 from earmark.models.runtime import in_parallel
-from earmark.pipeline import stages
+from earmark.pipeline.stages import Options
 from earmark.recognition.decoding.biasing import Biasing
 from earmark.recognition.networks import parakeet
 from earmark.teaching.manifests import as_clip, read_manifest
@@ -79,9 +81,8 @@ def accuracy(options):
         biasing = Biasing(encodings={})
 
         def ours(clip, names, biasing=biasing):
-            (heard,) = stages.transcribe_all(
-                [clip.audio], language=clip.language, names=names, biasing=biasing
-            )
+            settings = Options(language=clip.language, names=names, biasing=biasing)
+            (heard,) = transcripts_of([clip.audio], settings)
             return heard.text
 
         runs = {"no list": [[]] * len(clips), "its list": lists}
@@ -109,11 +110,11 @@ def false_names(options):
         clips = read_manifest(path)
         names = absent_names(options.absent, clips, 2000)
         wanted = {term for name in names for term in terms(name)}
-        stages.transcribe(clips[0].audio)
+        transcribe(clips[0].audio)
         counts = []
         for given in ([], names):
             began = time.perf_counter()
-            heard = list(stages.transcribe_all([clip.audio for clip in clips], names=given))
+            heard = list(transcripts_of([clip.audio for clip in clips], Options(names=given)))
             counts.append(Counter(term for t in heard for term in terms(t.text) if term in wanted))
             hours, seconds = sum(t.duration for t in heard) / 3600, time.perf_counter() - began
             words = sum(len(transcript.words) for transcript in heard)

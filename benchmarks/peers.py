@@ -7,11 +7,10 @@ import os
 
 
 def earmark(_peers, language, whisper=None):
-    import earmark
+    from earmark import Engine
 
-    if whisper:
-        os.environ["EARMARK_WHISPER_MODEL"] = whisper
-    return lambda path: earmark.transcribe(path, language=language).text
+    engine = Engine(models={"whisper": whisper} if whisper else {})
+    return lambda path: engine.transcribe(path, language=language).text
 
 
 def onnx_asr(peers, _language, use_vad=True):

@@ -19,9 +19,9 @@ from earmark.archive.speakers import suggested
 from earmark.audio.clips import write_samples
 from earmark.audio.decode import Audio
 from earmark.core.sample import SAMPLE_RATE
-from earmark.pipeline.stages import transcribe_all
+from earmark.lab.data.recognised import transcripts_of
+from earmark.pipeline.stages import Input, Options, process
 from earmark.speakers import clustering
-from earmark.speakers.diarisation import label
 from earmark.speakers.voice_encoder import unit
 
 CONVERSATIONS, TURNS_EACH, SNR = 28, 3, 20
@@ -71,9 +71,16 @@ def splice(speech, work, seed):
 
 def transcripts(paths, work):
     unheard = [path for path in paths if not (work / f"{path.stem}.json").exists()]
-    for path, transcript in zip(unheard, transcribe_all(unheard, language="en"), strict=True):
+    for path, transcript in zip(
+        unheard, transcripts_of(unheard, Options(language="en")), strict=True
+    ):
         (work / f"{path.stem}.json").write_text(render(transcript, "json"))
     return [read_transcript(work / f"{path.stem}.json") for path in paths]
+
+
+def label(path, transcript):
+    (result,) = process([Input(path, transcript)], Options(speakers=True))
+    return result.checked(), result.voices
 
 
 def score(transcript, turns):
@@ -96,9 +103,9 @@ def measure(name, entries, work):
     heard = transcripts([entry["audio"] for entry in entries], work)
     for entry, transcript in zip(entries, heard, strict=True):
         turns = [{"speaker": "only"} | turn for turn in entry["segments"]]
-        labelled = label(entry["audio"], transcript)
-        wrong, words = np.add((wrong, words), score(labelled.transcript, turns))
-        right += len(labelled.voices) == len({turn["speaker"] for turn in turns})
+        labelled, voices = label(entry["audio"], transcript)
+        wrong, words = np.add((wrong, words), score(labelled, turns))
+        right += len(voices) == len({turn["speaker"] for turn in turns})
     print(
         f"{name}: {wrong / words:.1%} of {words:.0f} words wrong;",
         f"count right in {right} of {len(entries)}",

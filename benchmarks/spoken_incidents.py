@@ -10,10 +10,11 @@ from pathlib import Path
 from earmark import find_incidents, read_transcript, render
 from earmark.audio.clips import write_samples
 from earmark.lab.data.incident_sets import read_sets
+from earmark.lab.data.recognised import transcripts_of
 from earmark.lab.data.voices import VOICES, Voice, with_noise
 from earmark.lab.evaluation.incidents import type_measures, type_scores
 from earmark.models.runtime import in_parallel
-from earmark.pipeline.stages import transcribe_all
+from earmark.pipeline.stages import Options
 
 TEXTS, SNR = 500, 10
 
@@ -35,7 +36,7 @@ def speak(number):
 
 clips = list(in_parallel(speak, chosen))
 unheard = [clip for clip in clips if not clip.with_suffix(".json").exists()]
-for clip, transcript in zip(unheard, transcribe_all(unheard), strict=True):
+for clip, transcript in zip(unheard, transcripts_of(unheard, Options()), strict=True):
     clip.with_suffix(".json").write_text(render(transcript, "json"), "utf-8")
 truth = [texts[number] for number in chosen]
 for name, sources in {

@@ -16,8 +16,9 @@ from itertools import accumulate
 from pathlib import Path
 
 from earmark.audio.decode import Audio
+from earmark.lab.data.recognised import transcripts_of
 from earmark.lab.evaluation.asr import count_errors, rates
-from earmark.pipeline.stages import transcribe_all
+from earmark.pipeline.stages import Options
 from earmark.recognition.taught.language import install, remove
 from earmark.teaching.knowledge import Knowledge
 from earmark.teaching.manifests import read_manifest
@@ -30,7 +31,7 @@ def seconds(clip):
 
 
 def error_rate(language):
-    heard = transcribe_all([clip.audio for clip in tests], language=language)
+    heard = transcripts_of([clip.audio for clip in tests], Options(language=language))
     return rates(count_errors(tests, (transcript.text for transcript in heard)))["cer"]
 
 

@@ -47,7 +47,8 @@ def main():
     options = parser.parse_args()
     # On some machines these pin NumPy to old kernels, which would slow only the peers.
     for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
-        os.environ.pop(variable, None)
+        if variable in os.environ:
+            parser.error(f"{variable} would make the comparison unfair. Unset it.")
     clips = [clip for manifest in options.manifests for clip in read_manifest(manifest)]
     by_length = sorted(clips, key=lambda clip: length(clip.audio))
     clips = by_length[: options.shortest] if options.shortest else clips

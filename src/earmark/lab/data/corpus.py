@@ -10,14 +10,15 @@ import numpy as np
 from earmark.audio.clips import write_samples
 from earmark.audio.decode import Audio
 from earmark.core import progress
-from earmark.core.errors import InputError
 from earmark.core.files import write_text
 from earmark.core.transcript import Transcript
 from earmark.formats.read import read_transcript
 from earmark.formats.write import render
+from earmark.lab.data.recognised import transcripts_of
 from earmark.lab.data.squad import Paragraph, Truth, write_squad
 from earmark.lab.data.voices import Voice, with_noise
 from earmark.models.runtime import in_parallel, once
+from earmark.pipeline.stages import Options
 from earmark.text.excerpt import Excerpt
 
 
@@ -82,14 +83,8 @@ def _recognise(name: str, paths: list[Path], truths: list[Transcript]) -> Iterat
     if name == "sphinx":
         from earmark.lab.data.sphinx import recognise
 
-        yield from recognise(paths, truths)
-        return
-    from earmark.pipeline.stages import transcribe_all
-
-    for result in transcribe_all(paths):
-        if isinstance(result, InputError):
-            raise result
-        yield result
+        return recognise(paths, truths)
+    return transcripts_of(paths, Options())
 
 
 def _timed(paragraph: Paragraph, said: Transcript, transcript: Path) -> Paragraph:

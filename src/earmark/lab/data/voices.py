@@ -20,6 +20,7 @@ from earmark.models.sessions import Session
 from earmark.models.store import home
 from earmark.text.sentences import sentences
 
+# Piper imports ONNX Runtime, which the import of Session has by now started with no telemetry.
 with needs("corpus"):
     from piper.patch_voice_with_alignment import add_alignment_output
     from piper.phonemize_espeak import EspeakPhonemizer

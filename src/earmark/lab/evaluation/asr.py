@@ -9,10 +9,10 @@ from typing import Any
 
 from rapidfuzz.distance import Levenshtein
 
-from earmark.core.errors import InputError
 from earmark.core.extras import needs
+from earmark.lab.data.recognised import transcripts_of
 from earmark.models.languages import known_code
-from earmark.pipeline.stages import transcribe_all
+from earmark.pipeline.stages import Options
 from earmark.teaching.manifests import Clip, join_clips, read_manifest
 from earmark.text.chinese import simplified
 
@@ -81,11 +81,7 @@ def evaluate(
 
 
 def _measure(clips: list[Clip], language: str | None) -> Counter[str]:
-    transcripts = []
-    for result in transcribe_all([clip.audio for clip in clips], language=language):
-        if isinstance(result, InputError):
-            raise result
-        transcripts.append(result)
+    transcripts = list(transcripts_of([clip.audio for clip in clips], Options(language=language)))
     counts = count_errors(clips, (transcript.text for transcript in transcripts))
     for segment in (segment for transcript in transcripts for segment in transcript.segments):
         kind = "understood" if segment.understood else "not understood"
