@@ -1,6 +1,9 @@
 import shutil
+import tempfile
 from dataclasses import replace
+from pathlib import Path
 
+import huggingface_hub.constants
 import numpy as np
 import pytest
 from helpers import write_audio
@@ -9,6 +12,43 @@ from serving import Served
 import earmark
 from earmark.cli.main import main
 from earmark.core.sample import sample_audio
+
+EMPTY_HOME = pytest.StashKey[Path]()
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "models: needs a downloaded model or the index of places")
+    config.addinivalue_line("markers", "slow: needs no model, but is left out with those that do")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("slow"):
+            item.add_marker("models")
+    # Unmarked tests go first, so that none can use a model which another test has loaded.
+    items.sort(key=lambda item: bool(item.get_closest_marker("models")))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """An unmarked test, its fixtures and its child processes find no model and cannot fetch one."""
+    if item.get_closest_marker("models"):
+        return (yield)
+    with tempfile.TemporaryDirectory() as home, pytest.MonkeyPatch.context() as patch:
+        item.stash[EMPTY_HOME] = Path(home)
+        patch.setenv("EARMARK_HOME", home)
+        patch.setenv("HF_HUB_OFFLINE", "1")
+        patch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+        return (yield)
+
+
+@pytest.fixture(autouse=True)
+def _only_marked_tests_ask_for_models(request):
+    """Catches a test that passes because a model was missing, where it expects another error."""
+    yield
+    if (home := request.node.stash.get(EMPTY_HOME, None)) and any(home.iterdir()):
+        pytest.fail("This test asked for a model. Mark it with @pytest.mark.models.")
 
 
 @pytest.fixture(autouse=True)

@@ -26,6 +26,7 @@ def names(recordings):
     return [recording.name for recording in recordings]
 
 
+@pytest.mark.models
 def test_a_transcript_comes_back_as_it_went_in(archive, transcript):
     (recording,) = archive.add(earmark.SAMPLE, speakers=False).recordings
     assert archive.transcript(recording) == transcript
@@ -36,6 +37,7 @@ def test_a_transcript_comes_back_as_it_went_in(archive, transcript):
     )
 
 
+@pytest.mark.models
 def test_copies_are_skipped_and_bad_files_named(archive, tmp_path, opening):
     folder = tmp_path / "in"
     write(folder / "a-broken.mp3", "not audio " * 20)
@@ -49,6 +51,7 @@ def test_copies_are_skipped_and_bad_files_named(archive, tmp_path, opening):
     assert archive.add(folder).recordings == []
 
 
+@pytest.mark.models
 def test_files_of_one_name_stay_apart(archive, tmp_path, samples):
     write_audio(tmp_path / "monday/ZOOM0001.WAV", samples[: 3 * RATE], container="wav")
     write_audio(tmp_path / "friday/ZOOM0001.WAV", samples[13 * RATE : 16 * RATE], container="wav")
@@ -58,6 +61,7 @@ def test_files_of_one_name_stay_apart(archive, tmp_path, samples):
     assert "people staying" in archive.transcript("friday/ZOOM0001.WAV").text
 
 
+@pytest.mark.models
 def test_subtitles_are_tied_to_their_audio(archive, tmp_path, opening):
     audio = write_audio(tmp_path / "in/talk.wav", opening)
     srt(tmp_path / "in/talk.en.srt", (0.5, 2.5, "Words that a person typed."))
@@ -66,6 +70,7 @@ def test_subtitles_are_tied_to_their_audio(archive, tmp_path, opening):
     assert archive.transcript(recording).text == "Words that a person typed."
 
 
+@pytest.mark.models
 def test_audio_that_arrives_later_joins_its_subtitles(archive, tmp_path, opening):
     archive.add(srt(tmp_path / "in/talk.srt", (0.5, 2.5, "Typed words.")))
     audio = write_audio(tmp_path / "in/talk.wav", opening)
@@ -73,6 +78,7 @@ def test_audio_that_arrives_later_joins_its_subtitles(archive, tmp_path, opening
     assert [recording.audio for recording in archive.recordings()] == [audio]
 
 
+@pytest.mark.models
 def test_typed_text_gets_its_times_from_the_audio(archive, tmp_path, samples):
     write_audio(tmp_path / "talk.wav", samples)
     archive.add(
@@ -83,12 +89,14 @@ def test_typed_text_gets_its_times_from_the_audio(archive, tmp_path, samples):
     assert (third.start, third.end) == pytest.approx((LINES[2]["start"], LINES[2]["end"]), abs=0.2)
 
 
+@pytest.mark.models
 def test_what_the_typist_left_out_is_kept(archive, tmp_path, samples):
     write_audio(tmp_path / "talk.wav", samples)
     archive.add(write(tmp_path / "talk.txt", " ".join(line["text"] for line in LINES[1:3])))
     assert word_errors(SCRIPT, archive.transcript("talk.wav").text) == 0
 
 
+@pytest.mark.models
 @pytest.mark.parametrize(("language", "expected"), [(None, "talk.srt"), ("en", "talk.en.srt")])
 def test_the_choice_among_subtitles(archive, tmp_path, opening, monkeypatch, language, expected):
     monkeypatch.chdir(tmp_path)
@@ -100,6 +108,7 @@ def test_the_choice_among_subtitles(archive, tmp_path, opening, monkeypatch, lan
     assert archive.transcript(recording).text == expected
 
 
+@pytest.mark.models
 def test_a_clip_is_never_cut_from_a_namesake(archive, tmp_path, opening):
     path = write_audio(tmp_path / "card/ZOOM0001.wav", opening)
     archive.add(path)
@@ -111,6 +120,7 @@ def test_a_clip_is_never_cut_from_a_namesake(archive, tmp_path, opening):
     assert archive.recording(1).audio == moved
 
 
+@pytest.mark.models
 @pytest.mark.parametrize(
     ("version", "listed"),
     [(1, []), *((n, [("Siobhan", "shiv awn"), ("张伟", None)]) for n in (2, 3, 4))],
@@ -139,6 +149,7 @@ def test_an_archive_of_each_format_opens_whole(tmp_path, version, listed):
     assert b"kafor" not in (tmp_path / "old" / database.FILE_NAME).read_bytes()
 
 
+@pytest.mark.models
 def test_notes_beside_a_recording_do_not_replace_its_words(archive, tmp_path, opening):
     write_audio(tmp_path / "in/talk.wav", opening)
     write(tmp_path / "in/talk.txt", "Recorded at the town hall. Ask for consent.")
@@ -147,6 +158,7 @@ def test_notes_beside_a_recording_do_not_replace_its_words(archive, tmp_path, op
     assert archive.add(tmp_path / "in").recordings == []
 
 
+@pytest.mark.models
 def test_moved_audio_is_found_again(archive, tmp_path, opening):
     old = write_audio(tmp_path / "old.wav", opening)
     archive.add(old)
@@ -154,6 +166,7 @@ def test_moved_audio_is_found_again(archive, tmp_path, opening):
     assert [recording.audio.name for recording in archive.recordings()] == ["new.wav"]
 
 
+@pytest.mark.models
 def test_an_interruption_keeps_finished_recordings_whole(archive, tmp_path, monkeypatch):
     paths = [write(tmp_path / f"{name}.txt", f"All about {name}.") for name in ("ferries", "trams")]
     insert = index.write
@@ -170,6 +183,7 @@ def test_an_interruption_keeps_finished_recordings_whole(archive, tmp_path, monk
     assert names(archive.add(paths).recordings) == ["trams.txt"]
 
 
+@pytest.mark.models
 def test_two_processes_add_each_file_once(tmp_path):
     for number in range(12):
         write(tmp_path / f"in/{number}.txt", f"This is note number {number}.")
@@ -179,6 +193,7 @@ def test_two_processes_add_each_file_once(tmp_path):
         assert len(archive.recordings()) == 12
 
 
+@pytest.mark.models
 def test_remove_erases_the_text_and_spares_the_file(archive, tmp_path):
     secret = write(tmp_path / "a.txt", "The informant is called Zyxwvut Qponmlk. " * 60)
     archive.add([secret, write(tmp_path / "b.txt", "The ferry leaves at noon.")])
@@ -210,11 +225,13 @@ def test_dates(name, tags, date):
     assert recording_date(name, tags) == (date and datetime.date.fromisoformat(date))
 
 
+@pytest.mark.models
 def test_a_date_from_a_real_tag(archive, tmp_path, opening):
     archive.add(write_audio(tmp_path / "a.flac", opening, "flac", tags={"DATE": "1999-12-31"}))
     assert archive.recording(1).date == datetime.date(1999, 12, 31)
 
 
+@pytest.mark.models
 def test_a_migration_runs_once_or_not_at_all(tmp_path, monkeypatch):
     with Archive(tmp_path) as archive:
         archive.add(write(tmp_path / "a.txt", "The ferry leaves at noon."))
@@ -241,6 +258,7 @@ def test_what_is_not_an_archive_is_left_alone(tmp_path):
         Archive(write(tmp_path / "file", "text"))
 
 
+@pytest.mark.models
 def test_vectors_of_two_models_are_never_mixed(archive, tmp_path, monkeypatch):
     archive.add(write(tmp_path / "a.txt", "The ferry leaves at noon."))
     monkeypatch.setenv("EARMARK_VECTORS_MODEL", "someone/else")
@@ -248,6 +266,7 @@ def test_vectors_of_two_models_are_never_mixed(archive, tmp_path, monkeypatch):
         archive.search("ferry")
 
 
+@pytest.mark.models
 def test_a_word_that_is_everywhere_is_still_found(archive, tmp_path, monkeypatch):
     monkeypatch.setattr(ranking, "MOST_POSTINGS", 2)
     monkeypatch.setattr(ranking, "MEANING", 0)
@@ -257,6 +276,7 @@ def test_a_word_that_is_everywhere_is_still_found(archive, tmp_path, monkeypatch
         assert {hit.text for hit in archive.search("zwolq") if hit.score > 0} == set(texts[:3])
 
 
+@pytest.mark.models
 @pytest.mark.models
 def test_models_run_outside_the_lock_and_are_recorded(archive, tmp_path, opening, monkeypatch):
     run, reads = Session.__call__, []
@@ -280,6 +300,7 @@ def test_models_run_outside_the_lock_and_are_recorded(archive, tmp_path, opening
     assert set(recorded) == {"vectors", "voices"}
 
 
+@pytest.mark.models
 @pytest.mark.models
 def test_a_search_starts_again_if_its_words_change_under_it(archive, tmp_path, monkeypatch):
     archive.add(write(tmp_path / "a.txt", "Good morning to you all. The ferry leaves at noon."))

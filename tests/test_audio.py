@@ -9,7 +9,7 @@ from earmark.audio.clips import KINDS, write_clip
 
 def lag(heard, original):
     """Seconds by which `heard` runs behind `original`."""
-    size = len(heard) + len(original)
+    size = 1 << (len(heard) + len(original)).bit_length()  # a power of two is much faster
     spectrum = np.fft.rfft(heard, size) * np.fft.rfft(original, size).conj()
     peak = int(np.fft.irfft(spectrum, size).argmax())
     return (peak if peak < len(heard) else peak - size) / RATE

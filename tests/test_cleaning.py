@@ -175,6 +175,7 @@ def test_text_files_and_standard_input(cli, tmp_path, monkeypatch):
     assert cli("clean")[1] == f"{MEANT}\n"
 
 
+@pytest.mark.models
 def test_subtitles_keep_their_times_and_the_archive_its_words(cli, tmp_path):
     cues = (1, 3, "Um, we went to the"), (3, 5, "the bridge."), (5, 6, "Uh."), (6, 8, "It fell.")
     path = srt(tmp_path / "a.srt", *cues)
@@ -200,6 +201,7 @@ def test_audio_is_cut_with_no_click(tmp_path):
     assert np.abs(np.diff(cut)).max() < 0.03
 
 
+@pytest.mark.models
 def test_a_recording_loses_its_correction(cli, tmp_path):
     said = "The engineer closed the bridge on Monday, sorry, on Tuesday, because it had cracked."
     path, out = write_audio(tmp_path / "a.wav", english(said)), tmp_path / "b.flac"
@@ -210,6 +212,7 @@ def test_a_recording_loses_its_correction(cli, tmp_path):
     assert cli("clean", path, "--audio-out", path)[0] == 1
 
 
+@pytest.mark.models
 def test_questions_are_cleaned_before_they_are_answered():
     text = "The flood started on Monday. It started in the old town."
     assert "old town" in earmark.answer("when did, no wait, where did it start", text).text
@@ -231,6 +234,7 @@ def test_labelled_text_in_each_form(tmp_path):
         read_labelled(write(tmp_path / "a.txt", "Fine.\n[the the] bridge"))
 
 
+@pytest.mark.slow
 def test_a_user_teaches_a_pet_word(cli, tmp_path, monkeypatch):
     things = "bridge road school mill river town market clinic".split()
     lines = (f"We saw the {a} {{innit}} near the {b}." for a in things for b in things)

@@ -21,12 +21,14 @@ DOCS = Path(__file__).parent.parent / "docs"
 
 
 @pytest.mark.models
+@pytest.mark.models
 def test_demo(cli):
     status, out, _ = cli("demo")
     assert status == 0
     assert "district engineer   river-road.wav 0:09." in out
 
 
+@pytest.mark.models
 @pytest.mark.models
 def test_from_adding_to_removing(cli, tmp_path):
     assert cli("add", earmark.SAMPLE, "--source", "field", "--date", "2024-03-05")[0] == 0
@@ -42,6 +44,7 @@ def test_from_adding_to_removing(cli, tmp_path):
     assert json.loads(cli("list", "--json")[1]) == []
 
 
+@pytest.mark.models
 @pytest.mark.models
 def test_transcribe_goes_past_a_bad_file_and_keeps_namesakes_apart(cli, tmp_path, samples):
     files = [write_audio(tmp_path / day / "a.wav", samples[: 3 * RATE]) for day in ("mon", "tue")]
@@ -177,6 +180,7 @@ def test_ctrl_c_gives_status_130(cli, monkeypatch):
 
 
 @pytest.mark.models
+@pytest.mark.models
 def test_output_goes_through_a_link(cli, tmp_path):
     cli("add", write(tmp_path / "a.txt", "The ferry leaves at noon."))
     (tmp_path / "link.txt").symlink_to(write(tmp_path / "real.txt", "old"))
@@ -185,12 +189,14 @@ def test_output_goes_through_a_link(cli, tmp_path):
 
 
 @pytest.mark.models
+@pytest.mark.models
 def test_transcripts_cannot_steer_the_terminal(cli, tmp_path):
     cli("add", write(tmp_path / "a.txt", "The ferry \x1b[2J leaves [bold]at noon."))
     out = cli("search", "ferry")[1]
     assert "\x1b" not in out and "[bold]" in out
 
 
+@pytest.mark.models
 @pytest.mark.models
 def test_eval_counts_errors(cli, tmp_path):
     entry = {"audio": str(earmark.SAMPLE), "text": SCRIPT.replace("old mill", "very old barn")}

@@ -17,6 +17,8 @@ from earmark import EarmarkError
 from earmark.pipeline import cluster as clustering
 from earmark.pipeline.tasks import Task
 
+pytestmark = pytest.mark.models
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:

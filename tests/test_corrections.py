@@ -17,6 +17,7 @@ def found(archive, phrase):
     return [hit.text for hit in archive.search(f'"{phrase}"')]
 
 
+@pytest.mark.models
 def test_a_correction_keeps_times_and_can_be_taken_back(archive, river):
     before = archive.transcript(river)
     old = before.segments[2]
@@ -34,6 +35,7 @@ def test_a_correction_keeps_times_and_can_be_taken_back(archive, river):
     assert (found(archive, "Okafor"), found(archive, "district engineer")) == ([], [old.text])
 
 
+@pytest.mark.models
 def test_after_corrections_every_phrase_is_found_as_in_a_fresh_archive(archive, tmp_path):
     lines = [f"Ferry number {n} leaves the harbour {'very ' * (n % 7)}early." for n in range(60)]
     archive.add([write(tmp_path / "a.txt", " ".join(lines)), DATA / "format-1.json"], language="en")
@@ -53,6 +55,7 @@ def test_after_corrections_every_phrase_is_found_as_in_a_fresh_archive(archive, 
     assert b"ppel" not in (archive.folder / "earmark.sqlite").read_bytes()
 
 
+@pytest.mark.models
 def test_typing_in_what_was_not_understood(archive):
     archive.add(DATA / "format-1.json")
     gap = [s.understood for s in archive.transcript(1).segments].index(False)
@@ -63,6 +66,7 @@ def test_typing_in_what_was_not_understood(archive):
     assert not archive.restore(1, gap).understood and archive.recording(1).not_understood == 4
 
 
+@pytest.mark.models
 def test_a_stale_or_impossible_correction_changes_nothing(archive, river):
     before = archive.transcript(river)
     for number, change in [
@@ -76,6 +80,7 @@ def test_a_stale_or_impossible_correction_changes_nothing(archive, river):
     assert archive.transcript(river) == before
 
 
+@pytest.mark.models
 def test_a_deleted_line_and_added_words(archive, river):
     archive.correct(river, 0, "")
     assert earmark.render(archive.transcript(river, translate=True), "srt").count("Tell me") == 0
@@ -86,12 +91,14 @@ def test_a_deleted_line_and_added_words(archive, river):
     assert (hit.start, hit.end) == (line.start, line.end)
 
 
+@pytest.mark.models
 def test_one_line_changes_its_speaker(archive, river):
     archive.correct(river, 4, speaker="Ana")
     assert archive.search("families", speaker="ana")[0].text.startswith("About")
     assert {frame.speaker for frame in archive.incidents()} >= {"Ana"}
 
 
+@pytest.mark.models
 def test_incidents_follow_corrections_and_keep_their_verdicts(archive, tmp_path, cli):
     archive.add(srt(tmp_path / "a.srt", (0, 5, NEWS)), region="Mozambique")
     (frame,) = archive.incidents()

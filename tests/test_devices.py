@@ -188,6 +188,7 @@ def test_parakeet_in_half_precision_encodes_alike(monkeypatch, tmp_path, exact_a
         assert 0 < error(half.encode(samples), exact.encode(samples)) < 0.01
 
 
+@pytest.mark.models
 @on_each_device
 def test_whisper_in_half_precision_hears_the_same(monkeypatch, tiny_whisper, exact_and_half):
     monkeypatch.setenv("EARMARK_WHISPER_MODEL", str(tiny_whisper))
@@ -204,6 +205,7 @@ def test_whisper_in_half_precision_hears_the_same(monkeypatch, tiny_whisper, exa
             assert [w.start for w in words] == pytest.approx([w.start for w in expected], abs=0.05)
 
 
+@pytest.mark.models
 @on_each_device
 def test_taught_languages_get_the_same_features(monkeypatch, tiny_whisper, exact_and_half):
     monkeypatch.setenv("EARMARK_EARS_MODEL", str(tiny_whisper))

@@ -40,12 +40,14 @@ def saved(tmp_path, name):
     return str(tmp_path / name)
 
 
+@pytest.mark.models
 @pytest.mark.parametrize("name", ["a.srt", "a.vtt"])
 def test_subtitles(exported, transcript, name):
     cues = pysubs2.load(exported(name))
     assert " ".join(cue.plaintext for cue in cues).split() == transcript.text.split()
 
 
+@pytest.mark.models
 def test_textgrid(exported, transcript, tmp_path):
     grid = textgrid.openTextgrid(exported("a.TextGrid"), False, reportingMode="error")
     words = sorted(tuple(e) for n in "12" for e in grid.getTier(f"Speaker {n} - words").entries)
@@ -55,6 +57,7 @@ def test_textgrid(exported, transcript, tmp_path):
     assert [entry.label for entry in grid.getTier("Bo - words").entries] == ["no", "length"]
 
 
+@pytest.mark.models
 def test_elan(exported, transcript, tmp_path):
     file = pympi.Eaf(exported("a.eaf", "-f", "ELAN"))
     first = transcript.segments[0]
@@ -69,6 +72,7 @@ def test_elan(exported, transcript, tmp_path):
     assert file.get_annotation_data_for_tier("English") == [(8000, 9000, "Welcome")]
 
 
+@pytest.mark.models
 def test_word(exported, transcript, tmp_path):
     title, first, *_ = docx.Document(exported("a.docx")).paragraphs
     assert (title.text, title.style.name) == ("river-road.wav", "Title")
@@ -85,6 +89,7 @@ def test_a_spreadsheet_gets_no_formula(tmp_path):
     assert (rows[0]["text"], rows[0]["end"], rows[-1]["translation"]) == (f"'{ODD}", "4", "Welcome")
 
 
+@pytest.mark.models
 def test_ctm(transcript):
     rows = [
         line.split(" ") for line in earmark.render(transcript, "ctm", name="a b.wav").splitlines()
@@ -94,6 +99,7 @@ def test_ctm(transcript):
     ]
 
 
+@pytest.mark.models
 def test_what_cannot_be_written(cli, river, tmp_path):
     assert "Add -o FILE" in cli("export", 1, "-f", "docx")[2]
     for name in ("a.ctm", "a.eaf", "a.TextGrid"):

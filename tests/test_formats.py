@@ -183,6 +183,7 @@ def test_bad_transcripts_name_the_cause(tmp_path, name, text, cause):
         read_transcript(write(tmp_path / name, text))
 
 
+@pytest.mark.models
 def test_json_keeps_everything(tmp_path, transcript):
     assert read_transcript(write(tmp_path / "a.json", render(transcript, "json"))) == transcript
 

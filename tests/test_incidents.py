@@ -39,6 +39,7 @@ def country(name, *others, language="en", **settings):
     return place and place.country
 
 
+@pytest.mark.models
 def test_each_type_goes_with_its_own_place():
     frames = find_incidents(NEWS)
     assert pairs(frames) == {(WATER, "Beira"), (TYPES[0], "Harare")}
@@ -47,6 +48,7 @@ def test_each_type_goes_with_its_own_place():
     assert water.evidence == "Thousands of families in Beira have had no drinking water for a week."
 
 
+@pytest.mark.models
 @pytest.mark.parametrize(
     "text",
     ["There is no shortage of water", "a flood of emails", "We had lunch in Paris.", "", "..."],
@@ -56,6 +58,7 @@ def test_no_incident(text):
     assert {frame.type for frame in find_incidents(text, min_confidence=0)} == set(TYPES)
 
 
+@pytest.mark.models
 def test_everyday_talk_around_a_sentence_lowers_it_but_hides_no_emergency():
     talk = "The buttons should be round. I like the blue one. Shall we look at the budget? " * 4
     assert find_incidents(f"{talk} I'm getting hungry. {talk}") == []
@@ -63,6 +66,7 @@ def test_everyday_talk_around_a_sentence_lowers_it_but_hides_no_emergency():
     assert RESCUE in {frame.type for frame in frames}
 
 
+@pytest.mark.models
 def test_with_no_threshold_every_place_is_in_a_frame():
     places = {
         frame.place for frame in find_incidents("We flew from Oslo to Lima.", min_confidence=0)
@@ -70,11 +74,13 @@ def test_with_no_threshold_every_place_is_in_a_frame():
     assert places >= {"Oslo", "Lima"}
 
 
+@pytest.mark.models
 def test_a_place_holds_for_the_next_sentence():
     frames = find_incidents("An earthquake has struck Izmir. Dozens are trapped under the rubble.")
     assert (RESCUE, "Izmir") in pairs(frames)
 
 
+@pytest.mark.models
 @pytest.mark.parametrize(
     "text",
     [
@@ -88,6 +94,7 @@ def test_other_languages_reach_the_same_coordinates(text):
     assert frame.coordinates == pytest.approx((34.53, 69.17), abs=0.05)
 
 
+@pytest.mark.models
 def test_namesakes_need_a_region_or_a_neighbour():
     assert country("Hyderabad") is None
     assert country("Hyderabad", "Sindh") == "PK"
@@ -97,6 +104,7 @@ def test_namesakes_need_a_region_or_a_neighbour():
     assert country("London", regions=["Kenya"]) == "GB"
 
 
+@pytest.mark.models
 def test_misheard_names_are_matched_and_unknown_ones_are_not():
     assert country("Mogadishoo") == "SO"
     assert country("Kelimane", regions=["MZ"]) == "MZ"
@@ -104,6 +112,7 @@ def test_misheard_names_are_matched_and_unknown_ones_are_not():
     assert country("Butte County") is None
 
 
+@pytest.mark.models
 @pytest.mark.parametrize(
     ("text", "located"),
     [
@@ -127,6 +136,7 @@ def test_what_mentions_are_taken_for(text, located):
     assert {frame.located_as for frame in find_incidents(text)} - {None} == located
 
 
+@pytest.mark.models
 @pytest.mark.parametrize(
     "text",
     [
@@ -139,6 +149,7 @@ def test_items_keep_their_own_places(text):
     assert pairs(find_incidents(text)) == {(WATER, "Beira"), (MEDICAL, "Juba")}
 
 
+@pytest.mark.models
 @pytest.mark.parametrize(
     ("text", "place"),
     [
@@ -155,11 +166,13 @@ def test_when_a_place_is_carried_over(text, place):
     assert {f.place for f in find_incidents(text) if f.type.startswith("Terror")} == {place}
 
 
+@pytest.mark.models
 def test_a_list_item_does_not_borrow_the_place_above():
     frames = find_incidents("- Beira: no water\n- Dondo: no food\n- Buzi: people trapped on roofs")
     assert {frame.type for frame in frames if frame.place == "Beira"} == {WATER}
 
 
+@pytest.mark.models
 def test_regions():
     assert region_named("ht") == region_named("Haïti")
     assert region_named("Punjab, India").country == "IN"
@@ -170,6 +183,7 @@ def test_regions():
     assert {"Chengdu", "成都"} <= {name.written for name in regional_names("Sichuan")}
 
 
+@pytest.mark.models
 def test_a_region_is_listened_for(tmp_path):
     path = write_audio(tmp_path / "a.wav", english("The clinic in Marsabit has no medicine."))
     assert "Marsabit" not in earmark.transcribe(path).text
@@ -203,6 +217,7 @@ def test_a_doubtful_table_is_refused(tmp_path, table, cause):
         as_villages(write(tmp_path / "v.csv", table))
 
 
+@pytest.mark.models
 @pytest.mark.parametrize("name", ["Ndedja", "ndedja", "Ndeja", "Paris"])
 def test_own_villages_come_first(name):
     places = [("Ndedja", -19.25, 34.5), ("Paris", -19.25, 34.5)]
@@ -210,6 +225,7 @@ def test_own_villages_come_first(name):
     assert [(frame.place, frame.coordinates) for frame in frames] == [(name, (-19.25, 34.5))]
 
 
+@pytest.mark.models
 def test_long_recordings_are_cut_into_stories():
     said = "There is no drinking water in Beira."
     transcript = Transcript(tuple(Segment.spread(said, at, at + 5) for at in range(0, 600, 6)))
@@ -217,12 +233,14 @@ def test_long_recordings_are_cut_into_stories():
     assert starts == [0, 120, 240, 360, 480]
 
 
+@pytest.mark.models
 def test_two_hearings_are_combined():
     one, other = "There is no drinking water in Beira.", "Doctors are treating cholera patients."
     frames = find_incidents([one, f"{other}\n\n{one}"])
     assert sorted(frame.type for frame in frames) == [MEDICAL, WATER]
 
 
+@pytest.mark.models
 def test_the_translation_is_read_too():
     said = Segment.spread("Abantu tebalina mazzi.", 0, 2)
     fields = said.text, 0, 2, "sw", None, said.words
@@ -237,6 +255,7 @@ def test_the_translation_is_read_too():
     assert surest[1] > surest[0] + 0.3
 
 
+@pytest.mark.models
 def test_an_archive_keeps_its_frames_until_the_recording_goes(archive, tmp_path, monkeypatch):
     path = srt(tmp_path / "2024-03-05.srt", (1, 4, "Hyderabad has no drinking water."))
     archive.add(path, region="Pakistan")
@@ -252,6 +271,7 @@ def test_an_archive_keeps_its_frames_until_the_recording_goes(archive, tmp_path,
     assert b"yderabad" not in (archive.folder / "earmark.sqlite").read_bytes()
 
 
+@pytest.mark.models
 def test_reports(cli, tmp_path):
     path = write(tmp_path / "=news.txt", NEWS)
     assert "Beira, MZ (-19.84, 34.84)" in cli("incidents", path)[1]
@@ -267,6 +287,7 @@ def test_reports(cli, tmp_path):
     assert path.read_text() == NEWS
 
 
+@pytest.mark.models
 def test_from_audio_with_both_recognisers(cli, tmp_path):
     path = write_audio(tmp_path / "a.wav", english("There is no drinking water in Nairobi."))
     (frame,) = json.loads(cli("incidents", path, "--both-recognisers", "--json")[1])
@@ -289,6 +310,7 @@ def test_the_measures():
     assert [score("Beira"), score("Beira", "Beira"), score("Beura")] == [1, 1, 0.64]
 
 
+@pytest.mark.models
 def test_training_and_scoring_on_your_own_text(cli, tmp_path, monkeypatch, request):
     rows = [
         {"text": "No water in Beira.", "types": ["water"], "places": [[12, 17]]},

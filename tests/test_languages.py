@@ -43,6 +43,7 @@ def test_ways_to_name_a_language(name):
     assert language_code(name) == "zh"
 
 
+@pytest.mark.models
 def test_a_recording_that_changes_language(folder, samples):
     turkish = speak(folder, TURKISH, "tr")
     parts = [
@@ -62,6 +63,7 @@ def test_a_recording_that_changes_language(folder, samples):
     assert all(a.end <= b.start for a, b in pairwise(heard.words))
 
 
+@pytest.mark.models
 @pytest.mark.parametrize("language", [None, "Amharic"])
 def test_an_unknown_language_is_marked_everywhere_and_never_indexed(
     folder, archive, caplog, language
@@ -102,6 +104,7 @@ def test_a_translation_does_not_come_back_as_speech(tmp_path, format):
     assert read_transcript(write(tmp_path / f"a.{format}", text)).text == GERMAN
 
 
+@pytest.mark.models
 def test_whispers_words_and_times_agree_with_parakeets(samples, transcript):
     model = whisper.load(TRANSLATOR)
     words = model.words(model.decode(model.encode(samples), "en"))
@@ -146,6 +149,7 @@ def test_mandarin_comes_out_in_one_script():
     assert "".join(in_script(mixed, wants_traditional("zh-TW"))) == "頭髮很長嗎？3.5"
 
 
+@pytest.mark.models
 def test_translation_sits_beside_its_segment(german):
     heard = earmark.transcribe(german, translate=True)
     for original, english in (("Dienstag", "tuesday"), ("Schule", "school"), ("Freitag", "friday")):
@@ -172,6 +176,7 @@ def test_bilingual_cues_fit_and_lose_nothing(original):
     )
 
 
+@pytest.mark.models
 def test_an_english_question_about_german_speech(archive, german):
     archive.add(german)
     best = archive.ask("Where do the families sleep?")[0]
@@ -199,6 +204,7 @@ def typed(folder):
         yield archive
 
 
+@pytest.mark.models
 @pytest.mark.parametrize(
     ("query", "code"),
     [
@@ -216,6 +222,7 @@ def test_search_in_every_script(typed, query, code):
     assert [hit.recording.language for hit in typed.search(f'"{query}"')] == [code]
 
 
+@pytest.mark.models
 @pytest.mark.parametrize(
     ("question", "sentence"),
     [
@@ -228,10 +235,12 @@ def test_foreign_text_answers_with_its_best_sentence(typed, question, sentence):
     assert typed.ask(question)[0].text == sentence
 
 
+@pytest.mark.models
 def test_foreign_text_abstains_too(typed):
     assert typed.ask("Who painted the Mona Lisa?") == []
 
 
+@pytest.mark.models
 def test_text_with_no_audio_cannot_be_translated(archive, tmp_path):
     archive.add(srt(tmp_path / "a.srt", (0, 5, GERMAN)))
     with pytest.raises(EarmarkError, match="only from its audio"):

@@ -94,6 +94,7 @@ def test_a_constant_offset_is_taken_out(tmp_path, speech):
     assert error(heard, speech / 10) < 0.05
 
 
+@pytest.mark.models
 @pytest.mark.parametrize(
     ("change", "codec", "rate"),
     [
@@ -111,6 +112,7 @@ def test_poor_sound_gives_the_same_words(tmp_path, speech, transcript, change, c
     assert re.findall(r"\w+", heard.text.lower()) == re.findall(r"\w+", said.text.lower())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["mp3", "aac", "ts", "ogg", "flac", "wav"])
 def test_joined_files_that_change_rate_and_channels(tmp_path, speech, caplog, kind):
     first, second = speech[: 13 * RATE], [speech[13 * RATE :]] * 2
@@ -301,6 +303,7 @@ def test_times_count_from_the_first_picture(tmp_path, speech, caplog, clock):
     assert not caplog.text
 
 
+@pytest.mark.models
 def test_a_speaker_on_each_channel_with_crosstalk(archive, tmp_path, speech):
     """The same words in the same voice, so only the channels can tell."""
     said = between(speech, 0, 4)
@@ -324,6 +327,7 @@ def test_a_folders_recordings_are_found_by_their_content(tmp_path, encoded):
     assert all(len(read_audio(path)) >= 28 * RATE for path in sounds)
 
 
+@pytest.mark.models
 def test_clean_hears_a_recording_that_is_named_as_text(cli, tmp_path, speech, transcript):
     path = write_audio(tmp_path / "a.txt", between(speech, 0, 4), container="wav")
     assert transcript.words[1].text in cli("clean", path, "--language", "en")[1]
@@ -334,6 +338,7 @@ def test_subtitles_named_as_audio_are_told_to_be_text(tmp_path):
         read_audio(srt(tmp_path / "a.mp3", (0, 1, "Hello.")))
 
 
+@pytest.mark.models
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
 @pytest.mark.parametrize(
     "stem", ["-a concat:b|c 100%d #?*", "two\nlines é", os.fsdecode(b"caf\xe9")]

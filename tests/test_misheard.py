@@ -33,6 +33,7 @@ def misheard(tmp_path_factory):
         yield archive
 
 
+@pytest.mark.models
 @pytest.mark.parametrize(
     ("query", "name", "heard"),
     [
@@ -47,11 +48,13 @@ def test_a_hit_says_what_it_matched_by_sound(misheard, query, name, heard):
     assert (best.recording.name, best.sounds_like) == (name, ((heard, query),))
 
 
+@pytest.mark.models
 def test_the_command_shows_the_match(misheard, cli):
     _, out, _ = cli("search", "Nikola Tesla", "--top", 1, "--archive", misheard.folder)
     assert '"nick cola tesla" sounds like "Nikola Tesla"' in out
 
 
+@pytest.mark.models
 @pytest.mark.parametrize(
     ("question", "expected"),
     [
@@ -97,6 +100,7 @@ PIECES = st.sampled_from(
 )
 
 
+@pytest.mark.models
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(st.lists(PIECES | st.text(max_size=6), min_size=1, max_size=12).map(" ".join))
 def test_tokens_point_at_the_original_characters_in_order(prompter, passage):
@@ -106,6 +110,7 @@ def test_tokens_point_at_the_original_characters_in_order(prompter, passage):
         assert offsets == sorted(offsets)
 
 
+@pytest.mark.models
 def test_hits_repeat_no_words(archive, tmp_path):
     text = " ".join(f"Sentence {n} is about the harbour and its boats." for n in range(17))
     archive.add(write(tmp_path / "long.txt", text))

@@ -81,6 +81,7 @@ def hub(tmp_path):
         server.files, server.starts, server.spoil = tiny_bert(), [], lambda data: data
         environment = os.environ | {
             "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
+            "HF_HUB_OFFLINE": "0",
             "EARMARK_HOME": str(tmp_path / "home"),
             "EARMARK_VECTORS_MODEL": "test/tiny",
         }
@@ -101,6 +102,7 @@ def finish(process):
     return process.returncode, errors
 
 
+@pytest.mark.slow
 def test_a_broken_download_resumes(hub):
     hub.spoil = lambda data: data[:3_000_000]
     status, errors = finish(hub.prepare())
@@ -116,6 +118,7 @@ def test_a_damaged_download_is_never_built(hub):
     assert hub.built() == []
 
 
+@pytest.mark.slow
 def test_two_processes_share_one_download(hub):
     assert [finish(process)[0] for process in [hub.prepare(), hub.prepare()]] == [0, 0]
     assert hub.starts == [0] and len(hub.built()) == 1

@@ -48,6 +48,7 @@ def test_a_table_with_no_column_of_names_needs_one_chosen(tmp_path):
     assert read_names(write(table, "First name,Last name\nMara,Okafor"), 2) == [Name("Okafor")]
 
 
+@pytest.mark.models
 def test_more_lists_add_to_an_archives_and_lose_nothing(cli, tmp_path):
     notes, first = (
         write(tmp_path / "a.txt", "Notes."),
@@ -156,6 +157,7 @@ def interview(tmp_path_factory):
     return write_audio(path, english(SAID))
 
 
+@pytest.mark.models
 def test_a_list_mends_names_and_an_archive_remembers_it(cli, interview, tmp_path):
     assert "Oluwaseun Adeyemi" not in earmark.transcribe(interview).text
     listed = write(tmp_path / "names.txt", "\n".join(NAMES))
@@ -168,6 +170,7 @@ def test_a_list_mends_names_and_an_archive_remembers_it(cli, interview, tmp_path
     assert "not on the list" in cli("names", "--forget", "Nobody")[2]
 
 
+@pytest.mark.models
 def test_a_long_list_is_used_to_its_end_and_adds_nothing(interview, transcript, tmp_path):
     chance = np.random.default_rng(0)
     syllables = [a + b for a in "bdfgklmnprstvz" for b in "aeiou"]
@@ -178,6 +181,7 @@ def test_a_long_list_is_used_to_its_end_and_adds_nothing(interview, transcript, 
     assert earmark.transcribe(noise, names=names).text == ""
 
 
+@pytest.mark.models
 def test_whisper_takes_a_list_too(tmp_path):
     said = "Bugün öğretmen Gülsüm Karabıyık çocuklarla birlikte okula gitti ve kitap okudu."
     path = write_audio(tmp_path / "a.wav", speak(tmp_path, said, "tr"))

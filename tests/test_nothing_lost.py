@@ -19,6 +19,8 @@ from earmark.archive import indexing
 from earmark.archive.store import unfinished
 from earmark.pipeline.tasks import Task
 
+pytestmark = pytest.mark.models
+
 
 def assert_whole(archive):
     with closing(sqlite3.connect(archive.folder / "earmark.sqlite")) as database:

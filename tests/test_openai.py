@@ -30,6 +30,7 @@ def transcribe(served, tmp_path, samples):
     return lambda model="whisper-1", **options: create(file=path, model=model, **options)
 
 
+@pytest.mark.models
 def test_each_format(transcribe):
     text = transcribe().text
     assert text.startswith(SAID)
@@ -46,6 +47,7 @@ def test_each_format(transcribe):
     assert "".join(event.delta for event in deltas) == done.text == text
 
 
+@pytest.mark.models
 def test_word_and_segment_times(transcribe, transcript):
     reply = transcribe(response_format="verbose_json", timestamp_granularities=["word", "segment"])
     audio.TranscriptionVerbose.model_validate(reply.to_dict())
@@ -58,6 +60,7 @@ def test_word_and_segment_times(transcribe, transcript):
     assert reply.words[7].start == pytest.approx(transcript.words[7].start, abs=0.2)
 
 
+@pytest.mark.models
 def test_a_prompt_gives_spellings(served, tmp_path):
     file = write_audio(tmp_path / "a.wav", english("The ferry to Quelimane leaves at noon."))
     create = partial(connected(served).audio.transcriptions.create, file=file, model="whisper-1")
@@ -65,6 +68,7 @@ def test_a_prompt_gives_spellings(served, tmp_path):
     assert "Kwelimane" in create(prompt="Kwelimane, Okafor").text
 
 
+@pytest.mark.models
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_translation(served, tmp_path):
     spoken = speak(tmp_path, "Los niños comen pan en la escuela por la mañana.", "es")

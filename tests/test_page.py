@@ -11,7 +11,7 @@ from serving import TOKEN
 import earmark
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
+pytestmark = [pytest.mark.models, pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")]
 expect.set_options(timeout=60_000)
 QUESTION_SECONDS = 4
 NOTE_PLAYING = """() => {

@@ -44,6 +44,7 @@ def test_the_tracer_sees_a_socket(tmp_path):
     assert internet_calls(tmp_path, [sys.executable, "-c", "import socket; socket.socket()"])
 
 
+@pytest.mark.models
 def test_no_command_touches_the_network(tmp_path):
     for model in MODELS:
         prepare(model)
@@ -70,6 +71,7 @@ def test_no_command_touches_the_network(tmp_path):
         assert internet_calls(tmp_path, command(*arguments)) == [], arguments
 
 
+@pytest.mark.models
 def test_the_server_only_listens(tmp_path):
     serving = traced(tmp_path, command("serve", "--port", 0))
     with subprocess.Popen(serving, stdout=subprocess.PIPE, text=True, process_group=0) as server:

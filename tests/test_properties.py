@@ -33,6 +33,7 @@ def transcripts(draw, texts):
     return Transcript(tuple(segments), clock / 1000)
 
 
+@pytest.mark.models
 @seeded(6)
 @given(st.lists(st.tuples(*[st.integers(0, n) for n in (30, 240, 30)]), min_size=1, max_size=3))
 def test_times_are_ordered_and_inside_the_recording(folder, samples, tenths):
@@ -109,6 +110,7 @@ def harbour(folder):
 PIECES = st.sampled_from([*"\"'*()^:-%?\0\ud800 ", "NEAR(", " OR ", "Who paid", "um", "</s>", "he"])
 
 
+@pytest.mark.models
 @seeded(40)
 @given(st.lists(PIECES | st.characters(), max_size=12).map("".join))
 def test_any_question_is_safe(harbour, question):

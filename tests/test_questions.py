@@ -37,6 +37,7 @@ def town(tmp_path_factory):
         yield archive
 
 
+@pytest.mark.models
 def test_an_answer_has_its_seconds(town, tmp_path):
     best = town.ask("Who closed the bridge?")[0]
     assert best.text.removeprefix("the ") == "district engineer"
@@ -47,27 +48,32 @@ def test_an_answer_has_its_seconds(town, tmp_path):
     assert len(read_audio(tmp_path / "answer.wav")) < 2 * 16_000
 
 
+@pytest.mark.models
 def test_a_clip_never_replaces_a_recording(town):
     with pytest.raises(EarmarkError, match="would be lost"):
         town.clip(town.search("bridge")[0], earmark.SAMPLE)
 
 
+@pytest.mark.models
 def test_an_answer_crosses_cues(town):
     best = town.ask("Who paid for the harbour?")[0]
     assert best.text.endswith("Danish fishing union")
     assert best.start <= 3 and best.end == 6
 
 
+@pytest.mark.models
 def test_an_answer_in_overlapping_passages_is_given_once(town):
     assert [answer.text for answer in town.ask("What is the dog called?")] == ["Biscuit"]
 
 
+@pytest.mark.models
 @pytest.mark.parametrize("question", ["Who won the World Cup in 1966?", "How tall is Mount Kenya?"])
 def test_abstention(town, question):
     assert town.ask(question) == []
     assert len(town.ask(question, abstain=False)) == 3
 
 
+@pytest.mark.models
 @pytest.mark.parametrize(
     ("scope", "expected"),
     [
@@ -84,11 +90,13 @@ def test_filters(town, scope, expected):
     assert [expected in hit.text for hit in town.search("ferry", **scope)] == [True]
 
 
+@pytest.mark.models
 def test_an_ambiguous_date_is_refused(town):
     with pytest.raises(EarmarkError, match="year-month-day"):
         town.search("ferry", since="01/02/2024")
 
 
+@pytest.mark.models
 @pytest.mark.parametrize(
     ("query", "name"),
     [
@@ -119,6 +127,7 @@ def test_a_misheard_name_sounds_the_same():
     assert features("nick cola tesla")["sounds"] == features("Nikola Tesla")["sounds"] != []
 
 
+@pytest.mark.models
 def test_a_quoted_phrase_is_exact(town):
     (hit,) = town.search("“Old Mill”")
     assert hit.text == "It rained for three days, and the water rose above the old mill."
@@ -128,6 +137,7 @@ def test_a_quoted_phrase_is_exact(town):
     assert len(town.search(f'"{" ".join(FILLER[3:9])}"')) == 1
 
 
+@pytest.mark.models
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.text(st.sampled_from("\"'*()^:-+ ,\0aNOT桥ß") | st.characters(), max_size=30))
 def test_any_query_is_safe(town, query):
@@ -137,6 +147,7 @@ def test_any_query_is_safe(town, query):
         assert "no words" in str(error)
 
 
+@pytest.mark.models
 def test_answer_from_text_or_a_transcript(transcript):
     question = "Where are the families sleeping?"
     timed, plain = (earmark.answer(question, source) for source in (transcript, transcript.text))
@@ -147,6 +158,7 @@ def test_answer_from_text_or_a_transcript(transcript):
     assert earmark.answer("Who painted the Mona Lisa?", transcript, abstain=False).text
 
 
+@pytest.mark.models
 def test_answer_reads_a_long_text_to_its_end():
     text = " ".join([*FILLER * 2, "Our dog is called Biscuit."])
     assert earmark.answer("What is the dog called?", text).text == "Biscuit"

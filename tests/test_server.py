@@ -25,6 +25,7 @@ def kept(archive):
     return sorted(path.name for path in archive.folder.glob("uploads/*/*"))
 
 
+@pytest.mark.models
 def test_every_route_needs_the_token(served, river):
     paths = served.http.get("/openapi.json").json()["paths"]
     routes = [(method, path) for path in paths for method in paths[path]]
@@ -47,6 +48,7 @@ def test_the_link_lets_a_browser_in_and_the_ticket_works_once(served):
         assert browser.get("/", params={"token": ticket}).status_code == 401
 
 
+@pytest.mark.models
 @pytest.mark.parametrize(
     "headers",
     [
@@ -63,6 +65,7 @@ def test_other_sites_are_refused_even_with_the_token(http, archive, river, heade
     assert archive.recordings() == [river]
 
 
+@pytest.mark.models
 def test_no_other_file_is_served(http, river, tmp_path):
     for path in ("/static/..%2fapp.py", "/static/%2e%2e/guard.py", "/api/recordings/2/audio"):
         assert http.get(path).status_code == 404
@@ -71,6 +74,7 @@ def test_no_other_file_is_served(http, river, tmp_path):
     assert "was replaced" in http.get("/api/recordings/1/audio").json()["error"]["message"]
 
 
+@pytest.mark.models
 def test_an_upload_is_added_kept_and_removed(http, archive, tmp_path):
     files = [("files", ("../../Ana's 采访.wav", earmark.SAMPLE.read_bytes()))]
     job = finished(http, http.post("/api/jobs", files=files).json()["id"])
@@ -82,6 +86,7 @@ def test_an_upload_is_added_kept_and_removed(http, archive, tmp_path):
     assert list(archive.folder.glob("uploads/*")) == []
 
 
+@pytest.mark.models
 def test_subtitles_go_with_their_audio_and_failures_are_explained(http, archive, tmp_path, samples):
     pair = (
         write_audio(tmp_path / "a.wav", samples[:RATE]),
@@ -122,6 +127,7 @@ def held(monkeypatch):
     released.set()
 
 
+@pytest.mark.models
 def test_questions_pass_an_upload_which_can_be_cancelled(
     http, archive, river, held, tmp_path, samples
 ):
@@ -138,6 +144,7 @@ def test_questions_pass_an_upload_which_can_be_cancelled(
     assert archive.recordings() == [river]
 
 
+@pytest.mark.models
 def test_an_upload_outlives_a_killed_server(archive, tmp_path):
     serving = command("serve", "--port", 0)
     with subprocess.Popen(serving, stdout=subprocess.PIPE, text=True) as server:
@@ -157,6 +164,7 @@ def test_an_upload_outlives_a_killed_server(archive, tmp_path):
         assert finished(again.http, job)["recordings"] == [1]
 
 
+@pytest.mark.models
 @pytest.mark.parametrize(("name", "codec"), [("a.aiff", "pcm_s24be"), ("a.mp3", "libmp3lame")])
 def test_any_range_of_any_media_is_served_at_its_time(
     http, archive, tmp_path, samples, name, codec
@@ -179,6 +187,7 @@ def test_any_range_of_any_media_is_served_at_its_time(
     )
 
 
+@pytest.mark.models
 def test_a_download_is_named_after_any_file(http, archive, river, tmp_path):
     archive.add(shutil.copy(river.audio.with_suffix(".json"), tmp_path / "x.json"))
     archive.add(write(tmp_path / 'a"; b\r\n水.txt', "Hello."))
@@ -188,6 +197,7 @@ def test_a_download_is_named_after_any_file(http, archive, river, tmp_path):
     assert wave.open(io.BytesIO(clip)).getnframes() == 1.5 * RATE  # noqa: SIM115
 
 
+@pytest.mark.models
 @pytest.mark.parametrize(
     ("method", "path", "body", "status"),
     [
@@ -207,6 +217,7 @@ def test_a_mistake_is_explained(http, river, method, path, body, status):
     assert reply.status_code == status and reply.json()["error"]["message"]
 
 
+@pytest.mark.models
 def test_twenty_clients_at_once(served, archive, river):
     def visit(number):
         with client(served.address) as http:

@@ -23,24 +23,28 @@ def labelled():
     return earmark.transcribe(earmark.SAMPLE, speakers=True)
 
 
+@pytest.mark.models
 def test_every_word_gets_its_speaker(labelled, transcript):
     assert labelled.words == transcript.words
     pairs = {(s.speaker, line_at(word)["voice"]) for s in labelled.segments for word in s.words}
     assert pairs == {("Speaker 1", "her"), ("Speaker 2", "him")}
 
 
+@pytest.mark.models
 @pytest.mark.parametrize("count", [1, 2])
 def test_the_number_can_be_given(cli, count):
     segments = json.loads(cli("transcribe", "--speakers", count, earmark.SAMPLE, "--json")[1])
     assert len({segment["speaker"] for segment in segments["segments"]}) == count
 
 
+@pytest.mark.models
 def test_a_lone_voice_is_labelled_but_not_on_every_line(cli, tmp_path):
     path = write_audio(tmp_path / "a.wav", english("It rained all week. The river rose."))
     assert {s.speaker for s in earmark.transcribe(path, speakers=True).segments} == {"Speaker 1"}
     assert cli("transcribe", "--speakers", path)[1].startswith("It rained")
 
 
+@pytest.mark.models
 def test_channels_tell_one_voice_from_itself(tmp_path):
     one, other = english("Where did the water go?"), english("It ran into the old mill.")
     left, right = np.append(one, other / 30), np.append(one / 30, other)
@@ -51,6 +55,7 @@ def test_channels_tell_one_voice_from_itself(tmp_path):
     ]
 
 
+@pytest.mark.models
 def test_a_segment_is_split_at_a_turn(archive, tmp_path, transcript, samples):
     write_audio(tmp_path / "in/a.wav", samples)
     words = [{"word": f" {w.text}", "start": w.start, "end": w.end} for w in transcript.words]
@@ -62,6 +67,7 @@ def test_a_segment_is_split_at_a_turn(archive, tmp_path, transcript, samples):
     assert all(len({line_at(word)["voice"] for word in s.words}) == 1 for s in segments)
 
 
+@pytest.mark.models
 @pytest.mark.parametrize("late", [0, 1.5, 3])
 def test_cues_that_linger_or_hold_no_speech(archive, tmp_path, samples, late):
     write_audio(tmp_path / "in/a.wav", samples)
@@ -72,6 +78,7 @@ def test_cues_that_linger_or_hold_no_speech(archive, tmp_path, samples, late):
     assert [s.speaker for s in archive.transcript(1).segments] == [None, *expected, None]
 
 
+@pytest.mark.models
 def test_names_can_be_swapped_and_come_back_from_txt(archive, cli, tmp_path):
     archive.add(earmark.SAMPLE)
     archive.name_speakers(1, {1: "Ana", 2: "Bo"})
@@ -86,6 +93,7 @@ def test_names_can_be_swapped_and_come_back_from_txt(archive, cli, tmp_path):
     ]
 
 
+@pytest.mark.models
 def test_one_named_cue_names_its_voice(archive, tmp_path, samples):
     write_audio(tmp_path / "in/a.wav", samples)
     segments = [LINES[0] | {"speaker": "Ana"}, *LINES[1:]]
@@ -95,6 +103,7 @@ def test_one_named_cue_names_its_voice(archive, tmp_path, samples):
     assert [s.speaker for s in archive.transcript(1).segments] == expected
 
 
+@pytest.mark.models
 def test_imported_speakers_are_kept(archive, tmp_path, samples):
     write_audio(tmp_path / "in/a.wav", samples)
     write(
@@ -105,6 +114,7 @@ def test_imported_speakers_are_kept(archive, tmp_path, samples):
     assert [(speaker.name, speaker.seconds) for speaker in archive.speakers()] == [("Ana", 19)]
 
 
+@pytest.mark.models
 def test_a_name_is_suggested_elsewhere_and_goes_with_its_recording(archive, tmp_path, samples):
     archive.add(earmark.SAMPLE)
     archive.name_speakers(1, {1: "Linda"})
@@ -125,6 +135,7 @@ def test_a_name_is_suggested_elsewhere_and_goes_with_its_recording(archive, tmp_
     assert kept.fetchall() == [(2,), (3,)]
 
 
+@pytest.mark.models
 def test_results_carry_the_speaker_and_can_be_limited_to_one(archive, cli, tmp_path):
     cues = [
         ("Ana", "The ferry was run by Omar Haddad."),
@@ -150,6 +161,7 @@ def test_results_carry_the_speaker_and_can_be_limited_to_one(archive, cli, tmp_p
     ] == "SPEAKER my_talk 1 5.000 4.000 <NA> <NA> Bo_Li <NA> <NA>"
 
 
+@pytest.mark.models
 def test_speakers_can_be_left_out(archive, cli, tmp_path):
     cli("add", "--no-speakers", earmark.SAMPLE, srt(tmp_path / "a.srt", (1, 2, "Hello.")))
     assert len(archive.recordings()) == 2 and archive.speakers() == []

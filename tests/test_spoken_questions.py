@@ -37,6 +37,7 @@ def spoken(tmp_path_factory):
     return lambda text: write_audio(folder / f"{len(text)} s.wav", english(text))
 
 
+@pytest.mark.models
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -52,6 +53,7 @@ def test_the_tagger(text, expected):
     assert {text[start:end]: kind for start, end, kind in tagger.load()(text)} == expected
 
 
+@pytest.mark.models
 def test_names_are_counted(people, cli):
     found = {n.name: (n.kind, n.mentions, n.recordings) for n in people.names()}
     assert found["Ignatius Quenneville"] == ("person", 2, 1)
@@ -60,6 +62,7 @@ def test_names_are_counted(people, cli):
     assert [row["name"] for row in json.loads(cli("names", *options)[1])] == ["Red Cross"]
 
 
+@pytest.mark.models
 def test_a_removed_recording_leaves_no_names(archive, tmp_path):
     archive.add(write(tmp_path / "a.txt", RECORDINGS["doctor.txt"]))
     assert archive.names()
@@ -84,6 +87,7 @@ def test_pronouns_mean_the_target(question, expected):
     assert resolved(question, "Ada") == expected
 
 
+@pytest.mark.models
 @pytest.mark.parametrize(("about", "year"), [("Mara Okafor", "1950"), ("Quenneville", "1902")])
 def test_asking_about_a_name(people, about, year):
     assert people.ask("In what year were they born?", about=about)[0].text == year
@@ -100,6 +104,7 @@ def test_ngram_probabilities_sum_to_one_and_follow_the_text():
     )
 
 
+@pytest.mark.models
 def test_a_spoken_question_gets_the_archives_spellings(people, spoken):
     path = spoken(QUESTION)
     assert "Tadoussac" not in earmark.transcribe(path).text
@@ -107,16 +112,19 @@ def test_a_spoken_question_gets_the_archives_spellings(people, spoken):
     assert people.hear(path).endswith("Tadoussac?")
 
 
+@pytest.mark.models
 def test_a_spoken_question_about_something_else_is_not_bent(people, samples, tmp_path):
     path = write_audio(tmp_path / "a.wav", between(samples, 13.4, 15.4))
     assert people.hear(path, about="Mara Okafor") == "Where are people staying now?"
 
 
+@pytest.mark.models
 def test_silence_is_no_question(people, tmp_path):
     with pytest.raises(EarmarkError, match="No words were heard"):
         people.hear(write_audio(tmp_path / "a.wav", np.zeros(2 * RATE)), about="Mara Okafor")
 
 
+@pytest.mark.models
 def test_the_command_answers_a_spoken_question(people, spoken, cli):
     options = ("--archive", people.folder, "--about", "Mara Okafor")
     status, out, err = cli("ask", "--audio", spoken("In which city was she born?"), *options)
@@ -128,6 +136,7 @@ def test_spelling_and_near_matches():
     assert nearest("oak a four", ["Lagos", "Mara Okafor", "Oxford"], 1) == ["Mara Okafor"]
 
 
+@pytest.mark.models
 def test_a_dialogue_by_keyboard_file_and_microphone(people, spoken, cli, monkeypatch):
     class Microphone:
         samplerate = RATE
@@ -151,6 +160,7 @@ def test_a_dialogue_by_keyboard_file_and_microphone(people, spoken, cli, monkeyp
     assert [line.split()[0] for line in out.splitlines() if line[0] != " "] == ["1902", "Lagos"]
 
 
+@pytest.mark.models
 def test_eval_names_gives_the_papers_rows(cli, tmp_path):
     text = RECORDINGS["founder.txt"]
     asked = {

@@ -54,6 +54,7 @@ def taught(folder):
     return write_audio(folder / "news.wav", np.append(silence(1), speak(folder, NEWS, "sw")))
 
 
+@pytest.mark.models
 def test_from_teaching_to_a_search_hit_and_an_incident(taught, archive):
     assert shelf.load("zuk").report["cer"] < 15
     archive.add(taught, language="zuk")
@@ -67,11 +68,13 @@ def test_from_teaching_to_a_search_hit_and_an_incident(taught, archive):
     assert english == "there is no drinking water in Nairobi"
 
 
+@pytest.mark.models
 def test_routing_finds_it_and_leaves_english_alone(taught, folder, transcript):
     assert earmark.transcribe(folder / "readings/3.wav").language == "zuk"
     assert earmark.transcribe(earmark.SAMPLE).text == transcript.text
 
 
+@pytest.mark.models
 def test_what_was_not_understood_is_redone(taught, archive, cli, tmp_path):
     shutil.copy(taught, tmp_path / "a.wav")
     segments = [
@@ -86,6 +89,7 @@ def test_what_was_not_understood_is_redone(taught, archive, cli, tmp_path):
     assert archive.search('"mizu"') and archive.incidents()[0].place == "Nairobi"
 
 
+@pytest.mark.models
 def test_copying_replacing_and_going_back(taught, cli, tmp_path):
     assert cli("teach", "zuk-b", taught_path("zuk"))[0] == 0
     assert cli("teach", "zuk-b", "--text", write(tmp_path / "prose.txt", NEWS))[0] == 0
@@ -99,6 +103,7 @@ def test_copying_replacing_and_going_back(taught, cli, tmp_path):
     assert [entry["code"] for entry in json.loads(cli("teach", "--json")[1])] == ["zuk"]
 
 
+@pytest.mark.models
 def test_a_language_of_format_1_opens_whole(folder, cli):
     assert cli("teach", "old", DATA / "format-1.earmark")[0] == 0
     path = write_audio(folder / "old.wav", speak(folder, NEWS, "sw"))
@@ -151,6 +156,7 @@ def test_subtitles_and_a_related_language_are_learned_from(folder, tmp_path, mon
     assert stopped.value.args[0] == [NEWS, NEWS]
 
 
+@pytest.mark.models
 def test_using_a_language_needs_no_training_library(taught):
     script = (
         "import sys; from earmark.cli.main import main; main(['teach']);"
@@ -198,6 +204,7 @@ def test_a_glossary_invents_nothing(tmp_path):
     assert found == ["war", "we have no drinking water"]
 
 
+@pytest.mark.models
 def test_relevance_from_sound_enters_the_confidence(cli, tmp_path):
     for number in range(10):
         for kind, voice in {"relevant": "en+f3", "other": "en+m1"}.items():

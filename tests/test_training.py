@@ -57,6 +57,7 @@ def test_scores():
     assert scores.f1("mill", Question("?", ())) == scores.f1("", question) == 0
 
 
+@pytest.mark.models
 def test_a_corpus_has_true_answer_times_and_the_noise_asked_for(cli, squad, tmp_path):
     status, out, _ = cli("corpus", squad, tmp_path, "--snr", "clean", "10")
     clean, noisy = out.split()
@@ -98,6 +99,7 @@ def test_simulated_errors_are_real_words_at_the_rate_asked_for():
     assert harsh.count("drift") < 25
 
 
+@pytest.mark.slow
 def test_training_goes_on_from_a_checkpoint(tmp_path, monkeypatch):
     def run(folder, stop=None):
         torch.manual_seed(0)
@@ -118,6 +120,7 @@ def test_training_goes_on_from_a_checkpoint(tmp_path, monkeypatch):
     assert run(tmp_path / "broken") == (run(tmp_path / "whole")[0], [4, 5])
 
 
+@pytest.mark.models
 def test_trained_adapters_can_be_used(cli, squad, tmp_path, monkeypatch):
     for job in ("reader", "reranker"):
         assert cli("train", job, squad, tmp_path, "--examples", 3, "--spoken", 1)[0] == 0
@@ -128,6 +131,7 @@ def test_trained_adapters_can_be_used(cli, squad, tmp_path, monkeypatch):
     assert "subwords.phonemes.filters.weight" in store.adapter(READER).names
 
 
+@pytest.mark.models
 def test_the_graph_computes_what_was_trained(tmp_path):
     from earmark.models.adapter import Adapter
     from earmark.models.graphs.reader import build
@@ -156,6 +160,7 @@ def test_the_graph_computes_what_was_trained(tmp_path):
     assert gap(True) < 0.2 < 0.5 < gap(False)
 
 
+@pytest.mark.models
 def test_a_trained_tagger_and_question_model_can_be_used(cli, squad, tmp_path, monkeypatch):
     assert cli("train", "questions", squad, tmp_path)[0] == 0
     monkeypatch.setenv(question_model.VARIABLE, str(tmp_path / "questions.safetensors"))

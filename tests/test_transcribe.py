@@ -12,6 +12,7 @@ from earmark.recognition.networks import parakeet
 from earmark.text.terms import terms
 
 
+@pytest.mark.models
 def test_the_samples_words_and_times(transcript):
     assert word_errors(SCRIPT, transcript.text) == 0
     assert transcript.language == "en"
@@ -23,12 +24,14 @@ def test_the_samples_words_and_times(transcript):
         assert segment.text == " ".join(word.text for word in segment.words)
 
 
+@pytest.mark.models
 def test_words_are_in_order_and_confident(transcript):
     words = transcript.words
     assert all(a.start < a.end <= b.start for a, b in pairwise(words))
     assert 0.9 < np.mean([word.confidence for word in words]) <= 1
 
 
+@pytest.mark.models
 @pytest.mark.parametrize("threads", ["1", "5"])
 def test_any_number_of_cores_gives_the_same_transcript(monkeypatch, transcript, threads):
     monkeypatch.setenv("EARMARK_THREADS", threads)
@@ -45,12 +48,14 @@ def noises():
     yield "a blink", silence(0.005)
 
 
+@pytest.mark.models
 @pytest.mark.parametrize(("name", "noise"), list(noises()), ids=lambda value: str(value)[:8])
 def test_noise_gives_no_words(tmp_path, name, noise):
     heard = earmark.transcribe(write_audio(tmp_path / f"{name}.wav", noise))
     assert (heard.text, heard.language) == ("", None)
 
 
+@pytest.mark.models
 def test_a_voice_that_drops_by_40_decibels_is_still_heard(tmp_path, samples):
     uneven = samples.copy()
     for line in LINES[1::2]:
@@ -59,12 +64,14 @@ def test_a_voice_that_drops_by_40_decibels_is_still_heard(tmp_path, samples):
     assert word_errors(SCRIPT, heard.text) <= 1
 
 
+@pytest.mark.models
 def test_times_are_true_after_a_long_silence(tmp_path, samples):
     audio = np.concatenate([samples[: 8 * RATE], silence(100), samples[8 * RATE :]])
     heard = earmark.transcribe(write_audio(tmp_path / "a.wav", audio))
     assert heard.segments[2].start == pytest.approx(100 + LINES[2]["start"], abs=0.2)
 
 
+@pytest.mark.models
 @pytest.mark.parametrize("longest", [6.0, 7.3, 9.1])
 def test_no_word_is_lost_or_doubled_at_a_cut_with_no_pause(tmp_path, samples, monkeypatch, longest):
     breathless = np.concatenate(
@@ -81,6 +88,7 @@ def test_no_word_is_lost_or_doubled_at_a_cut_with_no_pause(tmp_path, samples, mo
     assert all(a.end <= b.start for a, b in pairwise(heard.words))
 
 
+@pytest.mark.models
 def test_a_sentence_that_the_recogniser_skipped_is_heard_again(samples):
     piece, recognise = next(pieces.cut([samples[: 8 * RATE]])), parakeet.load().recognise
     words = recognise(piece.samples)
@@ -88,6 +96,7 @@ def test_a_sentence_that_the_recogniser_skipped_is_heard_again(samples):
     assert word_errors(" ".join(w.text for w in words), " ".join(w.text for w in mended)) == 0
 
 
+@pytest.mark.models
 def test_another_european_language(tmp_path):
     text = "Die Brücke ist seit Dienstag geschlossen, und die Familien schlafen in der Schule."
     heard = earmark.transcribe(write_audio(tmp_path / "a.wav", speak(tmp_path, text, "de")))
@@ -100,6 +109,7 @@ def test_an_unknown_language_suggests_a_known_one():
         earmark.transcribe(earmark.SAMPLE, language="germen")
 
 
+@pytest.mark.models
 @pytest.mark.parametrize("seconds", [6.5, 7.5])
 def test_a_sentence_that_breaks_off_is_heard(tmp_path, samples, seconds):
     path = write_audio(tmp_path / "a.mp3", samples[: round(seconds * RATE)], "libmp3lame")

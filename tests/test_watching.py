@@ -21,6 +21,7 @@ def folder(tmp_path, monkeypatch):
     return tmp_path / "logger"
 
 
+@pytest.mark.models
 def test_a_file_is_taken_only_when_its_writer_is_done(archive, folder, tmp_path, samples):
     content = write_audio(tmp_path / "a.mp3", samples[: 8 * RATE], "libmp3lame").read_bytes()
     first, second = (folder / name for name in ("held-open.mp3", "reopened.txt"))
@@ -43,6 +44,7 @@ def test_a_file_is_taken_only_when_its_writer_is_done(archive, folder, tmp_path,
     assert archive.transcript(text).text.endswith("Line 39.")
 
 
+@pytest.mark.models
 def test_a_file_that_goes_on_after_all_is_one_recording(archive, folder):
     arrivals = archive.watch(folder, settle=0)
     write(folder / "0-broken.mp3", "not audio")
@@ -58,6 +60,7 @@ def test_a_file_that_goes_on_after_all_is_one_recording(archive, folder):
     assert len(archive.recordings()) == 2
 
 
+@pytest.mark.models
 def test_a_growing_transcript_and_a_name_used_after_silence(archive, folder):
     arrivals = archive.watch(folder, settle=0)
     write(folder / "log.txt", WATER)
@@ -71,6 +74,7 @@ def test_a_growing_transcript_and_a_name_used_after_silence(archive, folder):
     assert next(arrivals)[1]
 
 
+@pytest.mark.models
 def test_the_command_reports_new_incidents(archive, folder):
     archive.add(write(folder / "old.txt", FOOD))
     watch = command("add", "--watch", folder, "--settle", 0, "--json")
