@@ -1,4 +1,8 @@
-"""Cleaning: what goes, what stays, how the gaps are closed, and the commands."""
+"""Cleaning: what goes, what stays, how the gaps are closed, and the commands.
+
+Sentences that test the network must not be taken from scripts/make_cleaner_data.py, which writes
+its training data.
+"""
 
 import io
 import json
@@ -26,7 +30,22 @@ STUMBLE, MEANT = "Um, we we left on Monday, no, Tuesday.", "We left on Tuesday."
 @pytest.mark.parametrize(
     ("said", "meant"),
     [
-        (STUMBLE, MEANT),
+        ("Uh, the the nurse came on Friday, no, Saturday.", "The nurse came on Saturday."),
+        (
+            "and um we we sold the goats after the drought",
+            "and we sold the goats after the drought",
+        ),
+        (
+            "My aunt was, you know, frightened of the soldiers.",
+            "My aunt was frightened of the soldiers.",
+        ),
+        (
+            "The lorry brought twelve, sorry, twenty sacks of maize.",
+            "The lorry brought twenty sacks of maize.",
+        ),
+        ("She didn't, she didn't recognise Tomasz.", "She didn't recognise Tomasz."),
+        ("Why was, no wait, when was the quarry shut?", "When was the quarry shut?"),
+        ("呃，他他把渔船卖给邻居了。", "他把渔船卖给邻居了。"),
         ("so uh i i think the the bridge is closed", "so i think the bridge is closed"),
         ("It was, you know, a long walk.", "It was a long walk."),
         ("There were forty, sorry, fifty families.", "There were fifty families."),
@@ -50,31 +69,36 @@ def test_stumbles_go(said, meant):
 @pytest.mark.parametrize(
     "text",
     [
-        "She had had enough by the time we came.",
-        "The water was very, very cold.",
-        "No, no one came.",
-        "Do you know Mara? She lives in Walla Walla.",
-        "Who was the leader who established the colony?",
-        "Is the voting secret or open in most towns?",
+        "Our landlord had had the roof patched twice.",
+        "The soup in the camp was really, really thin.",
+        "No, no doctor ever visited the island.",
+        "Do you know whether the tram still stops in Baden Baden?",
+        "Which foreman hired the welder who fixed the crane?",
+        "Was the harvest early or late in your valley?",
         "他不吃肉，他吃鱼。",
         "I lost my house, I lost my job, I lost everything.",
         "没有水，没有电，没有吃的。",
         "这不是钱的问题，是人的问题。",
         "金额是五百块，名额只有三个。",
         "记者：你同意吗？\n王：嗯。",
-        "You know my brother. I mean no harm. The well ran dry. Well water was all we had.",
+        "You know the baker's daughter. I mean every word. Our well froze over.",
         "We waited and waited and waited. I told her her mother was dead.",
         "We left in May, sorry to say, in June he died. I met Mrs. Oh.",
         "Er war da.",
         "什么对经济产生了影响？",
         "We left on Tuesday. We left on Tuesday. They left on Monday.",
-        "no no one came",
-        "My number is five five five oh one two two.",
-        "Call 0 7 7 0 0 9 9 1.",
+        "no no letter ever reached us",
+        "Her locker code was nine nine four four oh six.",
+        "Dial 3 3 1 8 8 2 for the depot.",
         "It is 5 mm wide, and she went to the ER.",
         "They sailed to Um Qasr in twenty twenty.",
-        "谢谢你，我们去看看。",
-        "电话是一三三八八五五零零。",
+        pytest.param(
+            "奶奶让我尝尝她腌的萝卜。",
+            marks=pytest.mark.xfail(
+                reason="a verb that is doubled on purpose is cut to one", strict=True
+            ),
+        ),
+        "车牌尾号是六六二九九。",
         "In welchem Jahr sagte Doctor Who, dass er der letzte Herr der Zeit sei?",
         "Ana: the\nBo: the bridge",
         "Wir treffen uns um acht Uhr. Er kommt um neun.",
