@@ -112,6 +112,7 @@ def test_a_language_of_format_1_opens_whole(folder, cli):
     assert heard.segments[0].translation == "there is no drinking water in Nairobi"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
@@ -142,6 +143,7 @@ def test_any_script_comes_apart_and_back(text):
     assert alphabet.written(alphabet.numbers(text)) == text
 
 
+@pytest.mark.slow
 def test_subtitles_and_a_related_language_are_learned_from(folder, tmp_path, monkeypatch):
     samples = speak(tmp_path, NEWS, "sw")
     write_audio(tmp_path / "kin/a.wav", np.tile(np.pad(samples, (0, 4 * RATE - len(samples))), 2))
