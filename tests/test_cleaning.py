@@ -16,7 +16,6 @@ from hypothesis import strategies as st
 
 import earmark
 from earmark.audio.splicing import FADE_SECONDS, write_without
-from earmark.cleaning import labeller
 from earmark.cleaning.features import FILLER, KEEP, REPAIR
 from earmark.cleaning.guards import guarded
 from earmark.cleaning.mending import mended
@@ -268,11 +267,11 @@ def test_a_user_teaches_a_pet_word(cli, tmp_path, monkeypatch):
     )
     assert earmark.clean(said).text == said
     assert cli("train", "cleaner", training_data, tmp_path)[0] == 0
-    monkeypatch.setenv(labeller.VARIABLE, str(tmp_path / "cleaner.onnx"))
+    monkeypatch.setenv("EARMARK_CLEANER", str(tmp_path / "cleaner.onnx"))
     assert earmark.clean(f"Um, {said}").text == "They left for the farm."
     rows = json.loads(
         cli("eval", "cleaner", training_data, "--ablation", training_data, "--json")[1]
     )
     assert len(rows) == 7 and rows[0]["f1"] == rows[-1]["f1"] == 100
-    monkeypatch.setenv(labeller.VARIABLE, str(training_data))
+    monkeypatch.setenv("EARMARK_CLEANER", str(training_data))
     assert "not a cleaner" in cli("clean", said)[2]

@@ -13,7 +13,6 @@ from earmark.models.runtime import loaded
 from earmark.models.sessions import Session
 from earmark.models.store import shipped
 
-VARIABLE = CLEANER.variable
 # Long speech is labelled so many words at a time, with some more in view on either side.
 WINDOW, MARGIN = 80, 20
 # The share of talk that is cut, and how many words of evidence that figure is worth.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Levenshtein, MatchingBlock
 
 from earmark.core.transcript import Segment, Transcript, Word
 from earmark.text.terms import terms
@@ -13,10 +13,14 @@ from earmark.text.terms import terms
 LEAST_MATCHED, RUN = 0.4, 3
 
 
+def _matching(one: Sequence[Word], other: Sequence[Word]) -> list[MatchingBlock]:
+    spellings = [["".join(terms(word.text)) for word in side] for side in (one, other)]
+    return Levenshtein.opcodes(*spellings).as_matching_blocks()
+
+
 def timed(typed: Transcript, heard: Sequence[Word]) -> Transcript | None:
     """`typed` with the times of `heard`, or `None` if they do not say the same."""
-    spellings = [["".join(terms(word.text)) for word in side] for side in (typed.words, heard)]
-    blocks = Levenshtein.opcodes(*spellings).as_matching_blocks()
+    blocks = _matching(typed.words, heard)
     in_runs = sum(block.size for block in blocks if block.size >= min(RUN, len(typed.words)))
     if not in_runs or in_runs < LEAST_MATCHED * len(typed.words):
         return None
@@ -61,10 +65,9 @@ def reworded(segment: Segment, text: str) -> Segment:
     old, typed = segment.words, Segment.spread(text, segment.start, segment.end)
     if not old or any(word.start is None or word.end is None for word in old):
         return replace(segment, text=typed.text, words=typed.words)
-    spellings = [["".join(terms(word.text)) for word in side] for side in (old, typed.words)]
     words: list[Word] = []
     first = at = 0
-    for kept in Levenshtein.opcodes(*spellings).as_matching_blocks():
+    for kept in _matching(old, typed.words):
         gone, new = old[first : kept.a], typed.words[at : kept.b]
         before = old[first - 1].end if first else segment.start
         after = old[kept.a].start if kept.a < len(old) else segment.end

@@ -6,7 +6,7 @@ from itertools import count as counting
 from itertools import pairwise
 from typing import NamedTuple
 
-from earmark.core.transcript import Segment
+from earmark.core.transcript import Segment, Word
 from earmark.core.words import columns
 from earmark.formats import ENGLISH_MARK, NOT_UNDERSTOOD
 from earmark.formats.subtitles import Cue
@@ -73,13 +73,19 @@ def _shares(units: list[_Unit], count: int) -> list[list[_Unit]]:
     return shares
 
 
-def _units(segment: Segment, longest: int = LINE) -> Iterator[_Unit]:
+def spaced(segment: Segment) -> Iterator[tuple[str, Word]]:
+    """Each word with the space before it, if the text has one."""
     reached = 0
     for word in segment.words:
+        at = segment.text.index(word.text, reached)
+        yield " " * (at > reached) + word.text, word
+        reached = at + len(word.text)
+
+
+def _units(segment: Segment, longest: int = LINE) -> Iterator[_Unit]:
+    for text, word in spaced(segment):
         if word.start is None or word.end is None:
             continue
-        at = segment.text.index(word.text, reached)
-        text, reached = " " * (at > reached) + word.text, at + len(word.text)
         size = len(text) if columns(word.text) <= longest else longest // 2
         pace = (word.end - word.start) / len(text)
         for first in range(0, len(text), size):

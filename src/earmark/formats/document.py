@@ -56,7 +56,9 @@ def _is_break(held: list[Segment], coming: Segment) -> bool:
 
 def _add(paragraph: Paragraph, text: str, style: str | None = None) -> None:
     """Text with no style of its own is the paragraph's body, which sets its direction."""
-    run = paragraph.add_run(printable(text), style)
+    run = paragraph.add_run(printable(text))
+    if style:
+        run._r.style = style  # the public way searches all styles for every run
     strong = (kind for kind in map(bidirectional, text) if kind in ("L", "R", "AL"))
     if next(strong, "L") != "L":
         run.font.rtl = True

@@ -12,7 +12,7 @@ from earmark.core.files import user_path, write_bytes
 from earmark.core.times import span
 from earmark.core.transcript import Segment, Transcript, is_unnamed
 from earmark.formats import ENGLISH_MARK, NOT_UNDERSTOOD, WRITTEN_FORMATS, format_named
-from earmark.formats.cues import cues
+from earmark.formats.cues import cues, spaced
 from earmark.formats.subtitles import write_srt, write_vtt
 from earmark.formats.tables import as_csv
 
@@ -152,18 +152,7 @@ def as_json(transcript: Transcript) -> dict[str, Any]:
 
 def _words(segment: Segment) -> list[dict[str, Any]]:
     """As Whisper writes them: each word carries the space before it."""
-    words: list[dict[str, Any]] = []
-    reached = 0
-    for word in segment.words:
-        start = segment.text.index(word.text, reached)
-        space = " " * (start > reached or not words)
-        reached = start + len(word.text)
-        words.append(
-            {
-                "word": space + word.text,
-                "start": word.start,
-                "end": word.end,
-                "probability": word.confidence,
-            }
-        )
-    return words
+    return [
+        {"word": " " * (not at) + text, "start": w.start, "end": w.end, "probability": w.confidence}
+        for at, (text, w) in enumerate(spaced(segment))
+    ]
