@@ -41,15 +41,17 @@ def rewrite(
 ) -> bool:
     """Indexes and verdicts follow. Nothing is done if someone else has since changed `old`."""
     with database.reading() as connection:
-        if records.transcript(connection, records.by_id(connection, recording.id)) != old:
+        if not records.has_transcript(connection, recording.id, old):
             return False
         known = index.stored(connection, recording.id, old)
     ranges = None
-    if len(changes) == 1:
+    if old.words == new.words:
+        ranges = known.ranges.tolist()
+    elif len(changes) == 1:
         ranges = recut(known.ranges.tolist(), changes[0].lost, new.words, changes[0].gained)
     entries = prepare(new, ranges, known)
     with database.writing() as connection:
-        if records.transcript(connection, recording) != old:
+        if not records.has_transcript(connection, recording.id, old):
             return False
         index.write(connection, recording.id, entries, index.stored(connection, recording.id, old))
         records.set_transcript(connection, recording.id, new)

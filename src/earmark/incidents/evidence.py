@@ -50,6 +50,8 @@ def anchored(frame: Frame, excerpt: Excerpt, namesakes: int = 0) -> Frame | None
     A frame from outside may have none, or ones that a correction has since moved. Its place is
     then the mention that follows so many `namesakes`.
     """
+    if not frame.place and frame.place_range:
+        frame = replace(frame, place_range=None)
     is_named = (frame.place or "") in text_of(excerpt, frame.place_range)
     if frame.evidence and is_named and text_of(excerpt, frame.word_range) == frame.evidence:
         return frame

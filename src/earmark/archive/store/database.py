@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 from earmark.archive.store.migrations import APPLICATION_ID, MIGRATIONS
@@ -52,17 +52,32 @@ def _connect(folder: Path, create: bool) -> sqlite3.Connection:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not path.exists():
             path.touch(mode=0o600)
-        database = sqlite3.connect(
-            path, WAIT_SECONDS, isolation_level=None, check_same_thread=False
-        )
         try:
-            database.execute("PRAGMA foreign_keys = ON")
-            database.execute("PRAGMA secure_delete = ON")
-            database.execute("PRAGMA temp_store = MEMORY")
-            _migrate(database, folder)
-        except BaseException:
-            database.close()
-            raise
+            return _upgraded(_open(path), folder)
+        except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith("SQLITE_READONLY"):
+                raise
+        # An older archive that cannot be written is read from an upgraded copy.
+        copy = _open(":memory:")
+        with closing(_open(path)) as original:
+            original.backup(copy)
+        _upgraded(copy, folder).execute("PRAGMA query_only = ON")
+        return copy
+
+
+def _open(path: Path | str) -> sqlite3.Connection:
+    return sqlite3.connect(path, WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+
+
+def _upgraded(database: sqlite3.Connection, folder: Path) -> sqlite3.Connection:
+    try:
+        database.execute("PRAGMA foreign_keys = ON")
+        database.execute("PRAGMA secure_delete = ON")
+        database.execute("PRAGMA temp_store = MEMORY")
+        _migrate(database, folder)
+    except BaseException:
+        database.close()
+        raise
     return database
 
 

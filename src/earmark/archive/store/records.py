@@ -199,6 +199,12 @@ def transcript(database: sqlite3.Connection, recording: Recording) -> Transcript
     return excerpt(database, recording).transcript
 
 
+def has_transcript(database: sqlite3.Connection, recording: int, expected: Transcript) -> bool:
+    # Rows are compared, since an imported NaN would make a transcript differ from itself.
+    stored = transcript(database, by_id(database, recording))
+    return list(map(_row, stored.segments)) == list(map(_row, expected.segments))
+
+
 def note_models(database: sqlite3.Connection, recording: int, models: Mapping[str, str]) -> None:
     """A job that was done in several goes may have several."""
     rows = ((recording, job, model) for job, model in models.items())
