@@ -1,11 +1,12 @@
 """Frames and verdicts are ranges of stored words."""
 
+import json
 import shutil
 import sqlite3
 from dataclasses import replace
 
 import pytest
-from helpers import DATA, srt, write
+from helpers import DATA, RATE, srt, write, write_audio
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -67,6 +68,21 @@ def test_a_verdict_moves_with_its_words_and_returns_with_them(archive, tmp_path)
     archive.name_speakers(1, {"Ana": "Bea"})
     (kept,) = archive.incidents(min_confidence=1)
     assert (kept.speaker, kept.word_range, kept.start) == ("Bea", (2, 12), 3)
+
+
+@pytest.mark.models
+def test_a_verdict_moves_past_the_words_that_redo_finds(archive, tmp_path, samples):
+    gap = {"start": 0, "end": 4, "text": "", "understood": False}
+    segments = [gap, {"start": 4, "end": 8, "text": WATER}]
+    write(tmp_path / "in/a.json", json.dumps({"segments": segments}))
+    write_audio(tmp_path / "in/a.wav", samples[: 8 * RATE])
+    archive.add(tmp_path / "in")
+    archive.judge(archive.incidents()[0], "confirmed")
+    assert archive.redo(language="en")
+    (kept,) = archive.incidents(min_confidence=1)
+    count = len(archive.transcript(1).words)
+    assert count > 10 and (kept.evidence, kept.word_range) == (WATER, (count - 10, count))
+    assert all(segment.speaker for segment in archive.transcript(1).segments if segment.words)
 
 
 @pytest.mark.models
