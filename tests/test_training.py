@@ -163,7 +163,7 @@ def test_the_graph_computes_what_was_trained(tmp_path):
 @pytest.mark.models
 def test_a_trained_tagger_and_question_model_can_be_used(cli, squad, tmp_path, monkeypatch):
     assert cli("train", "questions", squad, tmp_path)[0] == 0
-    monkeypatch.setenv(question_model.VARIABLE, str(tmp_path / "questions.safetensors"))
+    monkeypatch.setenv("EARMARK_QUESTION_WORDING", str(tmp_path / "questions.safetensors"))
     tokens = parakeet.load().tokens
     scorer = question_model.fusion(tokens, ())
     seen, unseen = (scorer.advance(scorer.start, tokens.numbers(w)[0]) for w in ("How", "Is"))

@@ -1,7 +1,6 @@
 """Where the speech graphs run: on the CPU, or on an NVIDIA GPU."""
 
 import io
-import os
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 
 from earmark.core.errors import ModelError
 from earmark.models.onnx_runtime import onnxruntime
-from earmark.models.runtime import device, once
+from earmark.models.runtime import once
 from earmark.models.sessions import Session
 
 CUDA = "CUDAExecutionProvider"
@@ -36,11 +35,6 @@ probe (float16[1, 1, 1, 1] x) => (float y) {
     y = Cast<to = 1>(product)
 }
 """
-
-
-def use_device(name: str) -> None:
-    os.environ["EARMARK_DEVICE"] = name
-    check_device(device())
 
 
 @once

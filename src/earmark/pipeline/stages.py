@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 from itertools import tee
 from pathlib import Path
-from typing import Any
 
 from earmark.core import progress
 from earmark.core.errors import InputError
@@ -176,18 +175,6 @@ def _explain_gaps(path: Path, gaps: list[str], code: str | None) -> None:
         times,
         remedy,
     )
-
-
-def transcribe_all(
-    paths: Sequence[Path],
-    *,
-    region: Any = None,
-    only: Any = None,
-    journals: Any = None,
-    **options: Any,
-) -> Iterator[Transcript | InputError]:
-    inputs = [Input(path, None, only, (journals or {}).get(path)) for path in paths]
-    return (r.error or r.transcript for r in process(inputs, Options(regions=region, **options)))
 
 
 def transcribe(

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -54,11 +53,6 @@ def embedded(source: Source, transcript: Transcript) -> list[Embeddings]:
             found.append(part)
             advance(len(part.windows))
     return found
-
-
-def label(path: Path, transcript: Transcript, count: int | None = None) -> Labelled:
-    source = Source(path)
-    return diarise(source, transcript, embedded(source, transcript), count)
 
 
 def diarise(

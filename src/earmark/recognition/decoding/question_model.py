@@ -16,7 +16,6 @@ from earmark.models.store import shipped
 from earmark.recognition.decoding.biasing import Tokens
 from earmark.recognition.decoding.ngrams import ORDER, Fusion, Ngrams
 
-VARIABLE = QUESTION_WORDING.variable
 # The paper's lambda: the passages' share of the mixture.
 TOPIC_SHARE = 0.75
 
