@@ -6,16 +6,19 @@ import os
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import command
+from helpers import command, write
 from safetensors.numpy import save
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from earmark.models import sessions
+from earmark import Engine
+from earmark.models import catalogue, sessions, store
 from earmark.models.graphs.graph import write_graph
 from earmark.models.graphs.weights import Dense, Norm
+from earmark.places import atlas
 
 WIDTH = 64
 
@@ -56,6 +59,7 @@ class Hub(BaseHTTPRequestHandler):
         self.do_GET(body=False)
 
     def do_GET(self, body=True):
+        self.server.requests.append((self.path, self.headers.get("Authorization")))
         files, name = self.server.files, self.path.rpartition("/")[2]
         listing = {"id": "test/tiny", "siblings": [{"rfilename": file} for file in files]}
         data = files.get(name, json.dumps(listing).encode())
@@ -78,6 +82,7 @@ class Hub(BaseHTTPRequestHandler):
 @pytest.fixture
 def hub(tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        server.requests = []
         server.files, server.starts, server.spoil = tiny_bert(), [], lambda data: data
         environment = os.environ | {
             "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
@@ -103,13 +108,58 @@ def finish(process):
 
 
 @pytest.mark.slow
-def test_a_broken_download_resumes(hub):
-    hub.spoil = lambda data: data[:3_000_000]
-    status, errors = finish(hub.prepare())
-    assert (status, hub.built()) == (1, []) and "Cannot download test/tiny" in errors
-    hub.spoil = lambda data: data
+def test_a_dropped_connection_resumes(hub):
+    whole = hub.files["model.safetensors"]
+    hub.spoil = lambda data: data[:3_000_000] if len(hub.starts) == 1 else whole
     assert finish(hub.prepare())[0] == 0
-    assert hub.starts == [0, 3_000_000]
+    assert len(hub.starts) == 2 and len(hub.built()) == 1
+
+
+def test_the_next_run_carries_on_with_a_part(hub, tmp_path):
+    weights = hub.files["model.safetensors"]
+    version = hashlib.sha256(hashlib.sha256(weights).hexdigest().encode()).hexdigest()[:12]
+    part = tmp_path / f"home/building/test--tiny/download/model.safetensors.{version}.part"
+    part.parent.mkdir(parents=True)
+    part.write_bytes(weights[:3_000_000])
+    assert finish(hub.prepare())[0] == 0 and hub.starts == [3_000_000]
+
+
+def test_a_public_model_is_not_sent_the_users_token(hub):
+    assert finish(hub.prepare(HF_TOKEN="hf_secret"))[0] == 0
+    assert hub.requests and not any(token for _, token in hub.requests)
+
+
+def test_a_default_model_must_have_the_pinned_weights(hub):
+    commit, _ = catalogue.PINNED[catalogue.VECTORS.default]
+    status, errors = finish(hub.prepare(EARMARK_VECTORS_MODEL=""))
+    assert (status, hub.built()) == (1, []) and "changed" in errors
+    assert all(commit in path for path, _ in hub.requests)
+
+
+def test_every_default_model_is_pinned():
+    assert {model.default for model in catalogue.MODELS} == set(catalogue.PINNED)
+
+
+@pytest.mark.parametrize("damage", ["zeroed tail", "cut tokenizer", "missing graph"])
+def test_damaged_graphs_are_built_again(tmp_path, damage):
+    for name, content in tiny_bert().items():
+        (tmp_path / name).write_bytes(content)
+    with Engine(home=tmp_path / "home", models={"vectors": tmp_path}).active():
+        folder = store.prepare(catalogue.VECTORS)
+        path = folder / {"z": "model.weights", "c": "tokenizer.json", "m": "model.onnx"}[damage[0]]
+        whole = path.read_bytes()
+        path.write_bytes(whole[:-50] + bytes(50 * (damage == "zeroed tail")))
+        if damage == "missing graph":
+            path.unlink()
+        assert store.prepare(catalogue.VECTORS) == folder and path.read_bytes() == whole
+
+
+def test_a_damaged_index_of_places_is_built_again(tmp_path, monkeypatch):
+    monkeypatch.setattr(atlas, "_build", lambda path: write(path, "an index"))
+    monkeypatch.setattr(atlas, "Atlas", Path.read_text)
+    assert Engine(home=tmp_path).run(atlas.load) == "an index"
+    write(Engine(home=tmp_path).run(atlas.path), "an in")
+    assert Engine(home=tmp_path).run(atlas.load) == "an index"
 
 
 def test_a_damaged_download_is_never_built(hub):

@@ -51,6 +51,7 @@ class Shipped:
     variable: str = ""
 
 
+WEIGHTS = "model.safetensors"
 _TOKENIZER = ("tokenizer.json", "vocab.json", "merges.txt", "vocab.txt", "tokenizer_config.json")
 _TEXT_ENCODERS = ("bert", "roberta", "xlm-roberta")
 
@@ -133,6 +134,43 @@ MODELS = (
     *(PARAKEET, ENCODER_FEATURES, WHISPER, TRANSLATOR, IDENTIFIER),
     *(READER, VECTORS, RERANKER, RANKER, TAGGER, INCIDENTS),
 )
+
+# The commit of each repository, and the SHA-256 of its weights. Adapters, thresholds, stored
+# vectors and taught languages fit these weights and no others.
+PINNED = {
+    PARAKEET.default: (
+        "541d1f99c6b0c3cd0b11a95167540bb8edefd82b",
+        "3a2026366188c8c68598edbbff92f8d11590a08e0ae2e6775544e7b07d6a5e11",
+    ),
+    WHISPER.default: (
+        "41f01f3fe87f28c78e2fbf8b568835947dd65ed9",
+        "542566a422ae4f3fd23f1ba11add198fca01bbf82e66e6a2857b3f608b1eb9d1",
+    ),
+    TRANSLATOR.default: (
+        "973afd24965f72e36ca33b3055d56a652f456b4d",
+        "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b",
+    ),
+    IDENTIFIER.default: (
+        "e37978b90ca9030d5170a5c07aadb050351a65bb",
+        "07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b",
+    ),
+    READER.default: (
+        "adc3b06f79f797d1c575d5479d6f5efe54a9e3b4",
+        "ac5db66fdcfecb400345d09787b71009d60805ef9883451071669cf951b5e2c7",
+    ),
+    VECTORS.default: (
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+        "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+    ),
+    RERANKER.default: (
+        "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+        "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae",
+    ),
+    RANKER.default: (
+        "1427fd652930e4ba29e8149678df786c240d8825",
+        "5daeca2481a76b5976a2bdc32f0a78532b6716da4f8cd3ff59460ef8d2f359b4",
+    ),
+}
 
 VAD = Shipped("silero_vad.onnx")
 VOICE_FEATURES, VOICE_ENCODER = Shipped("voice_features.onnx"), Shipped("voice_encoder.onnx")

@@ -1,15 +1,20 @@
-"""Fetching a model's files from Hugging Face: the only use that Earmark makes of the network."""
+"""Fetching a model's files from Hugging Face."""
 
 import hashlib
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
-from huggingface_hub import HfApi, constants, get_hf_file_metadata, get_session, hf_hub_url
-from huggingface_hub.constants import HF_HUB_DOWNLOAD_TIMEOUT
-from huggingface_hub.utils import build_hf_headers, hf_raise_for_status  # type: ignore[attr-defined]
+from huggingface_hub import HfApi, constants, get_hf_file_metadata, hf_hub_url
+from huggingface_hub.errors import RepositoryNotFoundError
+from huggingface_hub.file_download import http_get
+from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from earmark.core import progress
 from earmark.core.errors import ModelError
+from earmark.models.catalogue import PINNED, WEIGHTS
 
 constants.HF_HUB_DISABLE_TELEMETRY = True
 
@@ -18,12 +23,16 @@ SHA256_DIGITS = 64
 
 def download(repository: str, names: Iterable[str], folder: Path) -> None:
     """Put those of `names` that the repository has into `folder`."""
+    commit, weights = PINNED.get(repository, (None, None))
     try:
-        offered = {file.rfilename for file in HfApi().model_info(repository).siblings or ()}
+        listing, token = _listing(repository, commit)
+        offered = {file.rfilename for file in listing.siblings or ()}
         for name in names:
             if name in offered and not (folder / name).exists():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                _fetch(hf_hub_url(repository, name), folder / name, f"{repository} {name}")
+                url = hf_hub_url(repository, name, revision=commit or listing.sha)
+                expected = weights if name == WEIGHTS else None
+                _fetch(url, token, folder / name, f"{repository} {name}", expected)
     except ModelError:
         raise
     except Exception as error:  # The hub's client raises HTTP, socket and validation errors alike.
@@ -34,34 +43,31 @@ def download(repository: str, names: Iterable[str], folder: Path) -> None:
         ) from error
 
 
-def _fetch(url: str, path: Path, label: str) -> None:
-    # The hub's own downloader starts again after an interruption; gigabytes deserve better.
-    remote = get_hf_file_metadata(url)
+def _listing(repository: str, commit: str | None) -> tuple[Any, bool | None]:
+    """A saved token would tell the hub who uses Earmark, so only a model that needs it gets it."""
+    with suppress(*(() if commit else (RepositoryNotFoundError,))):
+        listing = HfApi().model_info(repository, revision=commit, token=False)
+        if commit or not listing.gated:
+            return listing, False
+    return HfApi().model_info(repository), None
+
+
+def _fetch(url: str, token: bool | None, path: Path, label: str, expected: str | None) -> None:
+    # `http_get` resumes after a dropped connection. Keeping its file lets the next run do so too.
+    remote = get_hf_file_metadata(url, token=token)
     version = hashlib.sha256(str(remote.etag).encode()).hexdigest()[:12]
     partial = path.with_name(f"{path.name}.{version}.part")
     with partial.open("ab") as file, progress.task(f"Downloading {label}", remote.size) as advance:
-        if file.tell() != remote.size:
-            headers = build_hf_headers() | {"Accept-Encoding": "identity"}
-            if file.tell():
-                headers["Range"] = f"bytes={file.tell()}-"
-            with get_session().stream(
-                "GET", url, headers=headers, follow_redirects=True, timeout=HF_HUB_DOWNLOAD_TIMEOUT
-            ) as response:
-                hf_raise_for_status(response)
-                if response.status_code != 206:
-                    file.truncate(file.seek(0))
-                advance(file.tell())
-                for block in response.iter_bytes():
-                    advance(file.write(block))
-    if not _is_whole(partial, remote.size, remote.etag):
-        partial.unlink()
-        raise ModelError(f"{label} was damaged on the way. Try again.")
-    partial.replace(path)
-
-
-def _is_whole(path: Path, size: int | None, etag: str | None) -> bool:
+        advance(file.tell())
+        bar: Any = SimpleNamespace(update=advance)
+        headers = build_hf_headers(token=token) | {"Accept-Encoding": "identity"}
+        sizes: dict[str, Any] = {"resume_size": file.tell(), "expected_size": remote.size}
+        http_get(url, file, headers=headers, _tqdm_bar=bar, **sizes)
     # The hub tags large files with their SHA-256, and small ones with a git hash.
-    if etag and len(etag) == SHA256_DIGITS:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest() == etag
-    return size in (None, path.stat().st_size)
+    if len(expected := expected or remote.etag or "") == SHA256_DIGITS:
+        with partial.open("rb") as file:
+            is_whole = hashlib.file_digest(file, "sha256").hexdigest() == expected
+        if not is_whole:
+            partial.unlink()
+            raise ModelError(f"{label} was damaged or changed on the way. Try again.")
+    partial.replace(path)

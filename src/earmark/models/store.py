@@ -15,10 +15,9 @@ from earmark.core.errors import ModelError
 from earmark.core.files import user_path
 from earmark.core.sample import DATA
 from earmark.models.adapter import Adapter, open_adapter
-from earmark.models.catalogue import MODELS, Model, Shipped
+from earmark.models.catalogue import MODELS, WEIGHTS, Model, Shipped
+from earmark.models.checksums import is_intact, seal
 from earmark.models.runtime import device, setting
-
-WEIGHTS = "model.safetensors"
 
 
 def home() -> Path:
@@ -100,9 +99,12 @@ def made_by(model: Model | Shipped) -> str:
 
 
 def prepare(model: Model) -> Path:
-    """The folder of the model's graphs, downloaded and built if this is its first use."""
+    """The folder of the model's graphs, downloaded and built if this is its first use.
+
+    Graphs that are damaged are built again.
+    """
     folder = location(model)
-    if folder.is_dir():
+    if is_intact(folder):
         return folder
     from filelock import FileLock
 
@@ -114,12 +116,14 @@ def prepare(model: Model) -> Path:
         workshop.mkdir(parents=True, exist_ok=True)
         folder.parent.mkdir(exist_ok=True)
         with progress.task(f"Preparing {model.source}, once"), FileLock(f"{workshop}.lock"):
-            if not folder.is_dir():
+            if not is_intact(folder):
+                if folder.is_dir():
+                    progress.log.warning("%s fails its check, and is built again.", folder)
                 _build(model, workshop)
                 # Jobs that share these weights would each have to download them again.
                 for other in MODELS:
                     with suppress(ModelError):
-                        if other.source == model.source and not location(other).is_dir():
+                        if other.source == model.source and not is_intact(location(other)):
                             _build(other, workshop)
             shutil.rmtree(workshop, ignore_errors=True)
     except OSError as error:
@@ -160,4 +164,6 @@ def _build(model: Model, workshop: Path) -> None:
     for path in graphs.iterdir():
         with path.open("r+b") as file:
             os.fsync(file.fileno())
+    seal(graphs)
+    shutil.rmtree(location(model), ignore_errors=True)
     graphs.rename(location(model))

@@ -18,6 +18,7 @@ from earmark.core import progress
 from earmark.core.files import replacing
 from earmark.core.sample import DATA
 from earmark.core.words import HAN
+from earmark.models.checksums import is_intact, seal
 from earmark.models.runtime import loaded
 from earmark.models.store import home
 from earmark.text.sounds import romanised
@@ -204,9 +205,10 @@ def _build(path: Path) -> None:
 
 @loaded
 def _open(path: Path) -> Atlas:
-    if not path.exists():
+    if not is_intact(path):
         with progress.task("Indexing the world's places, once"):
             _build(path)
+            seal(path)
     return Atlas(path)
 
 
