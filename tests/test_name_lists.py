@@ -13,7 +13,9 @@ from earmark.formats.name_lists import Name, as_names
 from earmark.recognition.decoding.biasing import Tokens
 from earmark.recognition.decoding.name_bias import NameBias
 from earmark.recognition.decoding.sure_names import decode
+from earmark.recognition.hypotheses import Recognised, with_changes_marked
 from earmark.recognition.names.spelling import Speller
+from earmark.text.terms import terms
 
 TWO = [Name("Mara Okafor"), Name("Siobhán", "shiv awn")]
 
@@ -82,7 +84,7 @@ class Scripted:
 
     def text(self, names):
         tokens = Tokens([spelling.encode() for spelling in self.spellings], None, "scripted")
-        choices = decode(self, 0, NameBias(as_names(names), tokens) if names else None)
+        choices, _ = decode(self, 0, NameBias(as_names(names), tokens) if names else None)
         return "".join(self.spellings[choice.token] for choice in choices).strip()
 
 
@@ -159,7 +161,12 @@ def interview(tmp_path_factory):
 
 @pytest.mark.models
 def test_a_list_mends_names_and_an_archive_remembers_it(cli, interview, tmp_path):
-    assert "Oluwaseun Adeyemi" not in earmark.transcribe(interview).text
+    plain = earmark.transcribe(interview).text
+    assert "Oluwaseun Adeyemi" not in plain
+    (segment,) = earmark.transcribe(interview, names=NAMES).segments
+    assert terms(segment.without_list) == terms(plain)
+    marked = {word.text for word in segment.words if word.without_list is not None}
+    assert "Oluwaseun" in marked and marked.isdisjoint(["drove", "bridge."])
     listed = write(tmp_path / "names.txt", "\n".join(NAMES))
     assert cli("transcribe", interview, "--names", listed)[1].strip() == SAID
     assert cli("add", write(tmp_path / "a.txt", "Notes."), "--names", listed)[0] == 0
@@ -187,3 +194,30 @@ def test_whisper_takes_a_list_too(tmp_path):
     path = write_audio(tmp_path / "a.wav", speak(tmp_path, said, "tr"))
     heard = earmark.transcribe(path, language="tr", names=["Gülsüm KaraBıyık"])
     assert "Gülsüm KaraBıyık" in heard.text
+
+
+@pytest.mark.parametrize(
+    ("plain", "biased", "marked"),
+    [
+        ("we burn coal here", "we burn Cole here", ["Cole"]),
+        ("mara oak a four left", "Mara Okafor left", ["Okafor"]),
+        ("met in Buzi", "met Buzi", ["met"]),
+        ("in Buzi", "Buzi", ["Buzi"]),
+        ("yes", "yes Ana Reis", ["Ana", "Reis"]),
+    ],
+)
+def test_what_a_list_changed_is_marked_and_can_be_taken_back(plain, biased, marked):
+    found = with_changes_marked(
+        *([Recognised(w, 0, 1, 1) for w in s.split()] for s in (biased, plain))
+    )
+    segment = Segment.of(Word(*word) for word in found)
+    assert [word.text for word in segment.words if word.without_list is not None] == marked
+    assert (segment.text, segment.without_list.lower()) == (biased, plain.lower())
+
+
+def test_a_respelled_name_keeps_what_was_recognised():
+    words = [
+        Word(w.text, w.start, w.end, 0.5) for w in Segment.spread("At the Dom Monigo.", 1, 9).words
+    ]
+    result = Speller(as_names(["Delmonico"]))(Segment.of(words, "en"))
+    assert (result.text, result.without_list) == ("At the Delmonico.", "At the Dom Monigo.")

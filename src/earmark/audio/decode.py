@@ -65,6 +65,8 @@ class Audio:
         tags = {**streams[0].metadata, **container.metadata}
         self.tags = {key.lower(): value for key, value in tags.items()}
         self.seconds_read = 0.0
+        # What was lost, once all of it has been read.
+        self.damage: str | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -156,7 +158,8 @@ class Audio:
         elif track.breaks_off or (timeline.ends_damaged and not promised):
             named.append(f"it breaks off at {end:.1f} s")
         if named:
-            log.warning("%s: %s. Look for a whole copy.", self.path, "; ".join(named))
+            self.damage = "; ".join(named)
+            log.warning("%s: %s. Look for a whole copy.", self.path, self.damage)
 
 
 @lru_cache(64)

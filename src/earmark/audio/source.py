@@ -24,6 +24,7 @@ class Source:
 
     def __init__(self, path: Path) -> None:
         self.path, self.seconds = path, 0.0
+        self.damage: str | None = None
         self._kept: deque[Piece] = deque()
         self._levels: list[tuple[int, Samples]] = []
 
@@ -38,6 +39,7 @@ class Source:
             for block in audio.blocks(quiet=quiet):
                 self.seconds = audio.seconds_read
                 yield block
+            self.damage = audio.damage
 
     def stretches(self, spans: Spans) -> Iterator[Samples]:
         """Only these parts, in order of their starts."""

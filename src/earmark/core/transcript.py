@@ -25,12 +25,17 @@ def is_unnamed(speaker: str) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Word:
-    """A word with its punctuation. `confidence` runs from 0 to 1, if its source gave one."""
+    """A word with its punctuation. `confidence` runs from 0 to 1, if its source gave one.
+
+    Where a name list changed the words, the first of them has in `without_list` what was
+    recognised there without the list, and the others have an empty string.
+    """
 
     text: str
     start: float | None = None
     end: float | None = None
     confidence: float | None = None
+    without_list: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +54,13 @@ class Segment:
     translation: str | None = None
     understood: bool = True
     original: "Segment | None" = None
+
+    @property
+    def without_list(self) -> str | None:
+        """The text as it was recognised without a name list, if a list changed it."""
+        if all(word.without_list is None for word in self.words):
+            return None
+        return join(w.text if w.without_list is None else w.without_list for w in self.words)
 
     @property
     def english(self) -> str | None:

@@ -18,6 +18,7 @@ from earmark.recognition import first_pass, router
 from earmark.recognition.decoding.name_bias import NameBias
 from earmark.recognition.first_pass import Stretch
 from earmark.recognition.recognisers.protocol import Utterance
+from earmark.recognition.scraps import is_scrap, without_lone_scraps
 
 
 def recognise(runs: Sequence[Run], options: Options) -> Generator[Iterator[Utterance], None, None]:
@@ -28,7 +29,7 @@ def recognise(runs: Sequence[Run], options: Options) -> Generator[Iterator[Utter
     with _executor(options) as executor, progress.task("Transcribing", seconds) as advance:
         tried = across_files(executor, ((run, _first_jobs(run)) for run in runs))
         for run, found in across_files(executor, ((r, _second_jobs(r, s)) for r, s in tried)):
-            yield _reported(run, found, advance)
+            yield _reported(run, without_lone_scraps(found), advance)
 
 
 def _executor(options: Options) -> AbstractContextManager[Executor]:
@@ -57,7 +58,7 @@ def _first_jobs(run: Run) -> Iterator[Job[Stretch]]:
         run.result.error = error
 
 
-def _second_jobs(run: Run, stretches: Iterable[Stretch]) -> Iterator[Job[Utterance]]:
+def _second_jobs(run: Run, stretches: Iterable[Stretch]) -> Iterator[Job[tuple[Utterance, bool]]]:
     only = WHISPER if run.options.whisper_only else None
     for model, window, language, found in router.assign(stretches, run.options.code, only):
         if model.job not in run.result.made_by:
@@ -66,12 +67,14 @@ def _second_jobs(run: Run, stretches: Iterable[Stretch]) -> Iterator[Job[Utteran
         yield None if found else task, partial(_kept, run, task, found)
 
 
-def _kept(run: Run, task: Task, known: Utterance | None, outcome: Outcome) -> list[Utterance]:
+def _kept(
+    run: Run, task: Task, known: Utterance | None, outcome: Outcome
+) -> list[tuple[Utterance, bool]]:
     """Speech that has words is kept for the voice encoder, which spares decoding it again."""
     found = [known] if known else task.utterances(outcome)
     if run.source and run.options.speakers and any(own.words for own in found):
         run.source.keep(task.stretch.piece)
-    return found
+    return [(own, is_scrap(own, task.stretch.piece)) for own in found]
 
 
 def _done(item: Item) -> Job[Item]:
@@ -83,7 +86,7 @@ def _reported(
 ) -> Iterator[Utterance]:
     reached = 0.0
     for utterance in utterances:
-        end = utterance.missed[1] if utterance.missed else utterance.words[-1].end
+        end = utterance.span[1]
         advance(end - reached)
         reached = end
         yield utterance

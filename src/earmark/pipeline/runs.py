@@ -64,6 +64,7 @@ class Input:
 class Result:
     """`stray` is the input's text, if that turned out not to be a transcript of its audio.
 
+    `damage` says which parts of the audio could not be decoded.
     `made_by` names the model that did each job.
     """
 
@@ -71,6 +72,7 @@ class Result:
     voices: dict[str, Floats] = field(default_factory=dict)
     error: InputError | None = None
     stray: Transcript | None = None
+    damage: str | None = None
     made_by: dict[str, str] = field(default_factory=dict)
 
     def checked(self) -> Transcript:

@@ -41,6 +41,7 @@ def process(inputs: Sequence[Input], options: Options) -> Iterator[Result]:
     """A result for each input, in order, as soon as it is ready."""
     for run, segments in stream(inputs, options):
         run.result.transcript = _whole(segments, run)
+        run.result.damage = run.source.damage if run.source else None
         yield run.result
 
 
@@ -87,6 +88,17 @@ def spell_names(segments: Segments, run: Run) -> Segments:
         return segments
     segments = map(name_speller(), segments)
     return map(run.options.speller, segments) if run.options.speller else segments
+
+
+def report_list_changes(segments: Segments, run: Run) -> Segments:
+    """A list can put a name where none was said, and most formats have no place to mark that."""
+    for segment in segments:
+        if run.source and run.input.needs_recognition and segment.without_list is not None:
+            place = f"{run.source.path.name} {span(segment.start, segment.end)}"
+            progress.log.info(
+                '%s: a name list changed "%s" to "%s"', place, segment.without_list, segment.text
+            )
+        yield segment
 
 
 def embed_voices(segments: Segments, run: Run) -> Segments:
@@ -153,6 +165,7 @@ STAGES: list[Callable[[Segments, Run], Segments]] = [
     spell_names,
     embed_voices,
     align_text,
+    report_list_changes,
     report_gaps,
     label_speakers,
     translate,

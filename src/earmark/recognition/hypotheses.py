@@ -7,10 +7,12 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 
 from earmark.audio.pieces import FRAME_SECONDS, VAD_OFFSET, VAD_ONSET, Piece, in_frames, runs
 from earmark.core.arrays import Floats, Samples
 from earmark.core.sample import SAMPLE_RATE
+from earmark.core.words import join
 from earmark.text.terms import terms
 
 
@@ -21,6 +23,7 @@ class Recognised(NamedTuple):
     start: float
     end: float
     confidence: float
+    without_list: str | None = None
 
 
 Recognise = Callable[[Samples], list[Recognised]]
@@ -41,6 +44,24 @@ DOUBTFUL, SURE = 0.5, 0.85
 
 def confidence(words: Sequence[Recognised]) -> float:
     return fmean(word.confidence for word in words) if words else 0.0
+
+
+def with_changes_marked(biased: list[Recognised], plain: Sequence[Recognised]) -> list[Recognised]:
+    """Where biasing changed the words, they keep those of the `plain` decoding."""
+    keys = [["".join(terms(word.text)) for word in side] for side in (plain, biased)]
+    marked, first, at = list(biased), 0, 0
+    for same in Levenshtein.opcodes(*keys).as_matching_blocks():
+        lost = join(word.text for word in plain[first : same.a])
+        for number in range(at, same.b):
+            marked[number] = marked[number]._replace(without_list="" if number > at else lost)
+        if lost and at == same.b and marked:
+            # Words that went without a replacement are kept by a neighbour.
+            own = marked[max(at - 1, 0)]
+            said = own.text if own.without_list is None else own.without_list
+            restored = join([said, lost] if at else [lost, said])
+            marked[max(at - 1, 0)] = own._replace(without_list=restored)
+        first, at = same.a + same.size, same.b + same.size
+    return marked
 
 
 def with_skipped(recognise: Recognise, piece: Piece, words: list[Recognised]) -> list[Recognised]:
@@ -150,9 +171,8 @@ def _place(piece: Piece, word: Recognised, limit: int) -> Recognised:
     if len(spoken):
         first, last = max(first, spoken[0] - 1), min(last, spoken[-1] + 2)
     span = piece[first:last]
-    return Recognised(
-        word.text, round(span.start, 3), round(span.end, 3), round(word.confidence, 3)
-    )
+    start, end, sureness = (round(n, 3) for n in (span.start, span.end, word.confidence))
+    return word._replace(start=start, end=end, confidence=sureness)
 
 
 def splice(words: list[Recognised], more: list[Recognised]) -> None:

@@ -145,7 +145,16 @@ def regions_of(database: sqlite3.Connection, recording: Recording) -> list[str]:
 
 
 def _row(s: Segment) -> tuple[Any, ...]:
-    words = [(w.text, w.start, w.end, w.confidence) for w in s.words]
+    words = [
+        (
+            w.text,
+            w.start,
+            w.end,
+            w.confidence,
+            *(() if w.without_list is None else [w.without_list]),
+        )
+        for w in s.words
+    ]
     original = s.original and _compact(_row(s.original))
     return s.text, s.start, s.end, s.language, s.speaker, s.translation, _compact(words), original
 

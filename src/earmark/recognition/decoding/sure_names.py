@@ -20,17 +20,23 @@ class _Word(NamedTuple):
     choices: list[Choice]
 
 
-def decode(decoder: Decoder, memory: Any, scorer: Scorer | None) -> list[Choice]:
-    """Scorers make up for what a recogniser does not know. It knows Austria and Australia."""
+def decode(
+    decoder: Decoder, memory: Any, scorer: Scorer | None
+) -> tuple[list[Choice], list[Choice] | None]:
+    """The choices, and those without the scorer if they differ.
+
+    Scorers make up for what a recogniser does not know. It knows Austria and Australia.
+    """
     choices = search(decoder, memory, scorer)
     if not scorer or not any(choice.overruled for choice in choices):
-        return choices
-    own, biased = (_words(found, scorer.spellings) for found in (search(decoder, memory), choices))
+        return choices, None
+    plain = search(decoder, memory)
+    own, biased = (_words(found, scorer.spellings) for found in (plain, choices))
     for edit in Levenshtein.editops([w.text for w in own], [w.text for w in biased]):
         at, to = edit.src_pos, edit.dest_pos
         if edit.tag == "replace" and _is_another_name(own, at, biased[to].text, scorer.spellings):
             biased[to] = own[at]
-    return [choice for word in biased for choice in word.choices]
+    return [choice for word in biased for choice in word.choices], plain
 
 
 def _words(choices: list[Choice], spellings: Sequence[bytes]) -> list[_Word]:

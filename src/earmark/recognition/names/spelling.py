@@ -111,6 +111,12 @@ def _spelled(heard: Sequence[Word], text: str) -> list[Word]:
     """The same times if there are as many words, and otherwise the whole time shared out."""
     words = Segment.spread(text, heard[0].start, heard[-1].end).words
     if len(words) == len(heard):
-        return [replace(old, text=new.text) for old, new in zip(heard, words, strict=True)]
-    confidence = min(word.confidence or 0 for word in heard)
-    return [replace(word, confidence=confidence) for word in words]
+        words = tuple(replace(old, text=new.text) for old, new in zip(heard, words, strict=True))
+    else:
+        confidence = min(word.confidence or 0 for word in heard)
+        words = tuple(replace(word, confidence=confidence) for word in words)
+    before = Segment.of(heard)
+    if len(words) == len(heard) and terms(before.text) == terms(text):
+        return list(words)
+    plain = before.text if before.without_list is None else before.without_list
+    return [replace(word, without_list="" if at else plain) for at, word in enumerate(words)]

@@ -16,9 +16,10 @@ from earmark.models.devices import session_on
 from earmark.models.runtime import device, loaded, once
 from earmark.models.sessions import Session
 from earmark.models.store import identity, prepare
+from earmark.recognition.decoding.beam import Choice
 from earmark.recognition.decoding.biasing import UNBIASED, Biasing, Tokens
 from earmark.recognition.decoding.sure_names import decode
-from earmark.recognition.hypotheses import Recognised
+from earmark.recognition.hypotheses import Recognised, with_changes_marked
 
 LANGUAGES = frozenset(
     "bg cs da de el en es et fi fr hr hu it lt lv mt nl pl pt ro ru sk sl sv uk".split()
@@ -133,8 +134,13 @@ class Parakeet:
         """With a language, only its own alphabet and the Latin one are written."""
         barred = self._barred[_SCRIPTS.get(language)] if language else None
         memory, scorer = _Memory(frames, barred, self._start), biasing.scorer(lambda: self.tokens)
+        choices, plain = decode(self, memory, scorer)
+        words = self._words(choices)
+        return with_changes_marked(words, self._words(plain)) if plain else words
+
+    def _words(self, choices: list[Choice]) -> list[Recognised]:
         groups: list[list[Token]] = []
-        for token, chance, (frame, duration), _ in decode(self, memory, scorer):
+        for token, chance, (frame, duration), _ in choices:
             if token != self._blank:
                 if not groups or self._spellings[token].startswith(WORD_START):
                     groups.append([])

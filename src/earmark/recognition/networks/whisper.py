@@ -2,7 +2,7 @@
 
 import json
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -19,9 +19,10 @@ from earmark.models.runtime import device, loaded
 from earmark.models.sessions import Session
 from earmark.models.store import prepare
 from earmark.models.whisper_cache import Cache, decoder_inputs, empty_past
+from earmark.recognition.decoding.beam import Choice
 from earmark.recognition.decoding.biasing import UNBIASED, Biasing, Tokens
 from earmark.recognition.decoding.sure_names import decode
-from earmark.recognition.hypotheses import Recognised
+from earmark.recognition.hypotheses import Recognised, with_changes_marked
 from earmark.recognition.networks.whisper_times import token_times, words_of
 
 WINDOW = 30 * SAMPLE_RATE
@@ -45,6 +46,7 @@ class Decoded:
     attention: Floats
     frame_seconds: float
     looped: bool
+    unbiased: "Decoded | None" = None
 
     @property
     def likelihood(self) -> float:
@@ -134,7 +136,11 @@ class Whisper:
         spoken, config = self._languages.get(language, self._languages["zh"]), self._config
         feed = [self._start, spoken, config["task_to_id"][task], config["no_timestamps_token_id"]]
         memory = _Memory(encoded, empty_past(encoded.heard), feed, [])
-        choices = decode(self, memory, biasing.scorer(lambda: self.tokens))
+        choices, plain = decode(self, memory, biasing.scorer(lambda: self.tokens))
+        unbiased = self._decoded(plain, encoded) if plain else None
+        return replace(self._decoded(choices, encoded), unbiased=unbiased)
+
+    def _decoded(self, choices: list[Choice], encoded: Encoded) -> Decoded:
         tokens = [choice.token for choice in choices[:-1]]
         repeated = 0 if choices[-1].token == self._end else _repeated(tokens)
         kept = len(tokens) - repeated
@@ -163,7 +169,9 @@ class Whisper:
         if not decoded.tokens:
             return []
         seconds = token_times(decoded.attention, decoded.frame_seconds)
-        return words_of(self.spellings(decoded), seconds, np.exp(decoded.log_probabilities))
+        words = words_of(self.spellings(decoded), seconds, np.exp(decoded.log_probabilities))
+        plain = decoded.unbiased
+        return with_changes_marked(words, self.words(plain)) if plain else words
 
 
 def _normalised(scores: Floats) -> Floats:

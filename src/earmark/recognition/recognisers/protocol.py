@@ -26,6 +26,10 @@ class Utterance:
     def of(cls, words: list[Recognised], piece: Piece, language: str | None = None) -> Self:
         return cls(words, language) if words else cls.not_understood(piece)
 
+    @property
+    def span(self) -> tuple[float, float]:
+        return self.missed or (self.words[0].start, self.words[-1].end)
+
     def until(self, limit: float) -> Self:
         words = [w._replace(start=min(w.start, limit), end=min(w.end, limit)) for w in self.words]
         missed = self.missed and (min(self.missed[0], limit), min(self.missed[1], limit))

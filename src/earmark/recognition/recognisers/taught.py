@@ -20,7 +20,7 @@ from earmark.recognition.decoding.beam import Scorer, search
 from earmark.recognition.decoding.biasing import UNBIASED, Biasing, Tokens
 from earmark.recognition.decoding.name_bias import NameBias
 from earmark.recognition.decoding.ngrams import Fusion
-from earmark.recognition.hypotheses import Recognised, is_voiced, place
+from earmark.recognition.hypotheses import Recognised, is_voiced, place, with_changes_marked
 from earmark.recognition.names.spelling import Speller
 from earmark.recognition.networks import ctc_head, encoder_features
 from earmark.recognition.networks.ctc_head import STEP_SECONDS
@@ -40,13 +40,16 @@ class LanguageDecoder:
         self.language, alphabet = language, language.alphabet
         spellings = [b"", *(unit.encode() for unit in alphabet.units[1:])]
         self._tokens = Tokens(spellings, alphabet.numbers, language.code, alphabet.respelled)
-        self._biased = once(self._with_own)
+        self._biased, self._plain = once(self._with_own), self._with_ngrams(UNBIASED)
+
+    def _with_ngrams(self, biasing: Biasing) -> Biasing:
+        shares = list(zip(self.language.ngrams, (1, PROSE_SHARE), strict=False))
+        if not shares:
+            return biasing
+        return biasing.with_source(lambda tokens: Fusion(shares, tokens, WEIGHT, PER_UNIT))
 
     def _with_own(self, biasing: Biasing) -> Biasing:
-        shares = list(zip(self.language.ngrams, (1, PROSE_SHARE), strict=False))
-        if shares:
-            biasing = biasing.with_source(lambda tokens: Fusion(shares, tokens, WEIGHT, PER_UNIT))
-        return biasing.with_source(partial(_boost, self.language.names))
+        return self._with_ngrams(biasing).with_source(partial(_boost, self.language.names))
 
     def features(self, samples: Floats) -> Floats:
         if self.language.ears != identity(ENCODER_FEATURES):
@@ -58,7 +61,13 @@ class LanguageDecoder:
 
     def words(self, features: Floats, biasing: Biasing = UNBIASED) -> list[Recognised]:
         chances = ctc_head.log_chances(self.language.weights, features)
-        scorer = self._biased(biasing).scorer(lambda: self._tokens)
+        words = self._words(chances, self._biased(biasing))
+        if biasing is UNBIASED and not self.language.names:
+            return words
+        return with_changes_marked(words, self._words(chances, self._plain))
+
+    def _words(self, chances: Floats, biasing: Biasing) -> list[Recognised]:
+        scorer = biasing.scorer(lambda: self._tokens)
         steps = ctc_head.Steps(chances)
         units = [c for c in search(steps, steps.start, scorer, penalised=False) if c.token != BLANK]
         words = []

@@ -113,7 +113,7 @@ def _transcribe(
         decoded = model.decode(encoded, language, biasing=biasing)
         # Expected names make the words less likely, which must not cost the speech itself.
         if biasing.scorer(lambda: model.tokens) and (decoded.likelihood < least or decoded.looped):
-            decoded = model.decode(encoded, language)
+            decoded = decoded.unbiased or decoded
         if decoded.likelihood < least or (decoded.looped and language not in WELL_KNOWN):
             break
         found = [word for word in model.words(decoded) if is_voiced(left, word)]
