@@ -1,7 +1,6 @@
 """Existing transcripts as `Transcript`s."""
 
 import json
-import math
 import os
 import re
 import unicodedata
@@ -26,6 +25,9 @@ _OWN_NOTES = re.compile(
 )
 _SAID_BY = re.compile(r"((?:[^\s:]+ ){0,3}[^\s:]+): (.+)")
 
+# A year. No recording lasts longer, and later times cannot be printed as a clock.
+LONGEST_SECONDS = 365 * 86_400
+
 
 def format_of(path: Path, formats: Collection[str] = FORMATS) -> str | None:
     suffix = path.suffix.lower().removeprefix(".")
@@ -47,13 +49,28 @@ def read_transcript(path: str | os.PathLike[str]) -> Transcript:
             transcript = _with_speakers(_OWN_NOTES.sub("", text))
         else:
             transcript = _in_order(_segment(*cue) for cue in read_cues(text, kind))
-        transcript.text.encode()  # JSON can spell half a character, which cannot be stored
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        for segment in transcript.segments:
+            _check(segment)
+    except (
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        OverflowError,
+        RecursionError,
+    ) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else error
         raise InputError(f"{path} is not a {kind} transcript: {cause}. Mend or move it.") from error
     if not transcript.words:
         raise InputError(f"{path} holds no words. Check the file.")
     return transcript
+
+
+def _check(segment: Segment) -> None:
+    _number(segment.start), _number(segment.end)
+    # JSON can spell half a character, which cannot be stored.
+    texts = segment.text, segment.speaker, segment.translation, segment.without_list
+    "".join(filter(None, texts)).encode()
 
 
 def _kind_by_content(text: str, named: str) -> str:
@@ -119,9 +136,10 @@ def _in_order(segments: Iterable[Segment], duration: float | None = None) -> Tra
 
 
 def _number(value: Any) -> float | None:
-    if value is not None and not 0 <= float(value) < math.inf:
-        raise ValueError(f"{value} is not a time")
-    return None if value is None else float(value)
+    number = None if value is None else float(value)
+    if number is not None and not 0 <= number <= LONGEST_SECONDS:
+        raise ValueError(f"{number:g} is not a time or a probability")
+    return number
 
 
 def _from_whisper(document: Any) -> Transcript:
@@ -163,7 +181,7 @@ def _whisper_words(entry: dict[str, Any], start: float | None) -> list[Word]:
         last = _number(word.get("end", first))
         confidence = _number(word.get("probability", word.get("score")))
         if text := " ".join(word["word"].split()):
-            words.append(Word(text, first, last, confidence))
+            words.append(Word(text, first, last, confidence, word.get("without_list")))
     return words
 
 

@@ -154,5 +154,6 @@ def _words(segment: Segment) -> list[dict[str, Any]]:
     """As Whisper writes them: each word carries the space before it."""
     return [
         {"word": " " * (not at) + text, "start": w.start, "end": w.end, "probability": w.confidence}
+        | ({} if w.without_list is None else {"without_list": w.without_list})
         for at, (text, w) in enumerate(spaced(segment))
     ]
