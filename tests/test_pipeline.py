@@ -7,17 +7,19 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from helpers import write_audio
+from helpers import write, write_audio
 
 import earmark
 from earmark.audio.decode import Audio
 from earmark.audio.source import Source
 from earmark.core.viterbi import steady_labels
 from earmark.models import catalogue, runtime, store
-from earmark.pipeline import tasks
+from earmark.pipeline import cluster, tasks
+from earmark.pipeline.discovery import discover
 from earmark.pipeline.stages import Input, Options, process, stream
 from earmark.recognition.hypotheses import Recognised, place
 from earmark.recognition.recognisers.protocol import Utterance
+from earmark.recognition.scraps import without_lone_scraps
 from earmark.search import vectors
 
 
@@ -121,3 +123,27 @@ def test_unloading_frees_a_model_until_it_is_needed_again():
     assert model() is engine.run(vectors.load)
     engine.unload()
     assert model() is None and engine.clean("Um, the the bridge.").text == "The bridge."
+
+
+def test_doubtful_scraps_are_words_only_near_other_speech():
+    def at(start, is_scrap):
+        return Utterance([Recognised("Okay.", start, start + 1, 0.5)]), is_scrap
+
+    said = [at(0, True), at(3, True), at(50, True), at(55, False), at(60, True), at(200, True)]
+    found = list(without_lone_scraps(said))
+    assert [own.span[0] for own in found] == [0, 3, 50, 55, 60, 200]
+    assert [own.span[0] for own in found if own.words] == [50, 55, 60]
+
+
+def test_deleted_files_on_a_drive_are_not_found(tmp_path):
+    for folder in ("$RECYCLE.BIN/S-1-5-21", ".Trashes/501", "#recycle", "Recycling/2024"):
+        write(tmp_path / folder / "talk.txt", "Words.")
+    found, _ = discover([tmp_path], None)
+    assert [own.transcripts for own in found] == [[tmp_path / "Recycling/2024/talk.txt"]]
+
+
+@pytest.mark.parametrize("address", ["tcp://scheduler.invalid:8786", "127.0.0.1.invalid:8786"])
+def test_speech_never_goes_to_another_machine_in_the_clear(monkeypatch, address):
+    monkeypatch.setattr(cluster, "Client", lambda *a, **k: pytest.fail("it connected"))
+    with pytest.raises(earmark.EarmarkError, match="unencrypted"):
+        list(process([Input(earmark.SAMPLE)], Options("en", scheduler=address)))

@@ -3,8 +3,9 @@
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError, Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
+from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -48,6 +49,11 @@ class Cluster:
 def connected(address: str, names: Sequence[Name]) -> Iterator[Cluster]:
     try:
         place = urlsplit(address if "://" in address else f"tcp://{address}")
+        if place.scheme != "tls" and not _is_loopback(place.hostname or ""):
+            raise ClusterError(
+                f"Speech would go to {address} unencrypted. Give a tls:// address, or reach the "
+                "scheduler through a tunnel on 127.0.0.1."
+            )
         connect: Any = Client  # It has no types.
         client = connect(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
@@ -55,8 +61,6 @@ def connected(address: str, names: Sequence[Name]) -> Iterator[Cluster]:
             f"Cannot reach a Dask scheduler at {address}: {str(error).rstrip('.')}. "
             "Check that it runs, and its address and certificates."
         ) from error
-    if place.scheme != "tls" and place.hostname not in ("127.0.0.1", "::1", "localhost"):
-        progress.log.warning("Speech goes to %s unencrypted. A tls:// address secures it.", address)
     try:
         with client:
             if not client.nthreads():
@@ -68,6 +72,12 @@ def connected(address: str, names: Sequence[Name]) -> Iterator[Cluster]:
             f"The cluster at {address} stopped working ({type(error).__name__}). "
             "Check its scheduler and its workers' memory; the same command then carries on."
         ) from error
+
+
+def _is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ip_address(host).is_loopback
+    return host == "localhost"
 
 
 @lru_cache(2)

@@ -1,6 +1,7 @@
 """Finding the recordings among files and folders, and pairing transcripts with their audio."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -18,6 +19,12 @@ MEDIA = frozenset(
     .dv .eac3 .flac .flv .gsm .m2ts .m4a .m4b .m4r .m4v .mka .mkv .mov .mp2 .mp3 .mp4 .mpa .mpeg
     .mpg .mpga .mts .mxf .oga .ogg .ogv .opus .qta .ra .rf64 .rm .sph .spx .ts .vob .voc .w64 .wav
     .wave .weba .webm .wma .wmv .wv""".split()
+)
+# Hidden folders, and those in which systems and network drives keep deleted files or old copies.
+_NOT_THE_USERS = re.compile(
+    r"(?is)\..*|\$recycle\.bin|recycle[dr]|system volume information|found\.\d{3}|lost\+found"
+    r"|lost\.dir|[#@]recycle|[#@]recently-snapshot|[#~]snapshot|@eadir|__macosx"
+    r"|network trash folder"
 )
 # Downloads that are still arriving, and will get their own name when they are whole.
 _UNFINISHED = (".crdownload", ".download", ".part", ".partial")
@@ -95,7 +102,7 @@ def _walk(folder: Path, problems: list[tuple[Path, str]]) -> Iterator[Path]:
         problems.append((Path(error.filename), message))
 
     for parent, folders, names in os.walk(folder, onerror=unreadable):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        folders[:] = sorted(name for name in folders if not _NOT_THE_USERS.fullmatch(name))
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
 
 
