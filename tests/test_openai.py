@@ -43,8 +43,17 @@ def test_each_format(transcribe):
         "A",
         "B",
     ]
+
+
+@pytest.mark.models
+def test_a_stream_has_an_event_for_each_segment(transcribe):
+    whole = transcribe(response_format="verbose_json")
     *deltas, done = transcribe(stream=True, temperature=0.2)
-    assert "".join(event.delta for event in deltas) == done.text == text
+    assert {event.type for event in deltas} == {"transcript.text.delta"}
+    assert len(deltas) > 1 and deltas[0].delta == SAID
+    assert [event.delta.strip() for event in deltas] == [s.text.strip() for s in whole.segments]
+    assert done.type == "transcript.text.done"
+    assert "".join(event.delta for event in deltas) == done.text == whole.text
 
 
 @pytest.mark.models

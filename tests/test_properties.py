@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import RATE, between, read_audio, silence, srt, write, write_audio
+from helpers import LINES, RATE, between, read_audio, silence, srt, word_errors, write, write_audio
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -35,18 +35,21 @@ def transcripts(draw, texts):
 
 @pytest.mark.models
 @seeded(6)
-@given(st.lists(st.tuples(*[st.integers(0, n) for n in (30, 240, 30)]), min_size=1, max_size=3))
-def test_times_are_ordered_and_inside_the_recording(folder, samples, tenths):
-    parts = [
-        np.append(silence(pause / 10), between(samples, start / 10, (start + length) / 10 + 1))
-        for pause, start, length in tenths
-    ]
-    path = write_audio(folder / "a.wav", np.concatenate(parts))
-    heard = earmark.transcribe(path, language="en")
-    assert heard.duration == pytest.approx(sum(map(len, parts)) / RATE)
+@given(st.lists(st.tuples(st.integers(0, 30), st.sampled_from(LINES)), min_size=1, max_size=3))
+def test_times_are_ordered_and_lie_on_the_speech(folder, samples, pauses_and_lines):
+    audio, spoken = silence(0), []
+    for tenths, line in pauses_and_lines:
+        speech = between(samples, line["start"], line["end"])
+        audio = np.concatenate([audio, silence(tenths / 10), speech])
+        spoken.append(((len(audio) - len(speech)) / RATE, len(audio) / RATE, line["text"]))
+    heard = earmark.transcribe(write_audio(folder / "a.wav", audio), language="en")
+    assert heard.duration == pytest.approx(len(audio) / RATE)
     for spans in (heard.segments, heard.words):
         times = [0, *(time for span in spans for time in (span.start, span.end)), heard.duration]
         assert times == sorted(times)
+    for start, end, text in spoken:
+        inside = [word.text for word in heard.words if start < (word.start + word.end) / 2 < end]
+        assert word_errors(text, " ".join(inside)) <= 2
 
 
 @pytest.fixture(scope="module")
@@ -94,10 +97,21 @@ def test_exports_come_back_as_they_were(folder, transcript, format):
 
 @seeded(40)
 @given(transcripts(st.sampled_from("um, uh the the I I mean no, went home. Tuesday 5".split())))
-def test_cleaning_a_transcript_only_deletes_words(transcript):
-    said = iter((terms(word.text), word.start, word.end) for word in transcript.words)
-    for word in earmark.clean(transcript).transcript.words:
-        assert (terms(word.text), word.start, word.end) in said
+def test_cleaning_a_transcript_deletes_its_fillers_and_only_what_it_lists(transcript):
+    cleaned = earmark.clean(transcript)
+    unlisted = [
+        word
+        for word, (at, *_) in zip(transcript.words, transcript.located_words(), strict=True)
+        if not any(start <= at < end for start, end in cleaned.removed)
+    ]
+    found, expected = (
+        [(terms(word.text), word.start, word.end) for word in words]
+        for words in (cleaned.transcript.words, unlisted)
+    )
+    assert found == expected
+    said, kept = (set(terms(side.text)) for side in (transcript, cleaned))
+    assert not kept & {"um", "uh"}
+    assert kept or not said & {"went", "home", "tuesday", "5"}
 
 
 @pytest.fixture(scope="module")

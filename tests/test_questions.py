@@ -137,14 +137,23 @@ def test_a_quoted_phrase_is_exact(town):
     assert len(town.search(f'"{" ".join(FILLER[3:9])}"')) == 1
 
 
+SYNTAX = st.sampled_from([*"'*()^:-+ ,\0桥ß", " NOT ", " OR ", " NEAR("])
+
+
 @pytest.mark.models
-@settings(derandomize=True, deadline=None, max_examples=60)
-@given(st.text(st.sampled_from("\"'*()^:-+ ,\0aNOT桥ß") | st.characters(), max_size=30))
-def test_any_query_is_safe(town, query):
-    try:
-        assert all(hit.recording for hit in town.search(query))
-    except EarmarkError as error:
-        assert "no words" in str(error)
+@settings(derandomize=True, deadline=None, max_examples=25)
+@given(st.lists(SYNTAX | st.characters(exclude_characters='"“”„«»「」'), max_size=9).map("".join))
+def test_only_a_pair_of_quotation_marks_is_an_operator(town, noise):
+    (hit,) = town.search(f'{noise} "called Biscuit"')
+    assert hit.text == "Our dog is called Biscuit."
+    assert any("Biscuit" in hit.text for hit in town.search(f'{noise} "Biscuit'))
+
+
+@pytest.mark.models
+@pytest.mark.parametrize("query", ["", " ", '""', "*", "(-)", "\0"])
+def test_a_query_with_no_words_is_refused(town, query):
+    with pytest.raises(EarmarkError, match="no words"):
+        town.search(query)
 
 
 @pytest.mark.models

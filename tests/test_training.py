@@ -7,22 +7,25 @@ import numpy as np
 import pytest
 import torch
 from helpers import between, read_audio, write, write_audio
+from safetensors.numpy import load_file
 
 import earmark
-from earmark.core.sample import DATA
+from earmark.entities import tagger
+from earmark.entities.tagger import Mention
 from earmark.lab import scores
 from earmark.lab.data import sphinx
 from earmark.lab.data.squad import Question, Truth, read_squad
 from earmark.lab.training.errors import Errors, Vocabulary
 from earmark.lab.training.reader import Network, Recipe
 from earmark.models import store
-from earmark.models.catalogue import READER, TAGGER, TAGGER_TEACHER
+from earmark.models.catalogue import QUESTION_WORDING, READER, RERANKER, TAGGER, TAGGER_TEACHER
 from earmark.models.graphs import text_encoder
 from earmark.models.graphs.weights import Checkpoint
 from earmark.models.sessions import Session
 from earmark.questions.reader_input import Prompter
 from earmark.recognition.decoding import question_model
 from earmark.recognition.networks import parakeet
+from earmark.search import cross_encoder
 from earmark.teaching import loop
 
 ARTICLES = {
@@ -46,6 +49,25 @@ def squad(tmp_path_factory):
 
     data = [{"title": title, "paragraphs": [entry(*body)]} for title, body in ARTICLES.items()]
     return write(tmp_path_factory.mktemp("squad") / "squad.json", json.dumps({"data": data}))
+
+
+def squad_of(folder, text, copies=1):
+    """A file whose paragraphs and questions are all this text."""
+    paragraphs = [{"context": text, "qas": [{"question": text, "answers": []}]}] * copies
+    return write(folder / "a.json", json.dumps({"data": [{"paragraphs": paragraphs}]}))
+
+
+@pytest.fixture
+def own_home(tmp_path, monkeypatch):
+    """Shares the downloads and the graphs built so far, and keeps new graphs to itself."""
+    shared, own = store.home(), tmp_path / "home"
+    (own / "models").mkdir(parents=True)
+    for name in ("originals", "voices"):
+        (shared / name).mkdir(parents=True, exist_ok=True)
+        (own / name).symlink_to(shared / name)
+    for built in shared.glob("models/*"):
+        (own / "models" / built.name).symlink_to(built)
+    monkeypatch.setenv("EARMARK_HOME", str(own))
 
 
 def test_scores():
@@ -121,14 +143,26 @@ def test_training_goes_on_from_a_checkpoint(tmp_path, monkeypatch):
 
 
 @pytest.mark.models
-def test_trained_adapters_can_be_used(cli, squad, tmp_path, monkeypatch):
-    for job in ("reader", "reranker"):
-        assert cli("train", job, squad, tmp_path, "--examples", 3, "--spoken", 1)[0] == 0
-    monkeypatch.setenv("EARMARK_READER_ADAPTER", str(tmp_path / "reranker.safetensors"))
+def test_trained_adapters_are_used(cli, squad, tmp_path, monkeypatch, own_home):
+    question, text = "Who built the harbour?", ARTICLES["Harbour"][0]
+
+    def judged():
+        answer = earmark.answer(question, text)
+        assert "fishing union" in answer.text
+        return answer.score, cross_encoder.load(RERANKER)(question, text)
+
+    shipped = judged()
+    for model in (READER, RERANKER):
+        assert cli("train", model.job, squad, tmp_path, "--examples", 3, "--spoken", 1)[0] == 0
+        path = tmp_path / f"{model.job}.safetensors"
+        # These start at zero.
+        changes = [tensor for name, tensor in load_file(path).items() if name.endswith(".up")]
+        assert changes and all(tensor.any() for tensor in changes)
+        monkeypatch.setenv(model.adapter_variable, str(path))
+    assert all(before != after for before, after in zip(shipped, judged(), strict=True))
+    monkeypatch.setenv(READER.adapter_variable, str(tmp_path / "reranker.safetensors"))
     with pytest.raises(earmark.EarmarkError, match="was trained for cross-encoder"):
-        store.location(READER)
-    monkeypatch.setenv("EARMARK_READER_ADAPTER", str(tmp_path / "reader.safetensors"))
-    assert "subwords.phonemes.filters.weight" in store.adapter(READER).names
+        earmark.answer(question, text)
 
 
 @pytest.mark.models
@@ -161,16 +195,35 @@ def test_the_graph_computes_what_was_trained(tmp_path):
 
 
 @pytest.mark.models
-def test_a_trained_tagger_and_question_model_can_be_used(cli, squad, tmp_path, monkeypatch):
-    assert cli("train", "questions", squad, tmp_path)[0] == 0
-    monkeypatch.setenv("EARMARK_QUESTION_WORDING", str(tmp_path / "questions.safetensors"))
-    tokens = parakeet.load().tokens
-    scorer = question_model.fusion(tokens, ())
-    seen, unseen = (scorer.advance(scorer.start, tokens.numbers(w)[0]) for w in ("How", "Is"))
-    assert seen.gain > unseen.gain
+def test_a_trained_question_model_is_used(cli, tmp_path, monkeypatch):
+    def likeliest_opening():
+        tokens = parakeet.load().tokens
+        scorer = question_model.fusion(tokens, ())
+        return max(
+            ("How", "Is"), key=lambda w: scorer.advance(scorer.start, tokens.numbers(w)[0]).gain
+        )
 
-    monkeypatch.setenv(TAGGER_TEACHER.variable, TAGGER.default)
-    monkeypatch.setenv(TAGGER_TEACHER.adapter_variable, str(DATA / "tagger.safetensors"))
-    assert cli("train", "tagger", squad, tmp_path)[0] == 0
+    assert likeliest_opening() == "How"
+    squad = squad_of(tmp_path, "Is the harbour open?")
+    assert cli("train", "questions", squad, tmp_path)[0] == 0
+    monkeypatch.setenv(QUESTION_WORDING.variable, str(tmp_path / "questions.safetensors"))
+    assert likeliest_opening() == "Is"
+
+
+@pytest.mark.models
+def test_a_trained_tagger_learns_from_its_teacher(cli, tmp_path, monkeypatch, own_home):
+    """The teacher swaps people and places, which only the newly trained tagger would do."""
+    text = "Mara Okafor lives in Nairobi."
+
+    def kinds():
+        return {text[start:end]: kind for start, end, kind in tagger.load()(text)}
+
+    assert kinds() == {"Mara Okafor": "person", "Nairobi": "place"}
+    swapped = [Mention(0, 11, "place"), Mention(21, 28, "person")]
+    load = tagger.load
+    monkeypatch.setattr(
+        tagger, "load", lambda m=TAGGER: (lambda _: swapped) if m is TAGGER_TEACHER else load(m)
+    )
+    assert cli("train", "tagger", squad_of(tmp_path, text, 60), tmp_path)[0] == 0
     monkeypatch.setenv(TAGGER.adapter_variable, str(tmp_path / "tagger.safetensors"))
-    assert "tags.weight" in store.adapter(TAGGER).names
+    assert kinds() == {"Mara Okafor": "place", "Nairobi": "person"}
