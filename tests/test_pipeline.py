@@ -11,6 +11,7 @@ from helpers import write, write_audio
 
 import earmark
 from earmark.audio.decode import Audio
+from earmark.audio.pieces import Piece, cut
 from earmark.audio.source import Source
 from earmark.core.viterbi import steady_labels
 from earmark.models import catalogue, runtime, store
@@ -19,7 +20,7 @@ from earmark.pipeline.discovery import discover
 from earmark.pipeline.stages import Input, Options, process, stream
 from earmark.recognition.hypotheses import Recognised, place
 from earmark.recognition.recognisers.protocol import Utterance
-from earmark.recognition.scraps import without_lone_scraps
+from earmark.recognition.scraps import is_scrap, without_lone_scraps
 from earmark.search import vectors
 
 
@@ -72,8 +73,6 @@ def test_audio_is_decoded_once_for_words_and_speakers(monkeypatch):
 
 
 def test_kept_speech_is_given_back_at_its_own_times(tmp_path, samples):
-    from earmark.audio.pieces import cut
-
     source = Source(write_audio(tmp_path / "a.wav", samples))
     for piece in cut(source.blocks()):
         source.keep(piece)
@@ -126,8 +125,8 @@ def test_unloading_frees_a_model_until_it_is_needed_again():
 
 
 def test_doubtful_scraps_are_words_only_near_other_speech():
-    def at(start, is_scrap):
-        return Utterance([Recognised("Okay.", start, start + 1, 0.5)]), is_scrap
+    def at(start, is_doubtful):
+        return Utterance([Recognised("Okay.", start, start + 1, 0.5)]), is_doubtful
 
     said = [at(0, True), at(3, True), at(50, True), at(55, False), at(60, True), at(200, True)]
     found = list(without_lone_scraps(said))
@@ -147,3 +146,12 @@ def test_speech_never_goes_to_another_machine_in_the_clear(monkeypatch, address)
     monkeypatch.setattr(cluster, "Client", lambda *a, **k: pytest.fail("it connected"))
     with pytest.raises(earmark.EarmarkError, match="unencrypted"):
         list(process([Input(earmark.SAMPLE)], Options("en", scheduler=address)))
+
+
+@pytest.mark.parametrize(
+    ("frames", "vad", "sureness", "expected"),
+    [(50, 0.8, 0.6, True), (50, 0.99, 0.6, False), (50, 0.8, 0.9, False), (15, 0.99, 0.4, True)],
+)
+def test_what_counts_as_a_scrap(frames, vad, sureness, expected):
+    piece = Piece(np.zeros((frames, 512)), np.full(frames, vad), np.arange(frames))
+    assert is_scrap(Utterance([Recognised("Whoa!", 0, 0.4, sureness)]), piece) == expected

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Iterator
 
 from earmark.audio.pieces import VAD_ONSET, Piece
-from earmark.recognition.hypotheses import CLEARLY, confidence
+from earmark.recognition.hypotheses import CLEARLY, DOUBTFUL, confidence
 from earmark.recognition.recognisers.protocol import Utterance
 
 # A scrap is this short, and both the recogniser and the VAD are less sure of it than this.
 LONGEST_SECONDS, SURE = 2.5, 0.7
+# In so brief a sound, the recogniser's own doubt is enough.
+BRIEF_SECONDS = 1.0
 # Within this many seconds of other speech, it is more likely a mumbled reply.
 NEARBY = 20.0
 
@@ -16,7 +18,9 @@ def is_scrap(utterance: Utterance, piece: Piece) -> bool:
     if not utterance.words or piece.spoken_seconds > LONGEST_SECONDS:
         return False
     clear = (piece.speech > CLEARLY).sum() / max((piece.speech > VAD_ONSET).sum(), 1)
-    return bool(max(clear, confidence(utterance.words)) < SURE)
+    sureness = confidence(utterance.words)
+    is_brief = piece.spoken_seconds <= BRIEF_SECONDS
+    return bool(max(clear, sureness) < SURE or (is_brief and sureness < DOUBTFUL))
 
 
 def without_lone_scraps(utterances: Iterable[tuple[Utterance, bool]]) -> Iterator[Utterance]:
