@@ -27,6 +27,7 @@ CONTAINERS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "codec", "rate"), CONTAINERS)
 def test_containers_give_the_same_sound_at_the_same_times(tmp_path, samples, name, codec, rate):
     heard = read_audio(write_audio(tmp_path / name, samples, codec, rate))
@@ -34,6 +35,7 @@ def test_containers_give_the_same_sound_at_the_same_times(tmp_path, samples, nam
     assert len(heard) == pytest.approx(len(samples), abs=0.1 * RATE)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "codec", "rate"), CONTAINERS)
 def test_a_clip_starts_where_it_should(tmp_path, samples, name, codec, rate):
     write_clip(write_audio(tmp_path / name, samples, codec, rate), 20, 21.5, tmp_path / "clip.wav")

@@ -147,6 +147,7 @@ def damaged(data, how):
     return data[:first] + filling[how] + data[first + size :]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "how"),
     [

@@ -62,6 +62,7 @@ def recordings(folder, samples):
     }
 
 
+@pytest.mark.slow
 @seeded(150)
 @given(st.data())
 def test_any_damage_gives_sound_or_a_reason(folder, recordings, data):
