@@ -29,6 +29,13 @@ FULL = 28 * SAMPLE_RATE
 LEAST_CHARACTERS_A_SECOND = 4
 
 
+class Draft(NamedTuple):
+    """What the model wrote, before it is judged, and the log-probability of each token."""
+
+    text: str
+    log_probabilities: list[float]
+
+
 class _Part(NamedTuple):
     """The audio of a segment, or of as much of one as fits a window."""
 
@@ -56,7 +63,7 @@ def translate(
     """
     known = NAMES.keys() - taught_codes()
     audible = [(path, [s for s in own if s.language in known]) for path, own in recordings]
-    heard = iter(_by_ear(audible, journal))
+    heard = (draft.text for draft in drafts(audible, journal))
     return [
         next(heard)
         if segment.language in known
@@ -66,31 +73,34 @@ def translate(
     ]
 
 
-def _by_ear(
-    recordings: Sequence[tuple[Path, Sequence[Segment]]], journal: Journal | None
-) -> list[str]:
-    texts: list[list[str]] = [[] for _, segments in recordings for _ in segments]
-    if not texts:
+def drafts(
+    recordings: Sequence[tuple[Path, Sequence[Segment]]], journal: Journal | None = None
+) -> list[Draft]:
+    found: list[list[Draft]] = [[] for _, segments in recordings for _ in segments]
+    if not found:
         return []
     model = whisper.load(TRANSLATOR)
 
     def looked_up(parts: list[_Part]) -> tuple[list[_Part], bytes, Outcome | None]:
-        settings = repr([(TRANSLATOR.source, part.number, part.language) for part in parts])
+        settings = repr([("draft", TRANSLATOR.source, p.number, p.language) for p in parts])
         key = digest(settings.encode(), *(part.samples.tobytes() for part in parts))
         return parts, key, journal.get(key) if journal else None
 
     def work(window: tuple[list[_Part], bytes, Outcome | None]) -> tuple[bytes, Outcome]:
         parts, key, known = window
-        return key, known or [(part.number, text) for part, text in _translate(model, parts)]
+        return key, known or [
+            (part.number, *draft)
+            for part, draft in zip(parts, _translate(model, parts), strict=True)
+        ]
 
-    with progress.task("Translating", len(texts)) as advance:
+    with progress.task("Translating", len(found)) as advance:
         for key, outcome in in_parallel(work, map(looked_up, _windows(_parts(recordings)))):
             if journal:
                 journal.put(key, outcome)
-            for number, text in outcome:
-                advance(not texts[number])
-                texts[number].append(text)
-    return [" ".join(parts).strip() for parts in texts]
+            for number, *draft in outcome:
+                advance(not found[number])
+                found[number].append(Draft(*draft))
+    return [_joined(own) for own in found]
 
 
 def _parts(recordings: Sequence[tuple[Path, Sequence[Segment]]]) -> Iterator[_Part]:
@@ -118,7 +128,7 @@ def _windows(parts: Iterable[_Part]) -> Iterator[list[_Part]]:
         yield window
 
 
-def _translate(model: whisper.Whisper, parts: list[_Part]) -> list[tuple[_Part, str]]:
+def _translate(model: whisper.Whisper, parts: list[_Part]) -> list[Draft]:
     """Each English sentence goes to the part that the model looked at most while writing it."""
     encoded = model.encode(np.concatenate([part.samples for part in parts]))
     decoded = model.decode(encoded, parts[0].language, "translate")
@@ -128,17 +138,17 @@ def _translate(model: whisper.Whisper, parts: list[_Part]) -> list[tuple[_Part, 
     looked = np.add.reduceat(decoded.attention.mean(axis=0), frames, axis=1)
     token_of = np.repeat(np.arange(len(spellings)), [len(spelling) for spelling in spellings])
     words = split("".join(spellings))
-    texts: list[list[str]] = [[] for _ in parts]
+    found: list[dict[str, list[float]]] = [{} for _ in parts]
     for sentence in sentences([word[0] for word in words]):
         first, last = words[sentence][0].start(), words[sentence][-1].end()
-        owner = texts[looked[token_of[first] : token_of[last - 1] + 1].sum(axis=0).argmax()]
-        if (text := words[0].string[first:last]) not in owner:
-            owner.append(text)
-    english = [" ".join(found) for found in texts]
+        tokens = slice(token_of[first], token_of[last - 1] + 1)
+        owner = found[looked[tokens].sum(axis=0).argmax()]
+        owner.setdefault(words[0].string[first:last], decoded.log_probabilities[tokens])
+    drafts = [_joined(Draft(*sentence) for sentence in own.items()) for own in found]
     short = [
         at
         for at, part in enumerate(parts)
-        if len(english[at])
+        if len(drafts[at].text)
         < LEAST_CHARACTERS_A_SECOND * (len(part.samples) / SAMPLE_RATE - 2 * MARGIN)
     ]
     # Go back for what was left out: together, or in halves if that was everything.
@@ -146,8 +156,14 @@ def _translate(model: whisper.Whisper, parts: list[_Part]) -> list[tuple[_Part, 
     for group in (
         [] if len(parts) == 1 or not short else halves if len(short) == len(parts) else [short]
     ):
-        for at, (_, text) in zip(
-            group, _translate(model, [parts[at] for at in group]), strict=True
-        ):
-            english[at] = max(english[at], text, key=len)
-    return list(zip(parts, english, strict=True))
+        for at, again in zip(group, _translate(model, [parts[at] for at in group]), strict=True):
+            drafts[at] = max(drafts[at], again, key=lambda draft: len(draft.text))
+    return drafts
+
+
+def _joined(drafts: Iterable[Draft]) -> Draft:
+    drafts = [draft for draft in drafts if draft.text]
+    return Draft(
+        " ".join(draft.text for draft in drafts),
+        [own for draft in drafts for own in draft.log_probabilities],
+    )
