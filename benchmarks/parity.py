@@ -12,11 +12,10 @@ import torch
 import transformers
 
 from earmark.audio.decode import Audio
-from earmark.models import catalogue
+from earmark.models import catalogue, vectors
 from earmark.models.store import precision
 from earmark.questions import reader
 from earmark.recognition.networks import parakeet, whisper
-from earmark.search import vectors
 
 MOST_ERROR = {"float32": 1e-3, "float16": 0.02, "int8": 0.15}
 QUESTION = "When did the ferry stop running?"

@@ -26,7 +26,7 @@ from earmark.archive.store import index
 from earmark.formats.read import from_text
 from earmark.lab.data.squad import read_squad
 from earmark.lab.evaluation import qa
-from earmark.search import vectors
+from earmark.models import vectors
 
 WORDS_AN_HOUR = 9000
 

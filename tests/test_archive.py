@@ -10,11 +10,12 @@ from helpers import DATA, LINES, RATE, SCRIPT, command, srt, word_errors, write,
 import earmark
 from earmark import Archive, EarmarkError
 from earmark.archive.store import database, index
+from earmark.models import vectors
 from earmark.models.catalogue import INCIDENTS, PARAKEET, TAGGER
 from earmark.models.sessions import Session
 from earmark.models.store import made_by
 from earmark.pipeline.dates import recording_date
-from earmark.search import ranking, vectors
+from earmark.search import ranking
 
 
 @pytest.fixture

@@ -80,7 +80,7 @@ def test_word(exported, transcript, tmp_path):
     assert first.text.endswith(f"] Speaker 1: {transcript.segments[0].text}")
     *_, odd, _, gap, arabic, english = docx.Document(saved(tmp_path, "b.docx")).paragraphs
     assert ODD in odd.text and gap.text == "[0:06.0] [not understood]"
-    assert arabic.runs[-1].font.rtl and english.text == "[en] Welcome"
+    assert arabic.runs[-1].font.rtl and english.text == "[machine English] Welcome"
 
 
 def test_a_spreadsheet_gets_no_formula(tmp_path):

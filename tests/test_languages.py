@@ -155,7 +155,7 @@ def test_translation_sits_beside_its_segment(german):
     for original, english in (("Dienstag", "tuesday"), ("Schule", "school"), ("Freitag", "friday")):
         (segment,) = (segment for segment in heard.segments if original in segment.text)
         assert english in segment.translation.lower()
-    assert "\n  [en] " in render(heard, "txt")
+    assert "\n  [machine English] " in render(heard, "txt")
 
 
 @pytest.mark.parametrize(
@@ -171,9 +171,9 @@ def test_bilingual_cues_fit_and_lose_nothing(original):
     lines = [cue.plaintext.split("\n") for cue in cues]
     assert all(len(cue) <= 2 and max(map(len, cue)) <= 42 for cue in lines)
     assert all(0 < cue.duration <= 7000 for cue in cues)
-    assert sorted("".join(map("".join, lines)).replace("[en]", "").replace(" ", "")) == sorted(
-        (original + english).replace(" ", "")
-    )
+    assert sorted(
+        "".join(map("".join, lines)).replace("[machine en]", "").replace(" ", "")
+    ) == sorted((original + english).replace(" ", ""))
 
 
 @pytest.mark.models
@@ -185,8 +185,11 @@ def test_an_english_question_about_german_speech(archive, german):
     stored = archive.transcript("german.wav")
     assert (best.start, best.end) == (stored.segments[1].start, stored.segments[1].end)
     assert not any(segment.translation for segment in stored.segments), "asking changes nothing"
-    assert "[en]" not in render(stored, "txt")
-    assert render(archive.transcript("german.wav", translate=True), "txt").count("[en]") == 3
+    assert "[machine English]" not in render(stored, "txt")
+    assert (
+        render(archive.transcript("german.wav", translate=True), "txt").count("[machine English]")
+        == 3
+    )
 
 
 @pytest.fixture(scope="module")

@@ -11,10 +11,9 @@ import transformers
 from helpers import RATE
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from earmark.models import catalogue, store
+from earmark.models import catalogue, store, vectors
 from earmark.models.sessions import Session
 from earmark.recognition.networks import parakeet, whisper
-from earmark.search import vectors
 
 pytestmark = pytest.mark.models
 

@@ -14,14 +14,13 @@ from earmark.audio.decode import Audio
 from earmark.audio.pieces import Piece, cut
 from earmark.audio.source import Source
 from earmark.core.viterbi import steady_labels
-from earmark.models import catalogue, runtime, store
+from earmark.models import catalogue, runtime, store, vectors
 from earmark.pipeline import cluster, tasks
 from earmark.pipeline.discovery import discover
 from earmark.pipeline.stages import Input, Options, process, stream
 from earmark.recognition.hypotheses import Recognised, place
 from earmark.recognition.recognisers.protocol import Utterance
 from earmark.recognition.scraps import is_scrap, without_lone_scraps
-from earmark.search import vectors
 
 
 class Counting:

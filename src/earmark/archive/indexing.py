@@ -10,8 +10,8 @@ from earmark.archive.store.database import Database
 from earmark.archive.store.index import RANGE_TYPE, VECTOR_TYPE, Entries
 from earmark.core import progress
 from earmark.core.transcript import Recording, Transcript
+from earmark.models import vectors
 from earmark.models.runtime import in_parallel
-from earmark.search import vectors
 from earmark.search.passages import passages, recut
 from earmark.text.excerpt import Excerpt
 

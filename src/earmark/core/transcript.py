@@ -42,7 +42,8 @@ class Word:
 class Segment:
     """A sentence, or an imported cue. Speech that was not `understood` has only its times.
 
-    In an archive, one whose text was corrected keeps its `original`.
+    In an archive, one whose text was corrected keeps its `original`. Its `translation` is a
+    machine's: `None` until it has been tried, and empty if there is no reliable English.
     """
 
     text: str
@@ -65,6 +66,10 @@ class Segment:
     @property
     def english(self) -> str | None:
         return self.text if self.language == "en" else self.translation
+
+    @property
+    def english_withheld(self) -> bool:
+        return bool(self.text) and self.english == ""
 
     @property
     def needs_english(self) -> bool:

@@ -6,7 +6,21 @@ import re
 FORMATS = ("json", "vtt", "srt", "txt")
 WRITTEN_FORMATS = (*FORMATS, "csv", "ctm", "textgrid", "eaf", "docx", "rttm")
 NOT_UNDERSTOOD = "[not understood]"
-ENGLISH_MARK = "[en] "
+MACHINE_ENGLISH, WITHHELD = "machine English", "no reliable English"
+ENGLISH_MARK, NO_ENGLISH = f"[{MACHINE_ENGLISH}] ", f"[{WITHHELD}]"
+# A subtitle's line is short.
+CUE_ENGLISH_MARK = "[machine en] "
+# What begins a line that is no speech. Files written up to release 0.4.0 have "[en] ".
+ANY_ENGLISH_MARK = re.compile(
+    "|".join(map(re.escape, (ENGLISH_MARK, CUE_ENGLISH_MARK, "[en] ", NO_ENGLISH)))
+)
+
+
+def english_line(translation: str | None) -> str | None:
+    """A translation with its label, or the notice that it was withheld."""
+    if translation is None:
+        return None
+    return ENGLISH_MARK + translation if translation else NO_ENGLISH
 
 
 def format_named(name: str) -> str:

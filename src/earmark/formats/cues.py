@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from earmark.core.transcript import Segment, Word
 from earmark.core.words import columns
-from earmark.formats import ENGLISH_MARK, NOT_UNDERSTOOD
+from earmark.formats import CUE_ENGLISH_MARK, NO_ENGLISH, NOT_UNDERSTOOD
 from earmark.formats.subtitles import Cue
 
 LINE = 42
@@ -23,7 +23,7 @@ class _Unit(NamedTuple):
     end: float
 
 
-def cues(segment: Segment, english: str | None = None) -> Iterator[Cue]:
+def cues(segment: Segment) -> Iterator[Cue]:
     start, end = segment.start or 0, segment.end or 0
     if not segment.understood:
         count = max(math.ceil((end - start) / LONGEST_SECONDS), 1)
@@ -31,9 +31,11 @@ def cues(segment: Segment, english: str | None = None) -> Iterator[Cue]:
         yield from (Cue(NOT_UNDERSTOOD, *times) for times in pairwise(edges))
         return
     units = list(_units(segment))
-    if english and units:
-        translation = list(_units(Segment.spread(english, start, end), LINE - len(ENGLISH_MARK)))
-        yield from _bilingual(units, translation, segment.speaker)
+    if segment.translation is not None and units:
+        english = Segment.spread(segment.translation, start, end)
+        translation = list(_units(english, LINE - len(CUE_ENGLISH_MARK)))
+        for cue in _bilingual(units, translation, segment.speaker):
+            yield cue if translation else cue._replace(text=f"{cue.text}\n{NO_ENGLISH}")
         return
     while units:
         count = _best_count(units)
@@ -61,7 +63,7 @@ def _bilingual(original: list[_Unit], english: list[_Unit], speaker: str | None)
 
 
 def _two_lines(said: list[_Unit], english: list[_Unit]) -> list[str]:
-    return [_text(said)] * bool(said) + [ENGLISH_MARK + _text(english)] * bool(english)
+    return [_text(said)] * bool(said) + [CUE_ENGLISH_MARK + _text(english)] * bool(english)
 
 
 def _shares(units: list[_Unit], count: int) -> list[list[_Unit]]:

@@ -13,7 +13,7 @@ from earmark.core import words as wording
 from earmark.core.errors import InputError
 from earmark.core.files import read_text, user_path
 from earmark.core.transcript import Segment, Transcript, Word, is_unnamed
-from earmark.formats import ENGLISH_MARK, FORMATS, NOT_UNDERSTOOD
+from earmark.formats import ANY_ENGLISH_MARK, FORMATS, NOT_UNDERSTOOD
 from earmark.formats.alignment import timed
 from earmark.formats.subtitles import read_cues, subtitle_kind
 from earmark.models.languages import known_code
@@ -21,7 +21,8 @@ from earmark.text.sentences import ends_sentence, sentences
 
 # What Earmark's txt files hold besides speech.
 _OWN_NOTES = re.compile(
-    rf"(?m)^(?:{re.escape(NOT_UNDERSTOOD)}(?: [\d:.]+-[\d:.]+)?|  {re.escape(ENGLISH_MARK)}.*\n?)"
+    rf"(?m)^(?:{re.escape(NOT_UNDERSTOOD)}(?: [\d:.]+-[\d:.]+)?"
+    rf"|[ \t]*(?:{ANY_ENGLISH_MARK.pattern}).*\n?)"
 )
 _SAID_BY = re.compile(r"((?:[^\s:]+ ){0,3}[^\s:]+): (.+)")
 

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from earmark.core.words import join
-from earmark.formats import ENGLISH_MARK
+from earmark.formats import ANY_ENGLISH_MARK
 
 _TIME = r"(?:(\d+):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,6}))?"
 _TIMING = re.compile(rf"{_TIME}\s*(?:--?|[–—])>\s*{_TIME}(?:\s.*)?")
@@ -57,16 +57,15 @@ def read_cues(text: str, kind: str) -> Iterator[Cue]:
 
 def _turns(lines: list[_Line], start: float, end: float) -> Iterator[Cue]:
     """A cue for each voice, sharing the time by the length of what they say."""
-    english = join(
-        line.text.removeprefix(ENGLISH_MARK) for line in lines if line.text.startswith(ENGLISH_MARK)
-    )
-    said = [line for line in lines if not line.text.startswith(ENGLISH_MARK)]
+    marks = [ANY_ENGLISH_MARK.match(line.text) for line in lines]
+    english = join(mark.string[mark.end() :] for mark in marks if mark) if any(marks) else None
+    said = [line for line, mark in zip(lines, marks, strict=True) if not mark]
     total, reached = sum(len(line.text) for line in said), 0
     for speaker, turn in groupby(said, lambda line: line.speaker):
         texts = [line.text for line in turn]
         shares = reached / total, (reached := reached + sum(map(len, texts))) / total
         first, last = (round(start + (end - start) * share, 3) for share in shares)
-        yield Cue(join(texts), first, last, speaker, english or None)
+        yield Cue(join(texts), first, last, speaker, english)
 
 
 def _lines(raw: str) -> Iterator[_Line]:

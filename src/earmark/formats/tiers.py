@@ -11,7 +11,7 @@ from praatio.utilities.textgrid_io import getTextgridAsStr  # type: ignore[impor
 from pympi import Elan  # type: ignore[import-untyped]
 
 from earmark.core.transcript import Segment
-from earmark.formats import NOT_UNDERSTOOD, printable
+from earmark.formats import MACHINE_ENGLISH, NO_ENGLISH, NOT_UNDERSTOOD, printable
 
 
 class Interval(NamedTuple):
@@ -30,7 +30,7 @@ def _tiers(segments: Sequence[Segment]) -> dict[tuple[str, str], list[Interval]]
         for kind, start, end, text in (
             ("text", s.start, s.end, s.text if s.understood else NOT_UNDERSTOOD),
             *(("words", word.start, word.end, word.text) for word in s.words),
-            ("English", s.start, s.end, s.translation),
+            (MACHINE_ENGLISH, s.start, s.end, NO_ENGLISH if s.english_withheld else s.translation),
         ):
             if text and start is not None and end is not None:
                 interval = Interval(round(start * 1000), round(end * 1000), printable(text))

@@ -11,7 +11,14 @@ from earmark.core.errors import InputError
 from earmark.core.files import user_path, write_bytes
 from earmark.core.times import span
 from earmark.core.transcript import Segment, Transcript, is_unnamed
-from earmark.formats import ENGLISH_MARK, NOT_UNDERSTOOD, WRITTEN_FORMATS, format_named
+from earmark.formats import (
+    MACHINE_ENGLISH,
+    NOT_UNDERSTOOD,
+    WITHHELD,
+    WRITTEN_FORMATS,
+    english_line,
+    format_named,
+)
 from earmark.formats.cues import cues, spaced
 from earmark.formats.subtitles import write_srt, write_vtt
 from earmark.formats.tables import as_csv
@@ -44,7 +51,7 @@ def render(transcript: Transcript, format: str = "txt", *, name: str | None = No
         duration = transcript.duration
         return write_eaf(shown, name) if format == "eaf" else write_textgrid(shown, duration)
     write = write_srt if format == "srt" else write_vtt
-    return write(cue for segment in shown for cue in cues(segment, segment.translation))
+    return write(cue for segment in shown for cue in cues(segment))
 
 
 def file_content(transcript: Transcript, format: str, name: str | None = None) -> bytes:
@@ -85,9 +92,17 @@ def _shown(transcript: Transcript) -> list[Segment]:
 
 
 def _rows(transcript: Transcript) -> Iterator[Sequence[object]]:
-    yield "start", "end", "speaker", "language", "text", "translation"
+    yield "start", "end", "speaker", "language", "text", "translation", "translation_note"
     for s in _kept(transcript):
-        yield s.start, s.end, s.speaker, s.language, s.text or NOT_UNDERSTOOD, s.translation
+        text = s.text or NOT_UNDERSTOOD
+        yield s.start, s.end, s.speaker, s.language, text, s.translation, _translation_note(s)
+
+
+def _translation_note(segment: Segment) -> str | None:
+    """The label, for formats that have a field for it. English speech is no machine's."""
+    if segment.english_withheld:
+        return WITHHELD
+    return MACHINE_ENGLISH if segment.translation and segment.language != "en" else None
 
 
 def _field(text: str) -> str:
@@ -125,7 +140,8 @@ def _lines(segment: Segment) -> str:
     if not segment.understood:
         return f"{NOT_UNDERSTOOD} {span(segment.start, segment.end)}\n"
     said = f"{segment.speaker}: {segment.text}" if segment.speaker else segment.text
-    return f"{said}\n" + (f"  {ENGLISH_MARK}{segment.translation}\n" if segment.translation else "")
+    english = english_line(segment.translation)
+    return f"{said}\n  {english}\n" if english else f"{said}\n"
 
 
 def as_json(transcript: Transcript) -> dict[str, Any]:
@@ -142,6 +158,7 @@ def as_json(transcript: Transcript) -> dict[str, Any]:
                 "language": segment.language,
                 "speaker": segment.speaker,
                 "translation": segment.translation,
+                "translation_note": _translation_note(segment),
                 "understood": segment.understood,
                 "words": _words(segment),
             }

@@ -10,12 +10,12 @@ from anyascii import anyascii
 from earmark.core.arrays import Floats
 from earmark.core.transcript import Recording, Segment
 from earmark.core.words import join
-from earmark.models import catalogue
+from earmark.models import catalogue, vectors
 from earmark.models.runtime import in_parallel
 from earmark.questions import reader
 from earmark.questions.candidates import Candidate
 from earmark.questions.confidence import LEAST_ODDS
-from earmark.search import cross_encoder, vectors
+from earmark.search import cross_encoder
 from earmark.search.windows import Window
 from earmark.text.features import LETTER_GRAM, grams
 from earmark.text.terms import terms

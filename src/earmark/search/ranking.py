@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.core.arrays import Floats
+from earmark.models import vectors
 from earmark.models.runtime import in_background
-from earmark.search import vectors
 from earmark.search.passages import Part, Passages
 from earmark.text.excerpt import Excerpt
 from earmark.text.features import features

@@ -15,7 +15,7 @@ from earmark.archive.naming import mentions_in
 from earmark.core.errors import InputError
 from earmark.core.transcript import UNNAMED, Segment, Transcript
 from earmark.core.words import separator, split
-from earmark.formats import NOT_UNDERSTOOD
+from earmark.formats import NO_ENGLISH, NOT_UNDERSTOOD
 from earmark.formats.values import to_json
 from earmark.formats.write import render
 from earmark.pipeline.stages import transcribe
@@ -98,10 +98,10 @@ async def translations(
         english = (
             replace(s, translation=None)
             if s.language in ("en", None)
-            else replace(Segment.spread(s.translation or "", s.start, s.end), language="en")
+            else replace(Segment.spread(s.translation or NO_ENGLISH, s.start, s.end), language="en")
             for s in transcript.segments
         )
-        translated = replace(transcript, segments=tuple(s for s in english if s.text))
+        translated = replace(transcript, segments=tuple(english))
         return _reply(translated, response_format, "translate", False)
 
     return await at_length(request, "speech", work)

@@ -17,9 +17,10 @@ from earmark.archive.archive import Archive
 from earmark.cleaning import labeller
 from earmark.core import progress
 from earmark.core.errors import ArchiveError, EarmarkError, InputError
+from earmark.models import vectors
 from earmark.models.catalogue import RERANKER
 from earmark.questions import reader
-from earmark.search import cross_encoder, vectors
+from earmark.search import cross_encoder
 from earmark.server.activity import Tracker
 from earmark.server.app import application
 from earmark.server.guard import Access

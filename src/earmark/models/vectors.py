@@ -1,4 +1,4 @@
-"""Sentence vectors, for search by meaning."""
+"""Sentence vectors, which are near each other for like meanings, in one language or two."""
 
 from pathlib import Path
 
