@@ -1,12 +1,14 @@
 """The page, in headless Chromium."""
 
 import shutil
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
 from helpers import RATE, SCRIPT, english, silence, srt, word_errors, write, write_audio
 from playwright.sync_api import expect, sync_playwright
-from serving import TOKEN
+from serving import TOKEN, client, until
 
 import earmark
 
@@ -19,6 +21,10 @@ NOTE_PLAYING = """() => {
     window.played = {};
     audio.addEventListener("play", () => (played.start = audio.currentTime));
     audio.addEventListener("pause", () => (played.end = audio.currentTime));
+}"""
+NOTE_MICROPHONE = """() => {
+    const lend = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+    navigator.mediaDevices.getUserMedia = async (kind) => (window.microphone = await lend(kind));
 }"""
 
 
@@ -58,11 +64,79 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).first.click()
 
 
+def click_again(page, count):
+    """One press of a slow double click, wherever the pointer is."""
+    page.mouse.down(click_count=count)
+    page.mouse.up(click_count=count)
+
+
 def played(page, edge):
     for _ in range(600):
         if (time := page.evaluate(f"played.{edge}")) is not None:
             return time
         page.wait_for_timeout(50)
+
+
+def test_another_local_server_gets_nothing_that_lets_it_in(browser, served, river):
+    received = {}
+
+    class Neighbour(BaseHTTPRequestHandler):
+        def do_GET(self):
+            received.update(self.headers)
+            self.send_response(204)
+            self.end_headers()
+
+    with browser.new_context() as context, HTTPServer(("127.0.0.1", 0), Neighbour) as neighbour:
+        threading.Thread(target=neighbour.handle_request, daemon=True).start()
+        page = context.new_page()
+        page.goto(f"{served.address}/?token=wrong#/library")
+        page.get_by_label("Token").fill(TOKEN)
+        press(page, "Open")
+        expect(page.locator(".recordings li")).to_have_count(1)
+        page.reload()
+        expect(page.locator(".recordings li")).to_have_count(1)
+        tab = context.new_page()
+        tab.goto(f"{served.address}/#/recordings/1")
+        press(tab, "Play")
+        expect(tab.locator(".transport .time")).not_to_contain_text("0:00 /")
+        tab.evaluate("port => location.assign(`http://127.0.0.1:${port}`)", neighbour.server_port)
+        until(lambda: received)
+        assert context.cookies() == []
+    with client(served.address, None) as thief:
+        kept = {name: received[name] for name in ("Cookie", "Authorization") if name in received}
+        assert thief.get("/api/recordings", headers=kept).status_code == 401
+
+
+def test_a_double_click_cancels_one_upload(visit, tmp_path):
+    page = visit("library")
+    page.route("**/api/jobs", lambda route: route.request.method == "POST" or route.continue_())
+    page.set_input_files("input[type=file]", [write(tmp_path / f"{n}.txt", "Hi.") for n in "abc"])
+    expect(page.locator(".jobs li")).to_have_count(3)
+    page.get_by_role("button", name="Cancel").first.hover()
+    click_again(page, 1)
+    expect(page.locator(".jobs li")).to_have_count(2)
+    click_again(page, 2)
+    page.wait_for_timeout(1000)
+    expect(page.locator(".jobs strong")).to_have_text(["b.txt", "c.txt"])
+
+
+def test_a_stale_tab_undoes_nothing_unasked(river, visit, archive):
+    page = visit("recordings/1")
+    for number, choice, outcome in [
+        (0, "Keep that", "Theirs."),
+        (1, "Make my change anyway", "Mine."),
+    ]:
+        page.locator(".line").nth(number).get_by_label("Correct this line").click()
+        archive.correct(1, number, "Theirs.")
+        page.get_by_label("Text of this line").fill("Mine.")
+        for _ in range(2):
+            with page.expect_response("**/transcript"):
+                press(page, "Save")
+            expect(page.get_by_role("alert")).to_contain_text("Theirs.")
+        assert archive.transcript(1).segments[number].text == "Theirs."
+        press(page, choice)
+        expect(page.locator(".said").nth(number)).to_have_text(outcome)
+        assert archive.transcript(1).segments[number].text == outcome
 
 
 def test_upload_and_remove(visit, archive, tmp_path):
@@ -128,6 +202,12 @@ def test_the_name_dialogue(archive, visit, tmp_path):
         write(tmp_path / "a.txt", "Mara Okafor was born in Lagos. Bo Lind was born in Oslo.")
     )
     page = visit("ask")
+    page.evaluate(NOTE_MICROPHONE)
+    press(page, "Ask about a name")
+    press(page, "Speak the name")
+    expect(page.get_by_label("Speak the name")).to_have_attribute("aria-pressed", "true")
+    press(page, "Cancel")
+    assert page.evaluate("microphone.active") is False
     press(page, "Ask about a name")
     page.keyboard.type("oak a four\n")
     expect(page.get_by_role("button", name="Mara Okafor")).to_be_visible()
@@ -183,6 +263,8 @@ def test_dismiss_an_incident(archive, visit, tmp_path, samples):
     assert played(page, "start") == pytest.approx(0.9, abs=0.05)
     card.get_by_role("button", name="Dismiss").click()
     expect(card).to_contain_text("dismissed")
+    click_again(page, 2)
+    page.wait_for_timeout(1000)
     page.reload()
     expect(page.locator(".card", has_text="Food Supply · Maputo")).to_be_visible()
     expect(page.locator(".card", has_text="Water Supply · Beira")).to_have_count(0)

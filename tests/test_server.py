@@ -1,10 +1,15 @@
+import asyncio
 import io
+import os
 import shutil
 import signal
 import subprocess
 import threading
+import unicodedata
 import wave
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -32,20 +37,33 @@ def test_every_route_needs_the_token(served, river):
     assert len(routes) > 25
     for token in (None, "wrong"):
         with client(served.address, token) as stranger:
-            for method, path in [*routes, ("get", "/"), ("get", "/openapi.json")]:
+            for method, path in [*routes, ("post", "/api/session"), ("get", "/openapi.json")]:
                 reply = stranger.request(method, path.format(id=1, number=0, name="a"))
                 assert reply.status_code == 401, path
 
 
-def test_the_link_lets_a_browser_in_and_the_ticket_works_once(served):
-    with client(served.address, None) as browser:
-        ticket = served.access.ticket
-        assert browser.get("/api/recordings", params={"token": TOKEN}).status_code == 401
-        reply = browser.get("/", params={"token": ticket})
-        assert reply.headers["location"] == "/" and "HttpOnly" in reply.headers["set-cookie"]
-        assert browser.get("/api/recordings").json() == []
-        browser.cookies.clear()
-        assert browser.get("/", params={"token": ticket}).status_code == 401
+def test_a_browser_gets_a_key_and_no_cookie_and_the_ticket_works_once(served):
+    with client(served.address, served.access.ticket) as browser:
+        assert "set-cookie" not in browser.get("/", params={"token": TOKEN}).headers
+        assert browser.get("/api/recordings").status_code == 401
+        key = browser.post("/api/session").json()["key"]
+        assert browser.post("/api/session").status_code == 401 and not browser.cookies
+    with client(served.address, key) as page, client(served.address, None) as player:
+        assert page.get("/api/recordings").json() == []
+        assert player.get("/api/recordings/1/audio", params={"key": key}).status_code == 404
+        assert player.get("/api/recordings/1/audio", params={"key": "x"}).status_code == 401
+        assert player.get("/api/recordings", params={"key": key}).status_code == 401
+    assert not guard.Access(TOKEN).admits(key), "the key outlives its server"
+
+
+def test_a_websocket_never_reaches_the_routes():
+    sent = []
+
+    async def note(message, *_):
+        sent.append(message["type"])
+
+    asyncio.run(guard.Guard(note, guard.Access(TOKEN))({"type": "websocket"}, None, note))
+    assert sent == ["websocket.close"]
 
 
 @pytest.mark.models
@@ -99,6 +117,66 @@ def test_subtitles_go_with_their_audio_and_failures_are_explained(http, archive,
     assert (archive.transcript("Radio/a.wav").text, kept(archive)) == ("Typed.", ["a.wav"])
     reply = http.post("/api/jobs", files=[("files", ("c.txt", b"Hi"))], data={"language": "Elvish"})
     assert reply.status_code == 400 and kept(archive) == ["a.wav"]
+
+
+@pytest.mark.models
+def test_an_accented_upload_is_kept_where_names_are_listed_decomposed(
+    http, archive, tmp_path, samples, monkeypatch
+):
+    monkeypatch.setattr(Path, "__fspath__", lambda path: unicodedata.normalize("NFD", str(path)))
+    audio = write_audio(tmp_path / "José.wav", samples[:RATE])
+    job = upload(http, audio, srt(tmp_path / "José.srt", (0, 1, "Typed.")), speakers=0)
+    assert finished(http, job)["state"] == "done"
+    assert [archive.audio(own).name for own in archive.recordings()] == ["Jose\u0301.wav"]
+
+
+@pytest.mark.models
+def test_jobs_forget_the_name_of_a_removed_recording(http, archive, tmp_path):
+    secret, other = write(tmp_path / "Okafor.txt", "Hello."), write(tmp_path / "b.txt", "Goodbye.")
+    broken = write(tmp_path / "Recording 7.mp3", "no")
+    copy = write(tmp_path / "Okafor again.txt", "Hello.")
+    for files in ([secret], [other], [copy], [copy, broken]):
+        finished(http, upload(http, *files))
+    assert all("Okafor" in str(http.get("/api/jobs").json()[n]) for n in (0, 2, 3))
+    with earmark.Archive(archive.folder) as command_line:
+        command_line.remove(1)
+    assert not any(b"Okafor" in path.read_bytes() for path in archive.folder.glob("uploads/*/*"))
+    jobs = http.get("/api/jobs").json()
+    assert "Okafor" not in str(jobs)
+    assert [job["files"] for job in jobs] == [[], ["b.txt"], [], ["Recording 7.mp3"]]
+    assert jobs[3]["messages"][0].startswith("Recording 7.mp3 is not an audio")
+
+
+@pytest.mark.models
+@pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="needs Linux's list of open files")
+def test_a_paused_or_dropped_player_leaves_the_file_closed(http, archive, tmp_path, samples):
+    path = write_audio(tmp_path / "a.wav", np.tile(samples, 30))
+    archive.add(srt(tmp_path / "a.srt", (0, 1, "Hello.")), speakers=False)
+
+    def is_closed():
+        return str(path) not in map(os.path.realpath, Path("/proc/self/fd").iterdir())
+
+    whole = http.get("/api/recordings/1/audio").content
+    for carries_on in (True, False):
+        with http.stream("GET", "/api/recordings/1/audio") as reply:
+            parts = reply.iter_bytes(100_000)
+            heard = next(parts)
+            if carries_on:
+                until(is_closed, 30)
+                assert heard + b"".join(parts) == whole
+        until(is_closed, 30)
+
+
+@pytest.mark.models
+def test_only_the_english_export_has_english(http, archive, tmp_path):
+    said = earmark.Segment.spread("El puente está cerrado desde el martes.", 0, 3)
+    said = replace(said, language="es", translation="The bridge has been closed since Tuesday.")
+    earmark.write_transcript(earmark.Transcript((said,)), tmp_path / "a.json")
+    archive.add(tmp_path / "a.json")
+    for format in ("txt", "srt", "csv", "json"):
+        path = f"/api/recordings/1/export?format={format}"
+        assert "bridge" in http.get(f"{path}&translate=true").text
+        assert "puente" in (verbatim := http.get(path).text) and "bridge" not in verbatim
 
 
 def test_too_large_an_upload_is_refused(http, archive, monkeypatch):

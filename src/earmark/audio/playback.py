@@ -5,7 +5,7 @@ choose another track. In this file, a byte's place is its time in the transcript
 """
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +31,7 @@ class Wave:
         )
         self.size = len(self._header) + data
 
-    def between(self, first: int, last: int) -> Iterator[bytes]:
+    def between(self, first: int, last: int) -> Generator[bytes, None, None]:
         """The bytes from `first` up to `last`."""
         parts = self._from(first)
         while first < last:

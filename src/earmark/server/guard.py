@@ -1,27 +1,27 @@
 """Who may call the server: holders of the token, from its own page or from a program."""
 
-import hashlib
 import ipaddress
+import re
 import secrets
 import socket
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from fastapi import HTTPException, Request, Response
-from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
 
 from earmark.core.errors import InputError
-from earmark.server.replies import failure
+from earmark.server.replies import Result, failure
 
 MOST_UPLOAD_BYTES, MOST_OTHER_BYTES = 20_000_000_000, 64_000_000
 UPLOAD_PATHS = ("/api/jobs", "/v1/audio/transcriptions", "/v1/audio/translations")
-_CONFINED = "frame-ancestors 'none'; form-action 'self'; base-uri 'none'"
 HEADERS = {
-    "Content-Security-Policy": f"default-src 'self'; {_CONFINED}",
+    "Content-Security-Policy": (
+        "default-src 'self'; frame-ancestors 'none'; form-action 'self'; base-uri 'none'"
+    ),
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
@@ -29,7 +29,6 @@ HEADERS = {
     # Browsers would keep transcripts and speech on disk after their recording is removed.
     "Cache-Control": "no-store",
 }
-_LOCKED = Path(__file__).parent / "static" / "locked.html"
 
 
 @dataclass
@@ -38,14 +37,13 @@ class Access:
     host: str = "127.0.0.1"
     # Other users can see the command that opens a browser, so its link works only once.
     ticket: str | None = field(default_factory=secrets.token_urlsafe)
+    # What a browser keeps in place of the token. It is new each time, because a tab that is left
+    # open shows it to whatever listens on the port next.
+    page_key: str = field(default_factory=secrets.token_urlsafe)
 
     def __post_init__(self) -> None:
         if not (self.token and all("!" <= letter <= "~" for letter in self.token)):
             raise InputError("That token cannot go in a header. Use ASCII with no spaces.")
-
-    @property
-    def cookie(self) -> str:
-        return hashlib.sha256(self.token.encode()).hexdigest()
 
     @property
     def is_local(self) -> bool:
@@ -60,11 +58,14 @@ class Access:
         own = socket.gethostname().lower()
         return name in ("localhost", self.host.lower(), own, f"{own}.local")
 
-    def admits(self, key: str) -> bool:
-        if self.ticket and _same(key, self.ticket):
+    def gives_page_key(self, secret: str) -> bool:
+        if self.ticket and _same(secret, self.ticket):
             self.ticket = None
             return True
-        return _same(key, self.token)
+        return _same(secret, self.token)
+
+    def admits(self, secret: str) -> bool:
+        return _same(secret, self.token) or _same(secret, self.page_key)
 
 
 def _is_loopback(name: str) -> bool:
@@ -85,8 +86,10 @@ class Guard:
     access: Access
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
+        if scope["type"] == "lifespan":
             return await self.app(scope, receive, send)
+        if scope["type"] != "http":
+            return await WebSocketClose()(scope, receive, send)
         left = most = MOST_UPLOAD_BYTES if scope["path"] in UPLOAD_PATHS else MOST_OTHER_BYTES
         too_large = f"The request is over {most // 10**6:,} MB. Split it, or use `earmark add`."
 
@@ -124,22 +127,22 @@ class Guard:
         return None
 
     def _entrance(self, request: Request) -> Response | None:
-        # Cookies are shared by all ports of a computer.
-        cookie = f"earmark-{request.url.port}"
-        if _is_page(request) and self.access.admits(request.query_params.get("token", "").strip()):
-            reply = RedirectResponse("/", 303)
-            reply.set_cookie(cookie, self.access.cookie, httponly=True, samesite="lax")
-            return reply
-        scheme, _, key = request.headers.get("authorization", "").partition(" ")
-        if scheme:
-            is_known = scheme.lower() == "bearer" and _same(key.strip(), self.access.token)
-        else:
-            is_known = _same(request.cookies.get(cookie, ""), self.access.cookie)
-        if is_known:
+        """No cookie counts, because browsers send cookies to every port of a computer."""
+        route = f"{request.method} {request.scope['path']}"
+        # The page and its scripts hold nothing of the archive's.
+        if _is_page(request) or route.startswith("GET /static/"):
             return None
-        if _is_page(request):
-            policy = f"default-src 'none'; style-src 'unsafe-inline'; {_CONFINED}"
-            return HTMLResponse(_LOCKED.read_bytes(), 401, {"Content-Security-Policy": policy})
+        scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+        secret = secret.strip() if scheme.lower() == "bearer" else ""
+        if route == "POST /api/session":
+            if self.access.gives_page_key(secret):
+                return Result({"key": self.access.page_key})
+        elif self.access.admits(secret) or (
+            # A player cannot send a header.
+            re.fullmatch(r"GET /api/recordings/\d+/audio", route)
+            and _same(request.query_params.get("key", ""), self.access.page_key)
+        ):
+            return None
         return failure(401, "The token is missing or wrong. Use the one `earmark serve` printed.")
 
 

@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import re
 import shutil
 import threading
 import time
@@ -16,7 +17,8 @@ from earmark.archive import uploads
 from earmark.archive.archive import Archive
 from earmark.core import progress
 from earmark.core.errors import EarmarkError, InputError, MissingError
-from earmark.core.files import write_text
+from earmark.core.files import is_among, write_text
+from earmark.core.transcript import Recording
 from earmark.server.activity import Step, Stopped, Tracker
 
 NOTE = ".job.json"
@@ -41,11 +43,13 @@ class Jobs:
     def __init__(self, archive: Archive) -> None:
         self._archive, self._changed = archive, threading.Condition()
         self._jobs: dict[str, Job] = {}
+        # By job: the recordings whose names it may hold.
+        self._named: dict[str, set[int]] = {}
         self._tracker, self._is_closing = Tracker(), False
-        notes = (folder / NOTE for folder in uploads.folders(archive.folder))
-        found = [Job(**json.loads(note.read_bytes())) for note in notes if note.exists()]
+        folders = uploads.folders(archive.folder)
+        found = [self._noted(folder) for folder in folders if (folder / NOTE).exists()]
         for job in sorted(found, key=lambda job: job.created):
-            if job.state in ("waiting", "failed"):
+            if job.files and job.state in ("waiting", "failed"):
                 self._jobs[job.id] = job
             else:
                 self._clear(job)
@@ -62,12 +66,13 @@ class Jobs:
 
     def all(self) -> list[Job]:
         with self._changed:
-            return list(self._jobs.values())
+            return [self._less_removed(job) for job in self._jobs.values()]
 
     def find(self, id: str) -> Job:
-        if (job := self._jobs.get(id)) is None:
-            raise MissingError("There is no such upload. It may have been cancelled.")
-        return job
+        with self._changed:
+            if (job := self._jobs.get(id)) is None:
+                raise MissingError("There is no such upload. It may have been cancelled.")
+            return self._less_removed(job)
 
     def submit(
         self, files: Sequence[tuple[str, Callable[[Path], None]]], options: dict[str, Any]
@@ -79,7 +84,7 @@ class Jobs:
             self._note(job)
             for name, save in files:
                 save(path := uploads.new_file(folder, name))
-                job.files.append(path.name)
+                job.files += [own.name for own in folder.iterdir() if own.samefile(path)]
             return self._queue(job)
         except BaseException:
             shutil.rmtree(folder)
@@ -95,7 +100,7 @@ class Jobs:
         with self._changed:
             job = self.find(id)
             was, job.state = job.state, "cancelled"
-            del self._jobs[id]
+            self._drop(job)
             if was == "running":
                 # A full disk must not keep it from stopping.
                 with suppress(InputError):
@@ -108,6 +113,7 @@ class Jobs:
     def _queue(self, job: Job) -> Job:
         with self._changed:
             job.state, job.messages = "waiting", []
+            self._named.pop(job.id, None)
             self._note(job)
             self._jobs[job.id] = job
             self._changed.notify_all()
@@ -116,24 +122,53 @@ class Jobs:
     def _folder(self, job: Job) -> Path:
         return uploads.root(self._archive.folder) / job.id
 
-    def _note(self, job: Job) -> None:
-        write_text(self._folder(job) / NOTE, json.dumps(asdict(job) | {"steps": []}))
+    def _note(self, job: Job, causes: Sequence[str] = ()) -> None:
+        """It names no recording, because `earmark remove` would leave that name behind."""
+        note = asdict(job) | {"files": [], "steps": [], "messages": causes}
+        write_text(self._folder(job) / NOTE, json.dumps(note))
 
-    def _clear(self, job: Job, keeping: Sequence[str] = ()) -> None:
-        """Delete all of the upload but the audio of recordings."""
-        used = {recording.audio for recording in self._archive.recordings()}
-        listed = sorted(self._folder(job).iterdir(), key=lambda path: path.name == NOTE)
-        paths = [path for path in listed if path not in used and path.name not in keeping]
-        for path in paths:
+    def _noted(self, folder: Path) -> Job:
+        job = Job(**json.loads((folder / NOTE).read_bytes()))
+        job.files = [path.name for path in self._spare(job) if not path.name.startswith(".")]
+        return job
+
+    def _less_removed(self, job: Job) -> Job:
+        """A finished job forgets the names of recordings that any process has since removed."""
+        if not all(map(self._recording, self._named.get(job.id, ()))):
+            left = [own for own in map(self._recording, job.recordings) if own]
+            job.recordings = [own.id for own in left]
+            self._named[job.id] = set(job.recordings)
+            job.files, job.messages = [own.name for own in left], []
+            if job.state == "failed":
+                with suppress(FileNotFoundError):
+                    noted = self._noted(self._folder(job))
+                    job.files, job.messages = noted.files, noted.messages
+        return job
+
+    def _recording(self, id: int) -> Recording | None:
+        with suppress(MissingError):
+            return self._archive.recording(id)
+        return None
+
+    def _spare(self, job: Job, keeping: Sequence[Path] = ()) -> list[Path]:
+        """The upload's files, less the audio of recordings."""
+        audio = (recording.audio for recording in self._archive.recordings())
+        used = [*keeping, *(path for path in audio if path and path.parent.name == job.id)]
+        # Names cannot be compared: HFS+ lists an accent as a letter of its own.
+        return sorted(path for path in self._folder(job).glob("*") if not is_among(path, used))
+
+    def _clear(self, job: Job, keeping: Sequence[Path] = ()) -> None:
+        for path in sorted(self._spare(job, keeping), key=lambda path: path.name == NOTE):
             uploads.discard(self._archive.folder, path)
-        self._archive.abandon(paths)
+        begun = (path for path in self._archive.unfinished() if path.parent.name == job.id)
+        self._archive.abandon(path for path in begun if not path.exists())
 
     def _work(self) -> None:
         while job := self._next():
             try:
-                has_failed = self._add(job)
+                causes = self._add(job)
                 with self._changed:
-                    self._finish(job, has_failed)
+                    self._finish(job, causes)
             except (EarmarkError, OSError) as error:
                 job.state, job.messages = "failed", [str(error)]
 
@@ -146,7 +181,8 @@ class Jobs:
                 self._changed.wait()
         return None
 
-    def _add(self, job: Job) -> bool:
+    def _add(self, job: Job) -> list[str]:
+        """Gives the causes of its failure, if it fails."""
         folder, listener = self._folder(job), _Warnings(job.messages)
         paths = [folder / name for name in job.files]
         progress.log.addHandler(listener)
@@ -154,32 +190,43 @@ class Jobs:
             added = self._tracker.run(lambda: self._archive.add(paths, **job.options))
             job.recordings += [recording.id for recording in added.recordings]
             job.messages += [f"{path.name}: {reason}." for path, reason in added.skipped]
-            if failed := [path.name for path, _ in added.failed]:
-                self._clear(job, keeping=[*failed, NOTE])
-                job.files = failed
-            return bool(failed)
+            if failed := [path for path, _ in added.failed]:
+                self._clear(job, keeping=[*failed, folder / NOTE])
+                job.files = [path.name for path in failed]
+            causes = [reason for _, reason in added.failed]
         except Stopped:
-            pass
+            causes = ["It was stopped."]
         except EarmarkError as error:
-            job.messages.append(str(error))
+            job.messages += (causes := [str(error)])
         except Exception as error:  # One upload must not stop those behind it.
             progress.log.exception("Adding %s failed: %r", job.files[0], error)
+            causes = [repr(error)]
         finally:
             progress.log.removeHandler(listener)
-            job.messages[:] = [text.replace(f"{folder}{os.sep}", "") for text in job.messages]
-        return True
+        job.messages[:] = _without(folder, job.messages)
+        return _without(folder, causes)
 
-    def _finish(self, job: Job, has_failed: bool) -> None:
+    def _finish(self, job: Job, causes: Sequence[str]) -> None:
         if job.state == "cancelled":
-            self._clear(job)
-        elif not has_failed:
+            return self._clear(job)
+        spoken_of = map(int, re.findall(r"(?i)\brecording (\d+)", " ".join(job.messages)))
+        self._named[job.id] = {*job.recordings, *filter(self._recording, spoken_of)}
+        if not causes:
             self._clear(job)
             job.state = "done"
         elif not self._is_closing:
             job.state = "failed"
-            self._note(job)
+            self._note(job, causes)
         for old in [j for j in self._jobs.values() if j.state == "done"][:-MOST_FINISHED]:
-            del self._jobs[old.id]
+            self._drop(old)
+
+    def _drop(self, job: Job) -> None:
+        del self._jobs[job.id]
+        self._named.pop(job.id, None)
+
+
+def _without(folder: Path, messages: Sequence[str]) -> list[str]:
+    return [text.replace(f"{folder}{os.sep}", "") for text in messages]
 
 
 class _Warnings(logging.Handler):

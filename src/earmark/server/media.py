@@ -1,22 +1,28 @@
 """Routes for a recording's sound. They take an id, never a path."""
 
+import asyncio
 import re
 import tempfile
+from collections.abc import AsyncIterator, Callable
+from contextlib import closing, suppress
 from pathlib import Path, PurePath
 from typing import Annotated, Literal
 
+from anyio import to_thread
 from fastapi import APIRouter, Header, Query, Response
 from fastapi.responses import StreamingResponse
+from starlette.types import Send
 
 from earmark.archive.archive import CLIP_MARGIN
 from earmark.audio.playback import Wave, peaks
-from earmark.core.errors import InputError
+from earmark.core.errors import EarmarkError, InputError
 from earmark.core.times import clock
 from earmark.core.transcript import Hit
 from earmark.server.replies import Opened, download
 
 router = APIRouter(prefix="/api/recordings/{id}", tags=["Audio"])
 LONGEST_SECONDS = 600
+IDLE_SECONDS = 1
 Seconds = Annotated[float, Query(ge=0, le=10**7)]
 
 
@@ -25,10 +31,32 @@ def _check(start: float, end: float) -> None:
         raise InputError(f"Give an end that is from 0 to {LONGEST_SECONDS} s after the start.")
 
 
+async def _parts(opened: Callable[[], Wave], first: int, last: int) -> AsyncIterator[bytes]:
+    """The file is closed while the player is paused or gone: Windows cannot delete an open file."""
+    while first < last:
+        with closing((await to_thread.run_sync(opened)).between(first, last)) as parts:
+            while (part := await to_thread.run_sync(next, parts, None)) is not None:
+                first += len(part)
+                idle = asyncio.get_running_loop().call_later(IDLE_SECONDS, parts.close)
+                yield part
+                idle.cancel()
+
+
+class _Sound(StreamingResponse):
+    async def stream_response(self, send: Send) -> None:
+        # The reply breaks off if the recording is removed meanwhile.
+        with suppress(EarmarkError):
+            await super().stream_response(send)
+
+
 @router.get("/audio", response_class=StreamingResponse)
 def audio(archive: Opened, id: int, range: Annotated[str, Header()] = "") -> Response:
     """The whole recording as WAV, converted as it is sent. It takes a range of bytes."""
-    wave = Wave(archive.audio(id), archive.recording(id).duration)
+
+    def opened() -> Wave:
+        return Wave(archive.audio(id), archive.recording(id).duration)
+
+    wave = opened()
     first, last, headers = 0, wave.size, {"Accept-Ranges": "bytes"}
     if wanted := re.fullmatch(r"bytes=(?:(\d{1,18})-(\d{0,18})|-(\d{1,18}))", range):
         first = int(wanted[1]) if wanted[1] else max(last - int(wanted[3]), 0)
@@ -37,9 +65,7 @@ def audio(archive: Opened, id: int, range: Annotated[str, Header()] = "") -> Res
             return Response(status_code=416, headers={"Content-Range": f"bytes */{wave.size}"})
         headers["Content-Range"] = f"bytes {first}-{last - 1}/{wave.size}"
     headers["Content-Length"] = str(last - first)
-    return StreamingResponse(
-        wave.between(first, last), 206 if wanted else 200, headers, "audio/wav"
-    )
+    return _Sound(_parts(opened, first, last), 206 if wanted else 200, headers, "audio/wav")
 
 
 @router.get("/waveform")

@@ -1,5 +1,6 @@
 """Routes for reading, correcting and exporting a transcript."""
 
+from dataclasses import replace
 from pathlib import PurePath
 from typing import Annotated, Any
 
@@ -90,6 +91,8 @@ async def export(
 ) -> Response:
     """As txt, srt, vtt, json, csv, ctm, textgrid, eaf, docx or rttm."""
     recording, shown = await _view(request, archive, id, clean, translate)
+    if not translate:
+        shown = replace(shown, segments=tuple(replace(s, translation=None) for s in shown.segments))
     content = await at_length(
         request, "exporting", lambda: file_content(shown, format, recording.name)
     )

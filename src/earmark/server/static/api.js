@@ -1,10 +1,11 @@
 // Calls to the server, and their progress.
 
 import { fill, h, problem } from "./dom.js";
+import { key } from "./session.js";
 import { forPage } from "./words.js";
 
 const UNREACHABLE = "Earmark is not answering. Check that “earmark serve” is still running.";
-const LOCKED = "Earmark has been restarted. Open the new link that it printed.";
+const LOCKED = "Earmark has been restarted. Open the link that it printed.";
 const POLL_MILLISECONDS = 500;
 
 export function address(path, query = {}) {
@@ -16,9 +17,10 @@ const failure = (status, reply) =>
   Object.assign(new Error(status === 401 ? LOCKED : forPage(reply?.error?.message ?? UNREACHABLE)), { status });
 
 async function request(path, { query, body, method = body ? "POST" : "GET", signal } = {}) {
-  const json = body &&
-    !(body instanceof FormData) && { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
-  const reply = await fetch(address(path, query), { method, body, signal, ...json }).catch((error) => {
+  const isJson = body && !(body instanceof FormData);
+  const headers = { Authorization: `Bearer ${key()}`, ...(isJson && { "Content-Type": "application/json" }) };
+  const options = { method, headers, body: isJson ? JSON.stringify(body) : body, signal };
+  const reply = await fetch(address(path, query), options).catch((error) => {
     throw error.name === "AbortError" ? error : failure(0);
   });
   if (!reply.ok) throw failure(reply.status, await reply.json().catch(() => null));
@@ -50,6 +52,7 @@ export function upload(form, onProgress, signal) {
     signal.throwIfAborted();
     const sending = Object.assign(new XMLHttpRequest(), { responseType: "json" });
     sending.open("POST", address("/jobs"));
+    sending.setRequestHeader("Authorization", `Bearer ${key()}`);
     sending.upload.onprogress = (event) => onProgress(event.loaded, event.total);
     sending.onloadend = () =>
       sending.status === 202 ? resolve(sending.response) : reject(failure(sending.status, sending.response));

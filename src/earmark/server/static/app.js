@@ -1,11 +1,12 @@
 // Choosing the view. Each gets a signal that ends when the user leaves it.
 
-import { call, loader } from "./api.js";
+import { about, call, loader } from "./api.js";
 import { ask } from "./ask.js";
-import { empty, h } from "./dom.js";
+import { empty, h, ignoreRepeats } from "./dom.js";
 import { incidents } from "./incidents.js";
 import { library } from "./library.js";
 import { stop } from "./player.js";
+import { locked, useLink } from "./session.js";
 import { transcript } from "./transcript.js";
 import { acceptDrops } from "./uploads.js";
 
@@ -14,8 +15,11 @@ const main = document.querySelector("main");
 let life;
 
 async function view(name, id, query) {
-  if (name) return (VIEWS.get(name) ?? missing)({ id, query: new URLSearchParams(query), life: life.signal });
-  location.replace((await call("/recordings", { signal: life.signal })).length ? "#/ask" : "#/library");
+  const { signal } = life;
+  if ((await about().catch((error) => error)).status === 401) return locked(route);
+  signal.throwIfAborted();
+  if (name) return (VIEWS.get(name) ?? missing)({ id, query: new URLSearchParams(query), life: signal });
+  location.replace((await call("/recordings", { signal })).length ? "#/ask" : "#/library");
 }
 
 const missing = () => empty("There is no such page", h("a", { href: "#/library" }, "Go to the library"));
@@ -39,4 +43,5 @@ async function route() {
 
 addEventListener("hashchange", route);
 acceptDrops();
-route();
+ignoreRepeats();
+useLink().finally(route);

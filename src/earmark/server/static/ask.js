@@ -3,7 +3,7 @@
 import { call, formOf, loader } from "./api.js";
 import { button, empty, field, h, own, select, valuesOf } from "./dom.js";
 import { microphone } from "./microphone.js";
-import { marked, playButton, saveAndQuote, whereabouts } from "./quotations.js";
+import { english, marked, playButton, saveAndQuote, whereabouts } from "./quotations.js";
 import { subjectDialogue } from "./subject.js";
 import { clock, counted } from "./words.js";
 
@@ -170,13 +170,13 @@ function card(found, phrases) {
     h(
       "div.body",
       {},
-      short && h("h2", { dir: "auto" }, short),
+      short && h("h2", { dir: "auto" }, found.english && [h("span.tag", {}, "Machine English"), " "], short),
       h(
         "blockquote",
         { dir: "auto", lang: found.recording.language },
         marked(quoted, found.context === found.text ? [] : phrases),
       ),
-      found.translation && h("p.translation", {}, found.translation),
+      english(found.translation),
       found.sounds_like.map(([heard, asked]) => h("p.quiet", {}, "“", own(heard), "” sounds like “", own(asked), "”")),
       h(
         "div.row.apart",

@@ -65,6 +65,17 @@ export function handler(work) {
   };
 }
 
+/** The second press of a double click, or of a held key, would undo the first or hit what has moved there. */
+export function ignoreRepeats() {
+  const ignore = (event) => {
+    if (!event.target.closest("button:not([data-repeats]), [role=button]")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("click", (event) => event.detail > 1 && ignore(event), { capture: true });
+  addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && ignore(event), { capture: true });
+}
+
 export function button(label, work, { picture, kind, ...attributes } = {}) {
   const isBare = kind === "bare";
   const naming = isBare ? { "aria-label": label, title: label } : {};

@@ -5,6 +5,7 @@ import { button, dialog, field, fill, h, handler, own, toast } from "./dom.js";
 import { clock } from "./words.js";
 
 const LONGEST_NAME = 5;
+const RENUMBERED = "Not saved: the transcript has been replaced. Copy your text, and reload the page.";
 // What has been typed and not saved, by recording and line. It outlives the view.
 const drafts = new Map();
 addEventListener("beforeunload", (event) => [...drafts.values()].some((own) => own.size) && event.preventDefault());
@@ -27,7 +28,7 @@ export function editLine(recording, lines, number, speakersChanged) {
   const [segment, row] = [lines.segments[number], lines.row(number)];
   const path = `/recordings/${recording.id}/segments/${number}`;
   const unsaved = draftsOf(recording);
-  let was = unsaved.get(number)?.was ?? segment.text;
+  const was = unsaved.get(number)?.was ?? segment.text;
   const text = h(
     "textarea",
     {
@@ -41,6 +42,8 @@ export function editLine(recording, lines, number, speakersChanged) {
   );
   const speaker = h("input", { dir: "auto", value: segment.speaker, maxlength: 200, list: "speakers" });
 
+  const conflict = h("div");
+
   function close(changed = lines.segments[number]) {
     unsaved.delete(number);
     lines.segments[number] = changed;
@@ -51,25 +54,33 @@ export function editLine(recording, lines, number, speakersChanged) {
     speakersChanged();
   }
 
-  const change = (route, method, body) =>
-    call(`${path}${route}`, { method, body: { ...body, was } }).catch(async (error) => {
-      if (error.status === 409) {
-        // The user is now shown the other change, so a second try may go through.
-        lines.segments[number] = (await call(`/recordings/${recording.id}/transcript`)).segments[number];
-        was = lines.segments[number].text;
-      }
-      throw error;
-    });
-
-  async function save() {
-    const named = speaker.value === (segment.speaker ?? "") ? null : speaker.value;
-    const changed = await change("", "PATCH", { text: text.value, speaker: named });
-    close(changed);
-    const name = newName(segment, changed);
-    if (name) row.append(offer(name, () => close()));
+  /** It is refused, however often it is tried, until the user has chosen between the two texts. */
+  async function change(route, method, body, expected = was) {
+    try {
+      const changed = await call(`${path}${route}`, { method, body: { ...body, was: expected } });
+      close(changed);
+      const name = body.text && newName(segment, changed);
+      if (name) row.append(offer(name, () => close()));
+    } catch (error) {
+      if (error.status !== 409) throw error;
+      const { segments } = await call(`/recordings/${recording.id}/transcript`);
+      if (segments.length !== lines.segments.length) throw new Error(RENUMBERED);
+      const theirs = (lines.segments[number] = segments[number]);
+      const insist = () => change(route, method, route ? body : edits(), theirs.text);
+      fill(
+        conflict,
+        choice(theirs.text, () => close(), insist),
+      );
+    }
   }
 
-  const restore = async () => close(await change("/restore", "POST"));
+  // What the user has left alone is not sent, so that it undoes nobody else's change.
+  const edits = () => ({
+    text: text.value === was ? null : text.value,
+    speaker: speaker.value === (segment.speaker ?? "") ? null : speaker.value,
+  });
+  const save = () => change("", "PATCH", edits());
+  const restore = () => change("/restore", "POST", {});
   lines.focus(number);
   fill(
     row,
@@ -81,6 +92,7 @@ export function editLine(recording, lines, number, speakersChanged) {
       text,
       segment.original !== null &&
         h("p.quiet", {}, "The original: ", h("bdi", {}, segment.original || "not understood")),
+      conflict,
       h(
         "div.row",
         {},
@@ -99,6 +111,14 @@ export function editLine(recording, lines, number, speakersChanged) {
   text.selectionStart = text.value.length;
   row.scrollIntoView({ block: "nearest" });
 }
+
+const choice = (theirs, keep, insist) =>
+  h(
+    "div.problem",
+    { role: "alert" },
+    h("p", {}, "Not saved: this line has been changed elsewhere, to “", own(theirs), "”"),
+    h("div.row", {}, button("Keep that", keep), button("Make my change anyway", insist)),
+  );
 
 /** Capitalised words around one that is new, or the new words in a script with no capitals. */
 function newName(before, after) {

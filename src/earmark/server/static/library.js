@@ -18,7 +18,7 @@ import {
   valuesOf,
 } from "./dom.js";
 import { queue } from "./queue.js";
-import { send, settings } from "./uploads.js";
+import { announce, send, settings } from "./uploads.js";
 import { clock, counted, holds, linkTo } from "./words.js";
 
 export async function library({ life }) {
@@ -82,6 +82,7 @@ export async function library({ life }) {
       "Its transcript, corrections and incidents are erased. If it was uploaded here, so is Earmark's copy of the audio. Your own file is left alone.";
     if (!(await dialog(["Remove ", fileName(recording.name), "?"], h("p", {}, warning), "Remove", "danger"))) return;
     await call(`/recordings/${recording.id}`, { method: "DELETE" });
+    announce();
     await refresh();
     heading.focus();
     toast("Removed");

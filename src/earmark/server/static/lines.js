@@ -2,6 +2,7 @@
 // only blocks near the screen are laid out and have an element for each word.
 
 import { button, fill, h } from "./dom.js";
+import { english } from "./quotations.js";
 import { clock } from "./words.js";
 
 const BLOCK = 40;
@@ -95,7 +96,7 @@ export class Lines {
       name,
       h("span.time", {}, start !== null && clock(start)),
       said,
-      this.inEnglish && language !== "en" && translation && h("p.translation", {}, translation),
+      this.inEnglish && text && language !== "en" && english(translation),
       edit && button("Correct this line", () => edit(number), { picture: "edit", kind: "bare", tabindex: -1 }),
     );
   }

@@ -155,7 +155,7 @@ export async function incidentMap(choose) {
     marks.replaceChildren(...clusters.map((cluster) => cluster.mark));
   }
 
-  const zoom = (text, label, work) => button(text, work, { "aria-label": label, title: label });
+  const zoom = (text, label, work) => button(text, work, { "aria-label": label, title: label, "data-repeats": true });
   const controls = h(
     "div.zoom",
     {},

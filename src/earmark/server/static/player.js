@@ -2,6 +2,7 @@
 
 import { address, call } from "./api.js";
 import { toast } from "./dom.js";
+import { key } from "./session.js";
 
 export const audio = document.querySelector("audio");
 // Word times are good to about this many seconds.
@@ -10,7 +11,7 @@ let loaded, until, timer, onStop;
 
 export function cue(recording, start) {
   forgetSpan();
-  if (loaded !== recording.id || audio.error) audio.src = address(`/recordings/${recording.id}/audio`);
+  if (loaded !== recording.id || audio.error) audio.src = address(`/recordings/${recording.id}/audio`, { key: key() });
   loaded = recording.id;
   audio.currentTime = Math.max(start, 0);
 }

@@ -30,7 +30,7 @@ export function queue(life, changed) {
       const row = rows.get(job.id);
       row.progress.show(job.state === "waiting" ? [] : job.steps, LABELS[job.state]);
       row.element.dataset.state = job.state;
-      const phase = job.state in LABELS || job.state;
+      const phase = job.state in LABELS || JSON.stringify([job.state, job.files, job.messages]);
       if (row.phase !== phase) fill(row.element, content(job, row.progress.element));
       row.phase = phase;
     }
@@ -59,7 +59,7 @@ export function queue(life, changed) {
     try {
       jobs = await call("/jobs", { signal: life });
       fill(trouble);
-      const now = JSON.stringify(jobs.filter((job) => !(job.state in LABELS)).map((job) => job.id));
+      const now = JSON.stringify(jobs.filter((job) => !(job.state in LABELS)));
       if (now !== finished) await changed();
       finished = now;
     } catch (error) {

@@ -34,6 +34,12 @@ export function whereabouts(found) {
   );
 }
 
+/** An empty translation is one that was withheld as doubtful. */
+export function english(translation) {
+  if (translation === "") return h("p.translation", {}, h("span.tag", {}, "No reliable English"));
+  return translation && h("p.translation", { lang: "en" }, h("span.tag", {}, "Machine English"), " ", translation);
+}
+
 /** A passage may run across speakers, and each must be quoted for their own words. */
 async function turnsOf({ recording, speaker, context, text }) {
   if (speaker || context || !text) return [];

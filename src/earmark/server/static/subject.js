@@ -6,6 +6,7 @@ import { microphone } from "./microphone.js";
 
 export function subjectDialogue(subject, life, chosen) {
   const box = h("div.subject");
+  let panel;
 
   function show(name) {
     fill(
@@ -23,13 +24,17 @@ export function subjectDialogue(subject, life, chosen) {
   }
 
   function agree(name) {
+    panel?.abort();
     show(name);
     chosen(name);
   }
 
   function open() {
+    // Closing the panel takes away the microphone's button, so it must also stop the microphone.
+    panel = new AbortController();
+    const whileOpen = AbortSignal.any([life, panel.signal]);
     const choices = h("div", { "aria-live": "polite" });
-    const load = loader(choices, life);
+    const load = loader(choices, whileOpen);
     const onkeydown = (event) => {
       if (event.key !== "Enter" || event.isComposing) return;
       event.preventDefault();
@@ -72,7 +77,7 @@ export function subjectDialogue(subject, life, chosen) {
           "div.row",
           {},
           name,
-          microphone("Speak the name", offer, life),
+          microphone("Speak the name", offer, whileOpen),
           button("Find", () => offer()),
           button("Cancel", () => agree(null)),
         ),

@@ -67,8 +67,16 @@ export function transport(recording, life, moved) {
     "div.row.controls",
     {},
     toggler,
-    button(`Back ${SKIP_SECONDS} seconds`, skip(-SKIP_SECONDS), { picture: "back", kind: "bare" }),
-    button(`Forward ${SKIP_SECONDS} seconds`, skip(SKIP_SECONDS), { picture: "forward", kind: "bare" }),
+    button(`Back ${SKIP_SECONDS} seconds`, skip(-SKIP_SECONDS), {
+      picture: "back",
+      kind: "bare",
+      "data-repeats": true,
+    }),
+    button(`Forward ${SKIP_SECONDS} seconds`, skip(SKIP_SECONDS), {
+      picture: "forward",
+      kind: "bare",
+      "data-repeats": true,
+    }),
     time,
     slider,
     speed,

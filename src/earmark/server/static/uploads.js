@@ -10,7 +10,7 @@ export const settings = {};
 export const changes = new EventTarget();
 let queue = Promise.resolve();
 
-const announce = () => changes.dispatchEvent(new Event("change"));
+export const announce = () => changes.dispatchEvent(new Event("change"));
 
 /** Each recording with the transcripts of its name, so that the server can pair them. */
 function groups(files) {
