@@ -14,7 +14,7 @@ from earmark.models import vectors
 from earmark.models.catalogue import INCIDENTS, PARAKEET, TAGGER
 from earmark.models.sessions import Session
 from earmark.models.store import made_by
-from earmark.pipeline.dates import recording_date
+from earmark.pipeline.dates import recording_moment
 from earmark.search import ranking
 
 
@@ -57,7 +57,7 @@ def test_files_of_one_name_stay_apart(archive, tmp_path, samples):
     write_audio(tmp_path / "monday/ZOOM0001.WAV", samples[: 3 * RATE], container="wav")
     write_audio(tmp_path / "friday/ZOOM0001.WAV", samples[13 * RATE : 16 * RATE], container="wav")
     archive.add([tmp_path / "monday", tmp_path / "friday"])
-    with pytest.raises(EarmarkError, match=r"1 \(monday/ZOOM0001.WAV\), 2 \(friday"):
+    with pytest.raises(EarmarkError, match=r"1 \(monday/ZOOM0001.WAV\), id:2 \(friday"):
         archive.remove("ZOOM0001.WAV")
     assert "people staying" in archive.transcript("friday/ZOOM0001.WAV").text
 
@@ -210,9 +210,14 @@ def test_remove_erases_the_text_and_spares_the_file(archive, tmp_path):
     ("name", "tags", "date"),
     [
         ("2024-03-05 market.mp3", {"date": "2025-01-02"}, "2024-03-05"),
-        ("radio_20240305_0900.mp3", {}, "2024-03-05"),
-        ("VID20240305091500.mp4", {}, "2024-03-05"),
-        ("240305_0915.mp3", {}, "2024-03-05"),
+        ("radio_20240305_0900.mp3", {}, "2024-03-05 09:00:00"),
+        ("VID20240305091500.mp4", {}, "2024-03-05 09:15:00"),
+        ("240305_0915.mp3", {}, "2024-03-05 09:15:00"),
+        ("240305_0002.mp3", {}, "2024-03-05"),
+        ("Call 2024-03-05 at 9.15.20 PM.m4a", {}, "2024-03-05 21:15:20"),
+        ("14 June 2023 11 12.wav", {}, "2023-06-14 11:12:00"),
+        ("30-11-2022_03_04.wav", {}, "2022-11-30 03:04:00"),
+        ("02-11-2022-10-15-00.wav", {}, None),
         ("Nan, 5th March 1987.wav", {}, "1987-03-05"),
         ("March 5, 1987.wav", {}, "1987-03-05"),
         ("25.03.2024.wav", {}, "2024-03-25"),
@@ -223,7 +228,7 @@ def test_remove_erases_the_text_and_spares_the_file(archive, tmp_path):
     ],
 )
 def test_dates(name, tags, date):
-    assert recording_date(name, tags) == (date and datetime.date.fromisoformat(date))
+    assert str(recording_moment(name, tags)) == str(date)
 
 
 @pytest.mark.models

@@ -7,8 +7,10 @@ from earmark.core import __version__ as __version__
 
 if TYPE_CHECKING:
     from earmark.archive.archive import Archive as Archive
+    from earmark.archive.corrections import ListedLine as ListedLine
     from earmark.archive.ingest import Added as Added
     from earmark.archive.naming import Named as Named
+    from earmark.archive.removing import Losses as Losses
     from earmark.archive.speakers import Speaker as Speaker
     from earmark.cleaning.cleaned import Cleaned as Cleaned
     from earmark.cleaning.cleaned import clean as clean
@@ -37,6 +39,8 @@ _HOMES = {
     "Archive": "archive.archive",
     "Engine": "engine",
     "Added": "archive.ingest",
+    "ListedLine": "archive.corrections",
+    "Losses": "archive.removing",
     "Named": "archive.naming",
     "Speaker": "archive.speakers",
     "clean": "cleaning.cleaned",

@@ -1,26 +1,42 @@
 """The public face of an archive."""
 
 import os
+import re
+import sqlite3
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from earmark.archive import SETTLE_SECONDS, corrections, naming, translations, uploads
+from earmark.archive import SETTLE_SECONDS, corrections, naming, removing, translations, uploads
+from earmark.archive.corrections import ListedLine
 from earmark.archive.naming import Named
+from earmark.archive.originals import Original
+from earmark.archive.removing import Losses
 from earmark.archive.speakers import Speaker, rename, speakers_in
-from earmark.archive.store import files, index, moving, records, unfinished
+from earmark.archive.store import files, index, moving, records, unfinished, unreported
 from earmark.archive.store import names as stored_names
 from earmark.archive.store.database import FILE_NAME, Database
 from earmark.archive.store.passages import StoredPassages
-from earmark.archive.store.records import Date, Filter, Which
+from earmark.archive.store.records import Filter, Which
 from earmark.archive.store.speakers import turns
 from earmark.core import progress
+from earmark.core.dates import Date, as_moment
 from earmark.core.errors import ArchiveError, ChangedError, InputError, MissingError
 from earmark.core.files import is_among, user_path
-from earmark.core.transcript import Answer, Frame, Hit, Recording, Segment, Transcript
+from earmark.core.transcript import (
+    Answer,
+    Frame,
+    Hit,
+    Recording,
+    Segment,
+    Transcript,
+    WordRange,
+    overlap,
+)
 from earmark.formats.name_lists import Name, Names, as_names
 from earmark.incidents.taxonomy import DISMISSED, LEAST_CONFIDENCE
 from earmark.models import runtime
@@ -42,6 +58,7 @@ Within = Which | Iterable[Which] | None
 Found = TypeVar("Found")
 # Room for the words on either side of an answer, whose times are good to about a tenth of a second.
 CLIP_MARGIN = 0.25
+LONGEST_LABEL = 255
 
 
 @runtime.bound
@@ -58,6 +75,8 @@ class Archive:
             # An archive that cannot be written can still be read.
             with suppress(ArchiveError), self._database.writing() as connection:
                 moving.settle(connection, self.folder)
+        with suppress(ArchiveError):
+            self.finish_removals()
 
     def __enter__(self) -> Self:
         return self
@@ -83,19 +102,9 @@ class Archive:
     ) -> "Added":
         """Add audio, video, transcripts and folders. A bad file is reported, and stops no other."""
         from earmark.archive.ingest import Ingest
-        from earmark.pipeline.stages import Options
-        from earmark.places.gazetteer import as_regions
-        from earmark.speakers.diarisation import as_count
 
-        if language:
-            language_code(language)
-        day, new = records.as_date(date) if date else None, as_names(names)
-        regions, _ = as_regions(region), as_count(speakers)
-        with self._database.writing() as connection:
-            index.check_model(connection)
-            expected = stored_names.remember(connection, new)
-        options = Options(language, expected, regions, speakers, translate, scheduler=scheduler)
-        return Ingest(self._database, source, day, options).run(_listed(paths))
+        settings = source, date, language, names, translate, speakers, region, scheduler
+        return Ingest.checked(self._database, *settings).run(_listed(paths))
 
     def watch(
         self,
@@ -107,17 +116,20 @@ class Archive:
         """Add what is in these folders and what comes, for ever, and give each one's incidents.
 
         A file is taken when it has not changed for `settle` seconds. `options` are those of `add`.
+        A recording counts as reported when the next is asked for. Until then, a new watch of its
+        folder gives it again.
         """
         from earmark.archive import watching
+        from earmark.archive.ingest import Ingest
 
-        watched = _listed(folders)
-        self.add([], **options)
+        watched, broken = _listed(folders), set[int]()
+        ingest = partial(Ingest.checked, self._database, **options)
+        ingest()
         watching.check(watched, settle)
+        yield from self._unreported(watched, broken)
         for paths in watching.finished(watched, settle):
-            for recording in self.add(paths, **options).recordings:
-                reported = list(self._replace_beginnings(recording))
-                frames = self.incidents(within=recording)
-                yield recording, [f for f in frames if not watching.is_reported(f, reported)]
+            replace(ingest(), is_watched=True).run(paths)
+            yield from self._unreported(watched, broken)
 
     def unfinished(self) -> list[Path]:
         """Files whose adding was interrupted. Adding one again carries on where it stopped."""
@@ -138,23 +150,37 @@ class Archive:
         source: str | None = None,
     ) -> list[Recording]:
         with self._database.reading() as connection:
-            found = records.recordings(connection, Filter(since, until, source))
+            found = _admitted(connection, Filter(since, until, source))
             named = self._chosen(within, Filter())
         return [recording for recording in found if named is None or recording.id in named]
 
+    def undated(
+        self,
+        *,
+        within: Within = None,
+        since: Date | None = None,
+        until: Date | None = None,
+        source: str | None = None,
+    ) -> int:
+        """How many recordings these filters leave out only for having no date."""
+        others = self.recordings(within=within, source=source) if since or until else []
+        return sum(recording.date is None for recording in others)
+
     def recording(self, which: Which) -> Recording:
-        """The recording with this id, name or source/name."""
+        """The recording with this id, name or source/name. "id:2" is an id, whatever the names."""
         with self._database.reading() as connection:
             return records.find(connection, which)
 
     def transcript(self, which: Which, *, translate: bool = False) -> Transcript:
-        """With `translate`, segments that have no English yet get it from the audio."""
+        """With `translate`, it has English too, which does not become part of the stored one."""
         with self._database.reading() as connection:
             recording = records.find(connection, which)
             stored = records.transcript(connection, recording)
         if not translate:
             return stored
-        translated = translations.with_english(self._database, recording, stored)
+        made = translations.for_question(self._database, [(recording, s) for s in stored.segments])
+        segments = (replace(s, translation=e) for s, e in zip(stored.segments, made, strict=True))
+        translated = replace(stored, segments=tuple(segments))
         if any(s.language and s.translation is None for s in translated.segments):
             raise ArchiveError(
                 f"{recording.name} can be translated only from its audio. "
@@ -175,37 +201,99 @@ class Archive:
         *,
         speaker: str | None = None,
         was: str | None = None,
+        was_speaker: str | None = None,
     ) -> Segment:
         """Change the text or the speaker of the segment with this number, from 0.
 
-        With `was`, nothing changes unless the segment still has that text.
+        With `was`, nothing changes unless the segment still has that text, and likewise with
+        `was_speaker`, which is "" for none.
         """
         return corrections.correct(
-            self._database, self.recording(which), segment, text, speaker, was
+            self._database, self.recording(which), segment, text, speaker, was, was_speaker
         )
 
     def restore(self, which: Which, segment: int, *, was: str | None = None) -> Segment:
         """Take back every correction of a segment's text."""
         return corrections.restore(self._database, self.recording(which), segment, was)
 
-    def remove(self, which: Which) -> Recording:
-        """Erase a recording's text from the archive. The user's own files are left alone."""
+    def from_name_list(self, *, within: Within = None) -> list[ListedLine]:
+        """The segments whose words a name list changed, and that nobody has corrected since."""
+        return list(corrections.from_name_list(self._database, self.recordings(within=within)))
+
+    def undo_name_list(self, which: Which, segment: int, *, was: str | None = None) -> Segment:
+        """Correct a segment to what was recognised without the list. `restore` takes that back."""
+        return corrections.undo_name_list(self._database, self.recording(which), segment, was)
+
+    def update(
+        self,
+        which: Which,
+        *,
+        name: str | None = None,
+        source: str | None = None,
+        date: Date | None = None,
+        transcript: PathLike | None = None,
+    ) -> Recording:
+        """Mend a recording's details. `date` may be a year or a month, and "" takes it away.
+
+        `transcript` is a file whose words take the place of the recording's. People's work stays.
+        """
+        recording, texts = self.recording(which), {"name": name, "source": source}
+        details: dict[str, object] = {k: _label(v, k) for k, v in texts.items() if v is not None}
+        if date is not None:
+            details["date"] = as_moment(date) if str(date).strip() else None
+        if transcript is not None:
+            from earmark.archive.revising import revise_from
+
+            revise_from(self._database, recording, user_path(transcript))
         with self._database.writing() as connection:
-            recording = records.find(connection, which)
-            index.delete(connection, recording.id)
-            unfinished.forget(connection)
-            records.delete(connection, recording.id)
-        uploads.discard(self.folder, recording.audio)
+            records.set_details(connection, recording.id, **details)
+            return records.by_id(connection, recording.id)
+
+    def losses(self, which: Which) -> Losses:
+        """The people's work and the audio that `remove` would erase for good."""
+        return removing.losses(self._database, self.folder, self.recording(which))
+
+    def remove(self, which: Which) -> Recording:
+        """Erase all that the archive holds of a recording. The user's own files are left alone."""
+        recording, self._snapshot = self.recording(which), None
+        removing.remove(self._database, self.folder, recording)
+        uploads.clear_scratch(self.folder)
         return recording
 
-    def redo(self, within: Within = None, *, language: str | None = None) -> list[Recording]:
-        """Recognise again what was not understood. Gives the recordings that gained words."""
-        from earmark.archive.redoing import redo
+    def finish_removals(self) -> bool:
+        """Erase what an interrupted `remove` left, as opening does. False if a file is in use."""
+        uploads.clear_scratch(self.folder)
+        return removing.finish(self._database, self.folder)
 
-        code = language_code(language) if language else None
+    def redo(
+        self,
+        within: Within = None,
+        *,
+        language: str | None = None,
+        whole: bool = False,
+        names: Names = (),
+        region: "Regions" = None,
+        speakers: bool | int = False,
+    ) -> list[Recording]:
+        """Recognise again what was not understood. Gives the recordings that changed.
+
+        With `whole`, `names` or `region`, all of the speech is recognised again. With `speakers`,
+        which may be their number, they are told apart again. People's work stays.
+        """
+        from earmark.archive.redoing import AUTO, Redo
+        from earmark.places.gazetteer import as_regions
+        from earmark.speakers.diarisation import as_count
+
+        code = language_code(language) if language and language != AUTO else language
+        new, regions, _ = as_names(names), as_regions(region) or None, as_count(speakers)
+        whole = whole or bool(new or regions)
+        if within is None and (whole or speakers):
+            raise InputError("That would do every recording again. Name the ones that you mean.")
+        recordings = self.recordings(within=within)
         with self._database.writing() as connection:
             index.check_model(connection)
-        return list(redo(self._database, self.recordings(within=within), code))
+            stored_names.remember(connection, new)
+        return list(Redo(self._database, code, whole, regions, speakers).run(recordings))
 
     def search(
         self,
@@ -372,9 +460,12 @@ class Archive:
         return recording.audio
 
     def protect(self, path: Path) -> None:
-        """Refuse to write over one of the archive's recordings, or over the archive itself."""
-        own = [self.folder / FILE_NAME, *(r.audio for r in self.recordings() if r.audio)]
-        if is_among(path, own):
+        """Refuse to write over the archive, or a file that a recording came from, even if moved."""
+        file = Original.at(path) if path.is_file() and os.access(path, os.R_OK) else None
+        with self._database.reading() as connection:
+            own = [self.folder / FILE_NAME, *files.paths(connection)]
+            is_source = file and files.owner(connection, file)
+        if is_source or is_among(path, own):
             raise InputError(
                 f"{path} belongs to the archive and would be lost. Choose another name."
             )
@@ -397,16 +488,44 @@ class Archive:
             spoken = None if speaker is None else turns(connection, speaker)
             return Scope(self._chosen(within, wanted), spoken)
 
+    def _unreported(
+        self, folders: list[Path], broken: set[int]
+    ) -> Iterator[tuple[Recording, list[Frame]]]:
+        """Those that fail join `broken`, and wait for the next watch."""
+        with self._database.reading() as connection:
+            waiting = unreported.under(connection, folders)
+        for id in sorted(waiting.keys() - broken):
+            try:
+                news = self._news(self.recording(id), waiting[id])
+            except Exception as error:  # One recording must not end the watch.
+                progress.log.error("The incidents of recording %d are not reported: %s", id, error)
+                broken.add(id)
+                continue
+            if news[1] or waiting[id] is None:
+                yield news
+            with self._database.writing() as connection:
+                unreported.forget(connection, id)
+
+    def _news(
+        self, recording: Recording, words: list[WordRange] | None
+    ) -> tuple[Recording, list[Frame]]:
+        from earmark.archive.watching import is_reported
+
+        frames = self.incidents(within=recording)
+        if words is not None:
+            return recording, [f for f in frames if any(overlap(f.word_range, w) for w in words)]
+        reported = list(self._replace_beginnings(recording)) if recording.audio else []
+        return recording, [frame for frame in frames if not is_reported(frame, reported)]
+
     def _replace_beginnings(self, whole: Recording) -> Iterator[Frame]:
         """If a watched file was added before it was finished: the incidents reported then."""
-        from earmark.archive.watching import is_beginning, is_edited
+        from earmark.archive.watching import is_beginning
 
         for part in self.recordings(source=whole.source):
             is_namesake = (part.name, part.audio) == (whole.name, whole.audio) and part != whole
-            if is_namesake and is_beginning(said := self.transcript(part), self.transcript(whole)):
-                frames = self.incidents(within=part, dismissed=True)
-                yield from frames
-                if not is_edited(said) and not any(frame.verdict for frame in frames):
+            if is_namesake and is_beginning(self.transcript(part), self.transcript(whole)):
+                yield from self.incidents(within=part, dismissed=True)
+                if not self.losses(part):
                     self.remove(part)
                     progress.log.info("It replaces recording %d, which was its beginning.", part.id)
 
@@ -414,7 +533,7 @@ class Archive:
         chosen = None
         with self._database.reading() as connection:
             if wanted != Filter():
-                chosen = {recording.id for recording in records.recordings(connection, wanted)}
+                chosen = {recording.id for recording in _admitted(connection, wanted)}
             if within is None:
                 return chosen
             listed = [within] if isinstance(within, Which) else within
@@ -424,6 +543,23 @@ class Archive:
 
 def _listed(paths: PathLike | Iterable[PathLike]) -> list[Path]:
     return list(map(user_path, [paths] if isinstance(paths, str | os.PathLike) else paths))
+
+
+def _admitted(connection: sqlite3.Connection, wanted: Filter) -> list[Recording]:
+    found = records.recordings(connection, wanted)
+    days = {str(own.date) for own in wanted.bounds if own and own.time is not None}
+    if count := sum(r.time is None and str(r.date) in days for r in found):
+        progress.log.warning(
+            "Included, since their time of day is not known: %d of that day's recordings.", count
+        )
+    return found
+
+
+def _label(text: str, kind: str) -> str:
+    text = text.strip()
+    if not 0 < len(text) <= LONGEST_LABEL or re.search(r"[\x00-\x1f\x7f\ud800-\udfff]", text):
+        raise InputError(f"{text[:40]!r} cannot be a {kind}. Give 1 to {LONGEST_LABEL} letters.")
+    return text
 
 
 def _settled(within: Within) -> Within:

@@ -1,10 +1,10 @@
 """Where a range of words lies once a segment has been rewritten."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import LCSseq, Levenshtein
 
 from earmark.core.transcript import Frame, Word, WordRange, overlap
 from earmark.incidents.taxonomy import CONFIRMED
@@ -31,14 +31,13 @@ class Change(NamedTuple):
         first, last = words
         edits = [(*self.lost, self.gained)]
         if any(self.lost[0] < border < self.lost[1] for border in words):
-            sides = (["".join(terms(word.text)) for word in s] for s in (self.old, self.new))
             edits = [
                 (
                     self.first + edit.src_start,
                     self.first + edit.src_end,
                     (edit.dest_end - edit.dest_start) - (edit.src_end - edit.src_start),
                 )
-                for edit in Levenshtein.opcodes(*sides)
+                for edit in Levenshtein.opcodes(_spellings(self.old), _spellings(self.new))
                 if edit.tag != "equal"
             ]
         for start, end, gained in reversed(edits):
@@ -48,6 +47,33 @@ class Change(NamedTuple):
                 first = first + gained if first >= end else min(first, start)
                 last = last if last <= start else max(last, end) + gained
         return first, last
+
+
+def _spellings(words: Sequence[Word]) -> list[str]:
+    return ["".join(terms(word.text)) for word in words]
+
+
+def differences(old: tuple[Word, ...], new: tuple[Word, ...]) -> list[Change]:
+    """Case and punctuation make none."""
+    return [
+        Change(own.dest_start, old[own.src_start : own.src_end], new[own.dest_start : own.dest_end])
+        for own in Levenshtein.opcodes(_spellings(old), _spellings(new))
+        if own.tag != "equal"
+    ]
+
+
+def surviving(old: Sequence[Word], new: Sequence[Word]) -> float:
+    """The share of the old words that are among the new, in their order."""
+    return LCSseq.similarity(_spellings(old), _spellings(new)) / max(len(old), 1)
+
+
+def moved_range(words: WordRange, changes: Iterable[Change]) -> WordRange:
+    """The changes are in the order of the transcript."""
+    for change in changes:
+        if change.first > words[1]:
+            break
+        words = change.moved(words)
+    return words
 
 
 def moved(frame: Frame, changes: Iterable[Change]) -> Frame:

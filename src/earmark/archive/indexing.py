@@ -1,11 +1,12 @@
 """Indexing a transcript, and putting a changed one in the place of the old."""
 
-from collections.abc import Sequence
+import sqlite3
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from earmark.archive.changes import Change
-from earmark.archive.store import frames, index, records
+from earmark.archive.store import frames, index, records, speakers
 from earmark.archive.store.database import Database
 from earmark.archive.store.index import RANGE_TYPE, VECTOR_TYPE, Entries
 from earmark.core import progress
@@ -38,8 +39,12 @@ def rewrite(
     old: Transcript,
     new: Transcript,
     changes: Sequence[Change],
+    also: Callable[[sqlite3.Connection], None] | None = None,
 ) -> bool:
-    """Indexes and verdicts follow. Nothing is done if someone else has since changed `old`."""
+    """Indexes and verdicts follow, and `also` runs in the same transaction.
+
+    Nothing is done if someone else has since changed `old`.
+    """
     with database.reading() as connection:
         if not records.has_transcript(connection, recording.id, old):
             return False
@@ -53,7 +58,12 @@ def rewrite(
     with database.writing() as connection:
         if not records.has_transcript(connection, recording.id, old):
             return False
-        index.write(connection, recording.id, entries, index.stored(connection, recording.id, old))
+        known = index.stored(connection, recording.id, old)
         records.set_transcript(connection, recording.id, new)
+        if not index.write(connection, recording.id, entries, known):
+            index.rebuild_terms(connection)
         frames.move_verdicts(connection, recording.id, changes)
+        speakers.move_chosen(connection, recording.id, changes)
+        if also:
+            also(connection)
     return True

@@ -1,38 +1,46 @@
 """Adding files: deciding what is new, getting each transcript, and storing it whole."""
 
-import datetime
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
-from earmark.archive import indexing, originals
+from earmark.archive import indexing, originals, revising
 from earmark.archive.originals import Original
-from earmark.archive.store import files, index, records, speakers, unfinished
+from earmark.archive.store import files, index, records, speakers, unfinished, unreported
+from earmark.archive.store import names as name_list
 from earmark.archive.store.database import Database
 from earmark.archive.store.unfinished import Unfinished
 from earmark.audio.decode import Audio
 from earmark.core import progress
+from earmark.core.dates import Date, Moment, as_moment
 from earmark.core.errors import InputError
 from earmark.core.files import printable
 from earmark.core.journal import digest
 from earmark.core.transcript import Recording, Transcript
+from earmark.formats.name_lists import Names, as_names
+from earmark.models.languages import language_code
 from earmark.models.store import precision
-from earmark.pipeline.dates import recording_date
+from earmark.pipeline.dates import recording_moment
 from earmark.pipeline.discovery import Found, discover, read_texts
 from earmark.pipeline.stages import Input, Options, Result, process
 from earmark.pipeline.tasks import fingerprint
-from earmark.places.gazetteer import as_regions
+from earmark.places.gazetteer import Regions, as_regions
+from earmark.speakers.diarisation import as_count
 
 
 @dataclass
 class Added:
-    """What `add` did. Skipped and failed files come with the reason."""
+    """What `add` did. Skipped and failed files come with the reason.
+
+    `updated` holds the recordings that took the words of an edited or a late transcript.
+    """
 
     recordings: list[Recording] = field(default_factory=list)
     skipped: list[tuple[Path, str]] = field(default_factory=list)
     failed: list[tuple[Path, str]] = field(default_factory=list)
+    updated: list[Recording] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -49,16 +57,41 @@ class _Text:
 
     @property
     def is_timed(self) -> bool:
-        return self.transcript.segments[0].start is not None
+        return self.transcript.is_timed
 
 
 @dataclass
 class Ingest:
     database: Database
     source: str | None
-    date: datetime.date | None
+    date: Moment | None
     options: Options
+    is_watched: bool = False
     report: Added = field(default_factory=Added)
+
+    @classmethod
+    def checked(
+        cls,
+        database: Database,
+        source: str | None = None,
+        date: Date | None = None,
+        language: str | None = None,
+        names: Names = (),
+        translate: bool = False,
+        speakers: bool | int = True,
+        region: Regions = None,
+        scheduler: str | None = None,
+    ) -> "Ingest":
+        """From the arguments of `Archive.add`. The names join the archive's list."""
+        if language:
+            language_code(language)
+        moment, new = as_moment(date) if date else None, as_names(names)
+        regions, _ = as_regions(region), as_count(speakers)
+        with database.writing() as connection:
+            index.check_model(connection)
+            expected = name_list.remember(connection, new)
+        options = Options(language, expected, regions, speakers, translate, scheduler=scheduler)
+        return cls(database, source, moment, options)
 
     def run(self, paths: Iterable[Path]) -> Added:
         found, problems = discover(paths, self.options.code)
@@ -114,19 +147,14 @@ class Ingest:
         media = self._media(found.audio) if found.audio else None
         text = self._text(found.transcripts)
         with self.database.writing() as connection:
-            by_audio, by_text = (
-                part and files.owner(connection, part.file) for part in (media, text)
-            )
+            by_audio = files.owner(connection, media.file) if media else None
+            by_text = files.owner(connection, text.file) if text else None
             if media and by_audio:
                 reason = f"it is already recording {by_audio.id} ({by_audio.name})"
                 if not files.has_audio(connection, by_audio):
                     files.remember(connection, by_audio.id, media.file, is_audio=True)
                     reason += ", whose audio is now found again"
                 self._skip(media.file.path, reason)
-                if text and not by_text and text.is_timed:
-                    reason = f"recording {by_audio.id} has a transcript; remove it to use this one"
-                    self._skip(text.file.path, reason)
-                    text = None
                 media = None
             if text and by_text:
                 self._skip(text.file.path, f"it is already recording {by_text.id} ({by_text.name})")
@@ -135,7 +163,38 @@ class Ingest:
                     self._skip(media.file.path, f"it is now the audio of recording {by_text.id}")
                     media = None
                 text = None
+        if text and not media and self._updates(text, by_audio):
+            text = None
         return media, text
+
+    def _updates(self, text: _Text, by_audio: Recording | None) -> bool:
+        """Whether it belongs to a stored recording, as an edit or by lying beside its audio."""
+        path = text.file.path
+        least = revising.WATCHED_EDIT_KEEPS if self.is_watched else revising.EDIT_KEEPS
+        with self.database.reading() as connection:
+            earlier = files.having_transcript_at(connection, path, *self._name_and_source(path))
+            is_late = by_audio and not files.has_transcript(connection, by_audio.id)
+        fits: list[tuple[Recording, revising.Fit]] = [
+            (own, partial(revising.as_edit, least))
+            for own in earlier[:1]
+            if not (self.date and own.date and str(own.date) != str(self.date.date))
+        ]
+        for own, fit in fits + ([(by_audio, revising.as_late)] if by_audio and is_late else []):
+            settings = fit, self.options.language, self.is_watched
+            if updated := revising.revise(
+                self.database, own, text.file, text.transcript, *settings
+            ):
+                self.report.updated.append(updated)
+                progress.log.info("Updated recording %d from %s.", own.id, printable(path.name))
+                return True
+        if by_audio and text.is_timed:
+            self._skip(path, f"recording {by_audio.id} has another transcript of that audio")
+            return True
+        return False
+
+    def _name_and_source(self, path: Path) -> tuple[str, str]:
+        source = self.source or Path(os.path.abspath(path)).parent.name
+        return printable(path.name), printable(source)
 
     def _media(self, path: Path) -> _Media | None:
         try:
@@ -164,11 +223,13 @@ class Ingest:
         transcript = result.transcript
         own = [part.file for part in (media, text) if part]
         path, entries = own[0].path, indexing.prepare(transcript)
-        name = printable(path.name)
-        source = printable(self.source or Path(os.path.abspath(path)).parent.name)
-        date = self.date or recording_date(name, media.tags if media else {})
-        ends = [segment.end for segment in transcript.segments if segment.end is not None]
-        duration = transcript.duration or (media and media.seconds) or max(ends, default=None)
+        name, source = self._name_and_source(path)
+        details = {
+            "date": self.date or recording_moment(name, media.tags if media else {}),
+            "duration": transcript.duration or (media and media.seconds) or transcript.end,
+            "damage": result.damage,
+            "chosen_language": self.options.code,
+        }
         if media and not originals.holds(path, media.file.sha256, media.file.stamp):
             return self._fail(path, f"{path} changed while it was read. Add it when it is whole.")
         with self.database.writing() as connection:
@@ -176,8 +237,10 @@ class Ingest:
             if owner := next(filter(None, (files.owner(connection, file) for file in own)), None):
                 unfinished.forget(connection)
                 return self._skip(path, f"it is already recording {owner.id}")
-            new = Recording(0, name, source, date, duration)
-            id = records.insert(connection, new, transcript, as_regions(self.options.regions))
+            id = records.insert(connection, transcript, name=name, source=source, **details)
+            records.set_regions(connection, id, as_regions(self.options.regions))
+            if self.is_watched:
+                unreported.note(connection, id, path, None)
             earlier = files.having_audio_at(connection, path)
             for file in own:
                 files.remember(connection, id, file, is_audio=bool(media and file is media.file))

@@ -1,9 +1,12 @@
-"""Recognising again the speech that was not understood, now that more is known."""
+"""Recognising a recording's speech again, or telling its speakers apart again."""
 
+import sqlite3
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
+from earmark.archive import carrying, translations
 from earmark.archive.changes import Change
 from earmark.archive.indexing import rewrite
 from earmark.archive.store import files, names, records, speakers
@@ -12,44 +15,165 @@ from earmark.core import progress
 from earmark.core.transcript import Recording, Segment, Transcript
 from earmark.pipeline.stages import Input, Options, Result, process
 
-
-def redo(
-    database: Database, recordings: Sequence[Recording], language: str | None
-) -> Iterator[Recording]:
-    """Those that gained words. What was understood before stays as it is."""
-    for recording in filter(lambda recording: recording.not_understood, recordings):
-        with database.reading() as connection:
-            has_audio = files.has_audio(connection, recording)
-            has_voices = speakers.has_voices(connection, recording.id)
-            old = records.transcript(connection, recording)
-            listed, regions = names.listed(connection), records.regions_of(connection, recording)
-        if not has_audio or not recording.audio:
-            progress.log.warning("%s has no audio. Add it from its new place.", recording.name)
-            continue
-        gaps = [(s.start or 0, s.end or 0) for s in old.segments if not s.understood]
-        (result,) = process([Input(recording.audio, only=gaps)], Options(language, listed, regions))
-        recognised = result.checked()
-        filled = [_filled(segment, recognised) for segment in old.segments]
-        new = replace(old, segments=tuple(segment for own in filled for segment in own))
-        if len(new.words) == len(old.words):
-            continue
-        labelled = _with_speakers(recording.audio, new) if has_voices else Result(new)
-        if rewrite(database, recording, old, labelled.transcript, list(_insertions(old, filled))):
-            with database.writing() as connection:
-                speakers.set_voices(connection, recording.id, labelled.voices)
-                records.note_models(connection, recording.id, result.made_by | labelled.made_by)
-                changed = records.by_id(connection, recording.id)
-            yield changed
+# As a language: find it out, although the recording was added with one.
+AUTO = "auto"
 
 
-def _with_speakers(audio: Path, transcript: Transcript) -> Result:
-    """What a person typed in a language that no model knows is not given a guessed one."""
-    (result,) = process([Input(audio, transcript)], Options(speakers=True))
-    unknown = {s.start for s in transcript.segments if s.original and not s.language}
-    segments = (
-        replace(s, language=None) if s.start in unknown else s for s in result.checked().segments
-    )
-    return replace(result, transcript=replace(transcript, segments=tuple(segments)))
+@dataclass(frozen=True)
+class Redo:
+    """Unless it is `whole` or of `speakers`, only what was not understood is recognised again."""
+
+    database: Database
+    language: str | None = None
+    whole: bool = False
+    regions: Sequence[str] | None = None
+    speakers: bool | int = False
+
+    def run(self, recordings: Sequence[Recording]) -> Iterator[Recording]:
+        """Those that changed."""
+        for recording in recordings:
+            is_changed = False
+            if self.whole:
+                is_changed = self._whole(recording)
+            elif recording.not_understood and (self.language or not self.speakers):
+                is_changed = self._gaps(recording)
+            if (self.speakers and self._relabel(recording)) or is_changed:
+                with self.database.reading() as connection:
+                    changed = records.by_id(connection, recording.id)
+                yield changed
+
+    def _audio(self, recording: Recording) -> Path | None:
+        with self.database.reading() as connection:
+            if files.has_audio(connection, recording):
+                return recording.audio
+        progress.log.warning("%s has no audio. Add it from its new place.", recording.name)
+        return None
+
+    def _stored(self, recording: Recording) -> Transcript:
+        with self.database.reading() as connection:
+            return records.transcript(connection, records.by_id(connection, recording.id))
+
+    def _options(self, recording: Recording, language: str | None) -> Options:
+        with self.database.reading() as connection:
+            own = records.regions_of(connection, recording)
+            regions = own if self.regions is None else self.regions
+            return Options(
+                None if language == AUTO else language, names.listed(connection), regions
+            )
+
+    def _gaps(self, recording: Recording) -> bool:
+        if not (audio := self._audio(recording)):
+            return False
+        gaps = [
+            (s.start or 0, s.end or 0) for s in self._stored(recording).segments if not s.understood
+        ]
+        (result,) = process([Input(audio, only=gaps)], self._options(recording, self.language))
+        while True:
+            old = self._stored(recording)
+            filled = [_filled(segment, result.checked()) for segment in old.segments]
+            new = replace(old, segments=tuple(segment for own in filled for segment in own))
+            if len(new.words) == len(old.words):
+                return False
+            labelled = self._with_speakers(recording, audio, new)
+            noted = partial(_note, recording, labelled, result)
+            changes = list(_insertions(old, filled))
+            if rewrite(self.database, recording, old, labelled.transcript, changes, noted):
+                return True
+
+    def _whole(self, recording: Recording) -> bool:
+        with self.database.reading() as connection:
+            language = self.language or records.chosen_language(connection, recording.id)
+            is_typed = files.has_transcript(connection, recording.id)
+        options = self._options(recording, language)
+
+        def settled(connection: sqlite3.Connection) -> None:
+            records.set_details(connection, recording.id, chosen_language=options.code)
+            if self.regions is not None:
+                records.set_regions(connection, recording.id, self.regions)
+
+        if is_typed:
+            progress.log.info("%s keeps the words of its transcript file.", recording.name)
+            while True:
+                old = self._stored(recording)
+                new = _in_language(old, options) if self.language else old
+                if rewrite(self.database, recording, old, new, [], settled):
+                    return new != old or self.regions is not None
+        if not (audio := self._audio(recording)):
+            return False
+        (result,) = process([Input(audio)], options)
+
+        def noted(labelled: Result, connection: sqlite3.Connection) -> None:
+            settled(connection)
+            records.set_details(connection, recording.id, damage=result.damage)
+            records.forget_models(connection, recording.id)
+            _note(recording, labelled, result, connection)
+
+        # People may have gone on correcting it in the meantime.
+        while True:
+            old = self._stored(recording)
+            new, changes = carrying.onto_recognised(old, result.checked())
+            labelled = self._with_speakers(recording, audio, new)
+            new = labelled.transcript
+            if rewrite(self.database, recording, old, new, changes, partial(noted, labelled)):
+                break
+        if any(s.translation and s.language != "en" for s in old.segments):
+            translations.with_english(self.database, recording, new)
+        return True
+
+    def _with_speakers(self, recording: Recording, audio: Path, transcript: Transcript) -> Result:
+        """New words go to the speakers whom the recording has."""
+        with self.database.reading() as connection:
+            if not speakers.has_voices(connection, recording.id):
+                return Result(transcript)
+        (result,) = process([Input(audio, transcript)], Options(speakers=True))
+        # What a person typed in a language that no model knows is not given a guessed one.
+        unknown = {s.start for s in transcript.segments if s.original and not s.language}
+        segments = (
+            replace(s, language=None) if s.start in unknown else s
+            for s in result.checked().segments
+        )
+        return replace(result, transcript=replace(transcript, segments=tuple(segments)))
+
+    def _relabel(self, recording: Recording) -> bool:
+        if not (audio := self._audio(recording)):
+            return False
+        while True:
+            old = self._stored(recording)
+            if not old.is_timed:
+                return False
+            bare = replace(old, segments=tuple(replace(s, speaker=None) for s in old.segments))
+            (result,) = process([Input(audio, bare)], Options(speakers=self.speakers))
+            if not any(labels := carrying.speaker_of_words(result.checked())):
+                return False
+            with self.database.reading() as connection:
+                chosen = speakers.chosen(connection, recording.id)
+            new, named = carrying.relabelled(old, labels, chosen)
+            result.voices = {named.get(label, label): own for label, own in result.voices.items()}
+            noted = partial(_note, recording, result, result)
+            if rewrite(self.database, recording, old, new, [], noted):
+                return True
+
+
+def _note(
+    recording: Recording, labelled: Result, recognised: Result, connection: sqlite3.Connection
+) -> None:
+    speakers.set_voices(connection, recording.id, labelled.voices)
+    records.note_models(connection, recording.id, recognised.made_by | labelled.made_by)
+
+
+def _in_language(old: Transcript, options: Options) -> Transcript:
+    """English that was made for another language goes."""
+    bare = replace(old, segments=tuple(replace(s, language=None) for s in old.segments))
+    (result,) = process([Input(None, bare)], Options(options.language))
+
+    def labelled(segment: Segment, language: str | None) -> Segment:
+        if not segment.words or segment.language == language:
+            return segment
+        original = segment.original and labelled(segment.original, language)
+        return replace(segment, language=language, translation=None, original=original)
+
+    languages = (segment.language for segment in result.transcript.segments)
+    return replace(old, segments=tuple(map(labelled, old.segments, languages)))
 
 
 def _insertions(old: Transcript, filled: list[list[Segment]]) -> Iterator[Change]:

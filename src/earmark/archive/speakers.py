@@ -1,6 +1,7 @@
 """The speakers of each recording: their names, their voices and their words."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -10,7 +11,6 @@ from earmark.archive.store import speakers
 from earmark.archive.store.database import Database
 from earmark.core.errors import InputError
 from earmark.core.transcript import UNNAMED, Recording, is_unnamed
-from earmark.text.terms import fold
 
 # The cosine at which a voice is taken for a named one, and the lead that it needs over any other.
 SAME_PERSON, LEAD = 0.86, 0.02
@@ -32,7 +32,7 @@ class Speaker:
 def suggested(cosines: Iterable[tuple[float, str]]) -> str | None:
     ranked = sorted(cosines, reverse=True)
     best, person = ranked[0] if ranked else (0, "")
-    rival = next((cosine for cosine, own in ranked if fold(own) != fold(person)), 0)
+    rival = next((cosine for cosine, own in ranked if own.casefold() != person.casefold()), 0)
     return person if best >= max(SAME_PERSON, rival + LEAD) else None
 
 
@@ -58,7 +58,7 @@ def speakers_in(database: Database, recordings: Sequence[Recording]) -> list[Spe
 
 
 def as_speaker(name: str) -> str:
-    name = " ".join(name.split())
+    name = " ".join(unicodedata.normalize("NFC", name).split())
     if not 0 < len(name) <= LONGEST_NAME or re.search(r"[\x00-\x1f\ud800-\udfff]", name):
         raise InputError(f"{name[:40]!r} cannot be a name. Give 1 to {LONGEST_NAME} letters.")
     return f"{UNNAMED} {name}" if name.isdecimal() else name
@@ -66,9 +66,9 @@ def as_speaker(name: str) -> str:
 
 def rename(database: Database, recording: int, names: Mapping[str, str]) -> None:
     """All at once, so that two may swap. Two speakers who get one name become one."""
-    changes, spellings = dict[str, str](), dict[str, str]()
     with database.writing() as connection:
-        for speaker, name in names.items():
-            name = spellings.setdefault(fold(as_speaker(name)), as_speaker(name))
-            changes |= dict.fromkeys(speakers.spellings(connection, speaker, recording), name)
+        changes = {
+            speakers.called(connection, recording, speaker): as_speaker(name)
+            for speaker, name in names.items()
+        }
         speakers.rename(connection, recording, changes)

@@ -12,7 +12,7 @@ from rapidfuzz.distance import Levenshtein
 from earmark.archive.originals import stamp_of
 from earmark.core import progress
 from earmark.core.errors import InputError
-from earmark.core.transcript import Frame, Transcript, is_unnamed, overlap
+from earmark.core.transcript import Frame, Transcript, overlap
 from earmark.incidents.frames import site_of
 from earmark.models.catalogue import INCIDENTS
 from earmark.models.store import prepare
@@ -85,10 +85,6 @@ def is_beginning(part: Transcript, whole: Transcript) -> bool:
     is_shorter = (part.duration or 0, len(said)) < (whole.duration or 0, len(everything))
     opening = Levenshtein.normalized_similarity(said, everything[: len(said)])
     return is_shorter and opening >= SAME_OPENING
-
-
-def is_edited(transcript: Transcript) -> bool:
-    return any(s.original or (s.speaker and not is_unnamed(s.speaker)) for s in transcript.segments)
 
 
 def is_reported(frame: Frame, reported: Sequence[Frame]) -> bool:

@@ -121,6 +121,14 @@ class Transcript:
                 amounts[segment.language] = amounts.get(segment.language, 0) + len(segment.words)
         return max(amounts, key=amounts.__getitem__, default=None)
 
+    @property
+    def is_timed(self) -> bool:
+        return any(segment.start is not None for segment in self.segments[:1])
+
+    @property
+    def end(self) -> float | None:
+        return max((s.end for s in self.segments if s.end is not None), default=None)
+
     def located_words(self) -> Iterator[tuple[int, int, Word, Segment]]:
         """Each word with its character range in `text`, and its segment."""
         end = 0
@@ -133,7 +141,11 @@ class Transcript:
 
 @dataclass(frozen=True, slots=True)
 class Recording:
-    """An entry in an archive. `audio` is `None` for a transcript that came without any."""
+    """An entry in an archive. `audio` is `None` for a transcript that came without any.
+
+    A `date` that is only a year or a month is written so, and sorts as its first day. `time` is
+    the time of day at which it begins. `damage` says which parts of the audio could not be read.
+    """
 
     id: int
     name: str
@@ -143,6 +155,8 @@ class Recording:
     language: str | None = None
     audio: Path | None = None
     not_understood: float = 0.0  # seconds
+    time: datetime.time | None = field(default=None, kw_only=True)
+    damage: str | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from earmark.core.errors import InputError
 from earmark.core.files import printable
 from earmark.core.transcript import Frame, Recording, Transcript
 from earmark.incidents.frames import Finder, combined
-from earmark.pipeline.dates import recording_date
+from earmark.pipeline.dates import recording_moment
 from earmark.pipeline.discovery import Found, read_texts
 from earmark.pipeline.stages import Input, Options, process
 
@@ -31,8 +31,9 @@ def incidents_in(
 
     def frames(path: Path, audio: Path | None, versions: list[Transcript]) -> list[Frame]:
         name, source, first = printable(path.name), printable(path.parent.name), versions[0]
-        details = recording_date(name, {}), first.duration, first.language, audio
-        recording = Recording(next(numbers), name, source, *details)
+        date, time = recording_moment(name, {}) or (None, None)
+        details = date, first.duration, first.language, audio
+        recording = Recording(next(numbers), name, source, *details, time=time)
         return combined(
             [finder(own, options.language, least, recording, audio) for own in versions]
         )

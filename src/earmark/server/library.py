@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Request, Response, UploadFile
 
-from earmark.archive.store.records import as_date
+from earmark.core.dates import as_moment
 from earmark.core.transcript import Recording
 from earmark.formats import FORMATS
 from earmark.models.languages import language_code, taught_codes
@@ -88,7 +88,7 @@ def upload(
     """Queue files to be added. Send a transcript together with its audio."""
     options = {
         "source": source.strip() or UPLOADED,
-        "date": date and as_date(date).isoformat(),
+        "date": date and str(as_moment(date)),
         "language": language and language_code(language),
         "region": list(as_regions([name for name in region or () if name.strip()])),
         "speakers": True if speakers is None else speakers or False,

@@ -74,7 +74,7 @@ def diarise(
     segments = (
         part
         for at, segment in enumerate(transcript.segments)
-        for part in (_split(segment, remaining) if at in spoken else [segment])
+        for part in (split_by_speaker(segment, remaining) if at in spoken else [segment])
     )
     sums: dict[str, Floats] = {}
     for name, vector in zip(names, _around_words(embeddings, times), strict=True):
@@ -180,7 +180,7 @@ def _speakers_of_words(
     )
 
 
-def _split(segment: Segment, speakers: Iterator[str | None]) -> Iterator[Segment]:
+def split_by_speaker(segment: Segment, speakers: Iterator[str | None]) -> Iterator[Segment]:
     pairs = zip(segment.words, speakers, strict=False)
     turns = [(name, [word for word, _ in run]) for name, run in groupby(pairs, lambda p: p[1])]
     # A translation or an original cannot be shared out, so its segment stays whole.

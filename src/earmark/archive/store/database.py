@@ -32,6 +32,11 @@ class Database:
         """All of the block's changes, or none."""
         return self._transaction("BEGIN IMMEDIATE")
 
+    def compact(self) -> None:
+        """Write the file anew. SQLite overwrites deleted rows, but not old copies of moved ones."""
+        with self._lock, _explained(self._folder):
+            self._connection.execute("VACUUM")
+
     @contextmanager
     def _transaction(self, opening: str) -> Iterator[sqlite3.Connection]:
         with self._lock, _explained(self._folder):

@@ -1,8 +1,10 @@
 """Which recording each of the user's files belongs to."""
 
+import os
 import sqlite3
 from pathlib import Path
 
+from earmark.archive import uploads
 from earmark.archive.originals import Original, as_stored, holds
 from earmark.archive.store import records
 from earmark.core.transcript import Recording
@@ -15,7 +17,8 @@ def owner(database: sqlite3.Connection, file: Original) -> Recording | None:
 
 def remember(database: sqlite3.Connection, recording: int, file: Original, is_audio: bool) -> None:
     database.execute(
-        "REPLACE INTO files VALUES (?, ?, ?, ?)", (file.sha256, recording, is_audio, file.stamp)
+        "REPLACE INTO files VALUES (?, ?, ?, ?, ?)",
+        (file.sha256, recording, is_audio, file.stamp, as_stored(file.path)),
     )
     if is_audio:
         query = "UPDATE recordings SET audio = ? WHERE id = ?"
@@ -33,3 +36,40 @@ def has_audio(database: sqlite3.Connection, recording: Recording) -> bool:
 def having_audio_at(database: sqlite3.Connection, path: Path) -> list[int]:
     rows = database.execute("SELECT id FROM recordings WHERE audio = ?", [as_stored(path)])
     return [id for (id,) in rows]
+
+
+def has_transcript(database: sqlite3.Connection, recording: int) -> bool:
+    """Whether its words came from a file."""
+    query = "SELECT 1 FROM files WHERE recording = ? AND NOT is_audio"
+    return bool(database.execute(query, [recording]).fetchone())
+
+
+def replace_transcript(database: sqlite3.Connection, recording: int, file: Original) -> None:
+    database.execute("DELETE FROM files WHERE recording = ? AND NOT is_audio", [recording])
+    remember(database, recording, file, is_audio=False)
+
+
+def having_transcript_at(
+    database: sqlite3.Connection, path: Path, name: str, source: str
+) -> list[Recording]:
+    """The latest first. An upload, or a file from before format 5, goes by name and source."""
+    rows = database.execute(
+        "SELECT id, path FROM files JOIN recordings ON recording = id "
+        "WHERE NOT is_audio AND (path = ?1 OR (name, source) = (?2, ?3)) ORDER BY id DESC",
+        (as_stored(path), name, source),
+    )
+    return [
+        records.by_id(database, id)
+        for id, own in rows.fetchall()
+        if own in (None, as_stored(path)) or uploads.relative(Path(os.fsdecode(own)))
+    ]
+
+
+def paths(database: sqlite3.Connection, recording: int | None = None) -> list[Path]:
+    """Where the files of one recording, or of all, were last seen."""
+    rows = database.execute(
+        "SELECT path FROM files WHERE ?1 IS NULL OR recording = ?1 "
+        "UNION SELECT audio FROM recordings WHERE ?1 IS NULL OR id = ?1",
+        [recording],
+    )
+    return [Path(os.fsdecode(path)) for (path,) in rows if path]

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import count
@@ -20,8 +21,6 @@ from earmark.text.excerpt import Excerpt
 from earmark.text.features import index_terms
 
 RANGE_TYPE, VECTOR_TYPE = np.dtype("<i4"), np.dtype("<f2")
-_INSERT_TERMS = "INSERT INTO passage_words (rowid, terms) VALUES (?, ?)"
-_DELETE_TERMS = "INSERT INTO passage_words (passage_words, rowid, terms) VALUES ('delete', ?, ?)"
 
 
 class Entries(NamedTuple):
@@ -70,8 +69,11 @@ def stored(database: sqlite3.Connection, recording: int, transcript: Transcript)
 
 def write(
     database: sqlite3.Connection, recording: int, entries: Entries, old: Entries | None = None
-) -> None:
-    """A passage that is also among the recording's `old` ones keeps its id and its terms."""
+) -> bool:
+    """A passage that is also among the recording's `old` ones keeps its id and its terms.
+
+    False if the others' terms could not be deleted, and `rebuild_terms` is needed.
+    """
     check_model(database)
     database.execute("INSERT OR IGNORE INTO settings VALUES ('vectors', ?)", [identity(VECTORS)])
     row = database.execute("SELECT value FROM settings WHERE key = 'next_passage'").fetchone()
@@ -86,14 +88,36 @@ def write(
         else:
             ids.append(next(fresh))
             added.append((ids[-1], text))
-    database.executemany(_DELETE_TERMS, _rows((id, t) for t, own in spare.items() for id in own))
-    database.executemany(_INSERT_TERMS, _rows(added))
+    is_clean = _delete_terms(database, _rows((id, t) for t, own in spare.items() for id in own))
+    _insert_terms(database, _rows(added))
     # The revision is one more number that is never used twice.
     database.execute(
         "REPLACE INTO passages VALUES (?, ?, ?, ?, ?)",
         (recording, next(fresh), json.dumps(ids), *(part.tobytes() for part in entries[:2])),
     )
     database.execute("REPLACE INTO settings VALUES ('next_passage', ?)", [next(fresh)])
+    return is_clean
+
+
+def _insert_terms(database: sqlite3.Connection, rows: Iterable[tuple[int, str]]) -> None:
+    rows = list(rows)
+    database.executemany("INSERT INTO passage_words (rowid, terms) VALUES (?, ?)", rows)
+    sums = ((id, zlib.crc32(terms.encode())) for id, terms in rows)
+    database.executemany("INSERT INTO term_checksums VALUES (?, ?)", sums)
+
+
+def _delete_terms(database: sqlite3.Connection, rows: Iterable[tuple[int, str]]) -> bool:
+    """FTS5 deletes only the terms that it is told. False if these are not those that went in.
+
+    They depend on libraries and on Unicode's tables, which change under an archive.
+    """
+    for id, terms in rows:
+        query = "DELETE FROM term_checksums WHERE (passage, checksum) = (?, ?)"
+        if not database.execute(query, (id, zlib.crc32(terms.encode()))).rowcount:
+            return False
+        query = "INSERT INTO passage_words (passage_words, rowid, terms) VALUES ('delete', ?, ?)"
+        database.execute(query, (id, terms))
+    return True
 
 
 def _stored_rows(database: sqlite3.Connection, recording: int) -> Iterator[tuple[int, str]]:
@@ -103,18 +127,23 @@ def _stored_rows(database: sqlite3.Connection, recording: int) -> Iterator[tuple
 
 
 def rebuild_terms(database: sqlite3.Connection) -> None:
-    """For a migration, after the features have changed."""
+    """After the features have changed."""
     database.execute("INSERT INTO passage_words (passage_words) VALUES ('delete-all')")
+    database.execute("DELETE FROM term_checksums")
     recordings = database.execute("SELECT recording FROM passages").fetchall()
-    for (recording,) in progress.each("Upgrading the archive", recordings) if recordings else ():
-        database.executemany(_INSERT_TERMS, _stored_rows(database, recording))
+    for (recording,) in progress.each("Rebuilding the index", recordings) if recordings else ():
+        _insert_terms(database, _stored_rows(database, recording))
 
 
 def delete(database: sqlite3.Connection, recording: int) -> None:
-    database.executemany(_DELETE_TERMS, _stored_rows(database, recording))
+    if revision(database, recording) is None:
+        return
+    is_clean = _delete_terms(database, _stored_rows(database, recording))
+    database.execute("DELETE FROM passages WHERE recording = ?", [recording])
+    if not is_clean:
+        rebuild_terms(database)
     # Until the index is merged, it still spells out what was deleted.
     database.execute("INSERT INTO passage_words (passage_words) VALUES ('optimize')")
-    database.execute("DELETE FROM passages WHERE recording = ?", [recording])
 
 
 def _rows(texts: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:

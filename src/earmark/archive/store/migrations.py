@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Callable
 
-from earmark.archive.store import index, old_verdicts
+from earmark.archive.store import index, old_times, old_verdicts, speakers
 
 APPLICATION_ID = 0x4561724D  # "EarM"
 
@@ -166,6 +166,27 @@ MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
         "DROP INDEX verdicts_by_recording",
         "CREATE INDEX verdicts_by_recording ON verdicts (recording)",
         old_verdicts.convert,
+        "ALTER TABLE recordings ADD damage TEXT",
+        "ALTER TABLE recordings ADD chosen_language TEXT",
+        "ALTER TABLE files ADD path BLOB",
+        old_times.mend,
+        "CREATE TABLE term_checksums (passage INTEGER PRIMARY KEY, checksum INTEGER NOT NULL)",
+        """CREATE TABLE renamed (
+            recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+            label TEXT NOT NULL,
+            speaker TEXT NOT NULL)""",
+        speakers.note_old_names,
+        """CREATE TABLE chosen_speakers (
+            recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+            first_word INTEGER NOT NULL,
+            last_word INTEGER NOT NULL,
+            PRIMARY KEY (recording, first_word, last_word))""",
+        """CREATE TABLE unreported (
+            recording INTEGER PRIMARY KEY REFERENCES recordings ON DELETE CASCADE,
+            folder BLOB NOT NULL,
+            words TEXT)""",
+        "CREATE TABLE removals (recording INTEGER PRIMARY KEY)",
+        "CREATE TABLE removed_uploads (path BLOB PRIMARY KEY, recording INTEGER NOT NULL)",
         "DROP INDEX segments_by_speaker",
         "CREATE INDEX segments_by_speaker ON segments (speaker, recording) WHERE speaker != ''",
         """CREATE TABLE made_by (

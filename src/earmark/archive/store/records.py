@@ -1,25 +1,29 @@
 """Recordings and their transcripts as rows."""
 
-import datetime
 import json
 import os
+import re
 import sqlite3
 import unicodedata
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
+from earmark.core.dates import Date, Moment, as_moment
 from earmark.core.errors import ArchiveError, InputError, MissingError
 from earmark.core.transcript import Recording, Segment, Transcript, Word
+from earmark.formats.read import LONGEST_SECONDS
 from earmark.text.excerpt import Excerpt
 
 Which = Recording | int | str | Path
-Date = datetime.date | str
 
 _RECORDINGS = (
-    "SELECT id, name, source, date, duration, language, audio, not_understood FROM recordings"
+    "SELECT id, name, source, date, duration, language, audio, not_understood, damage "
+    "FROM recordings"
 )
 _SEGMENTS = (
     "SELECT first_word, text, start, end, language, speaker, translation, words, original "
@@ -33,26 +37,21 @@ class Filter:
     until: Date | None = None
     source: str | None = None
 
+    def admits(self, recording: Recording) -> bool:
+        """A date that is too rough to tell is let through."""
+        since, until = self.bounds
+        if self.source and _plain(self.source.rstrip("/\\")) != _plain(
+            recording.source.rstrip("/\\")
+        ):
+            return False
+        if not recording.date:
+            return not since and not until
+        own = Moment(recording.date, recording.time)
+        return not (since and own.is_before(since)) and not (until and until.is_before(own))
 
-def as_date(value: Date) -> datetime.date:
-    try:
-        return datetime.date.fromisoformat(str(value).strip().split("T")[0].split(" ")[0])
-    except ValueError:
-        raise InputError(
-            f"{value!r} is not a date. Write it as year-month-day: 2024-03-31."
-        ) from None
-
-
-def _bound(value: Date, padding: str) -> str:
-    """A day, or the edge of a whole year or month."""
-    text = str(value).strip()
-    if len(text) not in (4, 7):
-        return as_date(value).isoformat()
-    try:
-        as_date(f"{text}-01-01"[:10])
-    except InputError:
-        as_date(value)
-    return text + padding
+    @cached_property
+    def bounds(self) -> list[Moment | None]:
+        return [as_moment(own) if own else None for own in (self.since, self.until)]
 
 
 def _plain(name: str) -> str:
@@ -61,19 +60,10 @@ def _plain(name: str) -> str:
 
 
 def recordings(database: sqlite3.Connection, wanted: Filter | None = None) -> list[Recording]:
-    wanted = wanted or Filter()
-    rows = database.execute(
-        f"{_RECORDINGS} WHERE (:since IS NULL OR date >= :since) "
-        "AND (:until IS NULL OR date <= :until) ORDER BY id",
-        {
-            "since": wanted.since and _bound(wanted.since, ""),
-            "until": wanted.until and _bound(wanted.until, "-99"),
-        },
-    )
-    source = wanted.source and _plain(wanted.source.rstrip("/\\"))
-    return [
-        _recording(*row) for row in rows if not source or _plain(row[2].rstrip("/\\")) == source
-    ]
+    found = [_recording(*row) for row in database.execute(f"{_RECORDINGS} ORDER BY id")]
+    if wanted is None or not (any(wanted.bounds) or wanted.source):
+        return found
+    return list(filter(wanted.admits, found))
 
 
 def _recording(
@@ -85,10 +75,19 @@ def _recording(
     language: str | None,
     audio: bytes | None,
     not_understood: float,
+    damage: str | None,
 ) -> Recording:
-    day = datetime.date.fromisoformat(date) if date else None
+    """An odd value is left out, so that it cannot keep the others from being listed."""
+    day, time = None, None
+    with suppress(InputError):
+        day, time = as_moment(date) if date else (None, None)
     path = Path(os.fsdecode(audio)) if audio else None
-    return Recording(id, name, source, day, duration, language, path, not_understood)
+    details = day, _seconds(duration), language, path, _seconds(not_understood) or 0.0
+    return Recording(id, name, source, *details, time=time, damage=damage)
+
+
+def _seconds(value: object) -> float | None:
+    return value if isinstance(value, float) and 0 <= value <= LONGEST_SECONDS else None
 
 
 def by_id(database: sqlite3.Connection, id: int) -> Recording:
@@ -99,36 +98,57 @@ def by_id(database: sqlite3.Connection, id: int) -> Recording:
 
 
 def find(database: sqlite3.Connection, which: Which) -> Recording:
-    """The one recording with this id, name, source/name, path, or name without its extension."""
+    """The one recording with this id, name, source/name, path, or name without its extension.
+
+    An int is always an id, and so is "id:2".
+    """
     if isinstance(which, Recording | int):
         return by_id(database, which if isinstance(which, int) else which.id)
+    if isinstance(which, str) and (id := re.fullmatch(r"(?i)id:(\d{1,30})", which)):
+        return by_id(database, int(id[1]))
     which = os.fspath(which)
-    everything, wanted = recordings(database), _plain(which)
-    path = Path(os.path.realpath(which))
-    matches = [
-        r
-        for r in everything
-        if wanted in (str(r.id), _plain(r.name), _plain(f"{r.source}/{r.name}")) or r.audio == path
-    ] or [r for r in everything if _plain(Path(r.name).stem) == wanted]
+    wanted, path = _plain(which), Path(os.path.realpath(which))
+
+    def fits(r: Recording) -> bool:
+        names = str(r.id), r.name, f"{r.source}/{r.name}", re.sub(r"\.\w+$", "", r.name)
+        return r.audio == path or wanted in map(_plain, names)
+
+    matches = list(filter(fits, recordings(database)))
     if not matches:
         raise MissingError(f"The archive has no recording {which!r}. `earmark list` shows them.")
     if len(matches) > 1:
-        choices = ", ".join(f"{r.id} ({r.source}/{r.name})" for r in matches)
-        raise ArchiveError(f"Several recordings are called {which!r}. Give an id: {choices}.")
+        choices = ", ".join(f"id:{r.id} ({r.source}/{r.name})" for r in matches)
+        raise ArchiveError(f"Several recordings fit {which!r}. Give one of these: {choices}.")
     return matches[0]
 
 
-def insert(
-    database: sqlite3.Connection, new: Recording, transcript: Transcript, regions: Sequence[str]
-) -> int:
+def insert(database: sqlite3.Connection, transcript: Transcript, **details: object) -> int:
     """Gives its id."""
     (id,) = database.execute(
-        "INSERT INTO recordings VALUES (NULL, ?, ?, ?, ?, NULL, NULL, 0) RETURNING id",
-        (new.name, new.source, new.date and new.date.isoformat(), new.duration),
+        "INSERT INTO recordings (name, source, not_understood) VALUES ('', '', 0) RETURNING id"
     ).fetchone()
-    database.executemany("INSERT INTO regions VALUES (?, ?)", ((id, name) for name in regions))
+    set_details(database, id, **details)
     set_transcript(database, id, transcript)
     return int(id)
+
+
+def set_details(database: sqlite3.Connection, recording: int, **details: object) -> None:
+    """By the names of their columns."""
+    for column, value in details.items():
+        stored = str(value) if isinstance(value, Moment) else value
+        database.execute(f"UPDATE recordings SET {column} = ? WHERE id = ?", (stored, recording))
+
+
+def chosen_language(database: sqlite3.Connection, recording: int) -> str | None:
+    """The one that it was added with."""
+    query = "SELECT max(chosen_language) FROM recordings WHERE id = ?"
+    found: str | None = database.execute(query, [recording]).fetchone()[0]
+    return found
+
+
+def set_regions(database: sqlite3.Connection, recording: int, regions: Sequence[str]) -> None:
+    database.execute("DELETE FROM regions WHERE recording = ?", [recording])
+    database.executemany("INSERT INTO regions VALUES (?, ?)", ((recording, r) for r in regions))
 
 
 def delete(database: sqlite3.Connection, recording: int) -> None:
@@ -218,6 +238,10 @@ def note_models(database: sqlite3.Connection, recording: int, models: Mapping[st
     """A job that was done in several goes may have several."""
     rows = ((recording, job, model) for job, model in models.items())
     database.executemany("INSERT OR IGNORE INTO made_by VALUES (?, ?, ?)", rows)
+
+
+def forget_models(database: sqlite3.Connection, recording: int) -> None:
+    database.execute("DELETE FROM made_by WHERE recording = ?", [recording])
 
 
 def made_by(database: sqlite3.Connection, recording: int) -> dict[str, list[str]]:

@@ -1,0 +1,240 @@
+"""Carrying people's corrections and speakers over to another transcript of the same recording."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import accumulate, groupby, pairwise
+
+from rapidfuzz.distance import Levenshtein
+
+from earmark.archive.changes import Change, differences, moved_range
+from earmark.archive.corrections import with_text
+from earmark.core import progress
+from earmark.core.transcript import Segment, Transcript, Word, WordRange, is_unnamed, overlap
+from earmark.core.words import join
+from earmark.speakers.diarisation import split_by_speaker
+
+# Two recognisers put the edge of a sentence up to so many seconds apart.
+SLACK = 0.5
+
+
+def uncorrected(transcript: Transcript) -> Transcript:
+    segments = (replace(s.original or s, speaker=s.speaker) for s in transcript.segments)
+    return replace(transcript, segments=tuple(segments))
+
+
+def speaker_of_words(transcript: Transcript) -> list[str | None]:
+    return [segment.speaker for segment in transcript.segments for _ in segment.words]
+
+
+def _attributed(transcript: Transcript, speakers: Sequence[str | None]) -> Transcript:
+    remaining = iter(speakers)
+    parts = (split_by_speaker(s, remaining) if s.words else [s] for s in transcript.segments)
+    return replace(transcript, segments=tuple(segment for own in parts for segment in own))
+
+
+def _ranges(transcript: Transcript) -> Iterator[WordRange]:
+    return pairwise(accumulate((len(s.words) for s in transcript.segments), initial=0))
+
+
+class _Timeline:
+    """Finds the segment of one transcript at the time of a word from another."""
+
+    def __init__(self, transcript: Transcript) -> None:
+        self._segments = transcript.segments
+        middles = (((a.end or 0) + (b.start or 0)) / 2 for a, b in pairwise(self._segments))
+        self._borders = list(accumulate(middles, max))
+
+    def nearest(self, word: Word) -> int:
+        return bisect_right(self._borders, ((word.start or 0) + (word.end or 0)) / 2)
+
+    def at(self, word: Word) -> Segment | None:
+        if not self._segments:
+            return None
+        own = self._segments[self.nearest(word)]
+        apart = max((own.start or 0) - (word.end or 0), (word.start or 0) - (own.end or 0))
+        return own if apart <= SLACK else None
+
+
+def onto_recognised(old: Transcript, new: Transcript) -> tuple[Transcript, list[Change]]:
+    """By time, since not a word may be the same. A line that was corrected stays whole."""
+    timeline = _Timeline(old)
+    new = _attributed(new, [own.speaker if own else None for own in map(timeline.at, new.words)])
+    new = _with_lines(new, [s for s in old.segments if s.original], timeline)
+    counts = Counter(accumulate(map(timeline.nearest, new.words), max))
+    changes, first = [], 0
+    for number, segment in enumerate(old.segments):
+        changes.append(Change(first, segment.words, new.words[first : first + counts[number]]))
+        first += counts[number]
+    return new, changes
+
+
+def _with_lines(new: Transcript, lines: Sequence[Segment], timeline: _Timeline) -> Transcript:
+    """The words that a corrected line displaces become its original."""
+    segments: list[Segment] = []
+    wanted, displaced = set(lines), defaultdict[Segment, list[Segment]](list)
+    for segment in new.segments:
+        if not segment.words:
+            segments += _outside(segment, lines)
+        for line, run in groupby(
+            segment.words, lambda word: own if (own := timeline.at(word)) in wanted else None
+        ):
+            part = replace(Segment.of(run, segment.language), speaker=segment.speaker)
+            is_whole = len(part.words) == len(segment.words)
+            (displaced[line] if line else segments).append(segment if is_whole else part)
+    for line in lines:
+        if parts := displaced[line]:
+            said = Transcript(tuple(parts))
+            original = replace(
+                Segment.of(said.words, said.language), start=line.start, end=line.end
+            )
+            line = replace(line, original=original, language=said.language if line.text else None)
+        segments.append(line)
+    return replace(new, segments=tuple(sorted(segments, key=lambda s: s.start or 0)))
+
+
+def _outside(gap: Segment, lines: Sequence[Segment]) -> Iterator[Segment]:
+    """What a person has typed is no longer speech that was not understood."""
+    start, end = gap.start or 0, gap.end or 0
+    for line in lines:
+        if (line.start or 0) < end and start < (line.end or 0):
+            if (line.start or 0) - start > SLACK:
+                yield replace(gap, start=start, end=line.start)
+            start = line.end or 0
+    if start == (gap.start or 0) or end - start > SLACK:
+        yield replace(gap, start=start)
+
+
+def onto_edited(old: Transcript, new: Transcript) -> Transcript:
+    """Word by word, so that a correction and an edit of one line both count."""
+    before = uncorrected(old)
+    changes, texts = differences(before.words, new.words), [word.text for word in new.words]
+    corrected = [(s, r) for s, r in zip(old.segments, _ranges(before), strict=True) if s.original]
+    for segment, (first, last) in corrected:
+        if first < last and not _correct(
+            texts, before.words[first:last], segment.words, first, changes, new.words
+        ):
+            progress.log.warning("The file no longer has the corrected line %r.", segment.text)
+    english = {(s.text, s.start): s.translation for s in before.segments}
+    segments = []
+    for segment, (first, last) in zip(new.segments, _ranges(new), strict=True):
+        if segment.translation is None:
+            segment = replace(segment, translation=english.get((segment.text, segment.start)))
+        if texts[first:last] != [word.text for word in segment.words]:
+            segment = with_text(segment, join(filter(None, texts[first:last])))
+        segments.append(segment)
+    new = replace(new, segments=tuple(segments))
+    typed_in_gaps = [segment for segment, (first, last) in corrected if first == last]
+    return _with_lines(new, typed_in_gaps, _Timeline(old)) if typed_in_gaps else new
+
+
+def _correct(
+    texts: list[str],
+    original: Sequence[Word],
+    corrected: Sequence[Word],
+    offset: int,
+    changes: Sequence[Change],
+    edited: Sequence[Word],
+) -> bool:
+    """Make one line's corrections in `texts`, those of the `edited` words. False if one is lost."""
+    was, typed = [word.text for word in original], [word.text for word in corrected]
+    is_whole, a, b = True, 0, 0
+    for kept in Levenshtein.opcodes(was, typed).as_matching_blocks():
+        put, is_insertion = typed[b : kept.b], a == kept.a
+        if put or not is_insertion:
+            # Words that are put between two others hang on one of them.
+            own = (max(a - 1, 0), max(a, 1)) if is_insertion else (a, kept.a)
+            first, last = moved_range((offset + own[0], offset + own[1]), changes)
+            wanted = typed[max(b - 1, 0) : kept.b + 1]
+            near = [w.text for w in edited[max(first - len(put) - 1, 0) : last + len(put) + 1]]
+            is_untouched = [w.text for w in edited[first:last]] == was[slice(*own)]
+            is_there = any(near[at : at + len(wanted)] == wanted for at in range(len(near)))
+            if put and is_there and (is_insertion or not is_untouched):
+                pass  # The file has the same correction.
+            elif first == last:
+                is_whole = is_whole and not put
+            elif is_insertion and a:
+                texts[last - 1] = join([texts[last - 1], *put])
+            elif is_insertion:
+                texts[first] = join([*put, texts[first]])
+            else:
+                texts[first:last] = [join(put)] + [""] * (last - first - 1)
+        a, b = kept.a + kept.size, kept.b + kept.size
+    return is_whole
+
+
+def with_old_speakers(
+    old: Transcript,
+    new: Transcript,
+    renamed: Mapping[str, str],
+    chosen: Sequence[WordRange],
+    has_voices: bool,
+) -> Transcript:
+    """An edited file's speakers count, but under the names that people gave them.
+
+    `chosen` holds the old lines whose speaker a person corrected.
+    """
+    changes = differences(old.words, new.words)
+    earlier: list[str | None] = [None] * len(new.words)
+    is_chosen = [False] * len(new.words)
+    for segment, words in zip(old.segments, _ranges(old), strict=True):
+        if segment.words:
+            first, last = moved_range(words, changes)
+            earlier[first:last] = [segment.speaker] * (last - first)
+            is_chosen[first:last] = [any(overlap(words, own) for own in chosen)] * (last - first)
+    labels = [label and renamed.get(label, label) for label in speaker_of_words(new)]
+    # Which label a name replaced is not known for older archives, nor once the file changes it.
+    lost = set(renamed.values()) - set(labels)
+    fresh = set(labels) - set(earlier)
+    pairs = [(a, b) for a, b in zip(labels, earlier, strict=True) if a in fresh]
+    names = _commonest_names(pairs, lost)
+    segments = []
+    for segment, (first, last) in zip(new.segments, _ranges(new), strict=True):
+        if first < last:
+            was, label = Counter(earlier[first:last]).most_common(1)[0][0], labels[first]
+            is_kept = 2 * sum(is_chosen[first:last]) > last - first or (
+                label is None and (has_voices or was in renamed.values())
+            )
+            segment = replace(segment, speaker=was if is_kept else names.get(label, label))
+        segments.append(segment)
+    return replace(new, segments=tuple(segments))
+
+
+def relabelled(
+    old: Transcript, labels: Sequence[str | None], chosen: Sequence[WordRange]
+) -> tuple[Transcript, dict[str | None, str]]:
+    """With a new label for each word, and the name that each label takes.
+
+    A name that fits none of the new labels stays on its lines, and so does a person's choice.
+    """
+    earlier = speaker_of_words(old)
+    named = {name for name in earlier if name and not is_unnamed(name)}
+    names = _commonest_names(list(zip(labels, earlier, strict=True)), named)
+    staying = named - set(names.values())
+    speakers = [
+        was if was in staying else names.get(label, label)
+        for label, was in zip(labels, earlier, strict=True)
+    ]
+    for first, last in chosen:
+        # A number stands for a voice, which may now have another.
+        voice = Counter(
+            own
+            for at, (own, was) in enumerate(zip(speakers, earlier, strict=True))
+            if was in earlier[first:last] and was and was not in named and not first <= at < last
+        ).most_common(1)
+        speakers[first:last] = [voice[0][0]] * (last - first) if voice else earlier[first:last]
+    return _attributed(old, speakers), names
+
+
+def _commonest_names(
+    pairs: Sequence[tuple[str | None, str | None]], names: Collection[str]
+) -> dict[str | None, str]:
+    """From each word's label and earlier speaker: the labels that are mostly one of `names`."""
+    found: dict[str | None, str] = {}
+    seen: set[str | None] = {None}
+    for (label, name), _ in Counter(pairs).most_common():
+        if label not in seen and name and name in names and name not in found.values():
+            found[label] = name
+        seen.add(label)
+    return found

@@ -1,0 +1,78 @@
+"""Erasing a recording so that nothing of it stays, wherever the erasing is cut off."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from earmark.archive import uploads
+from earmark.archive.store import files, frames, index, records, removals, speakers, unfinished
+from earmark.archive.store.database import Database
+from earmark.core import progress
+from earmark.core.transcript import Recording
+
+
+@dataclass(frozen=True, slots=True)
+class Losses:
+    """What adding a recording's files again would not bring back. False if that is nothing."""
+
+    corrections: int
+    speaker_names: int
+    verdicts: int
+    only_audio: bool
+
+    def __bool__(self) -> bool:
+        return bool(str(self))
+
+    def __str__(self) -> str:
+        counts = [
+            (self.corrections, "correction", "corrections"),
+            (self.speaker_names, "speaker's name", "speakers' names"),
+            (self.verdicts, "verdict", "verdicts"),
+        ]
+        parts = [f"{count} {one if count == 1 else many}" for count, one, many in counts if count]
+        parts += ["the only copy of its audio"] * self.only_audio
+        return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def losses(database: Database, folder: Path, recording: Recording) -> Losses:
+    id, audio = recording.id, recording.audio
+    with database.reading() as connection:
+        segments = records.transcript(connection, recording).segments
+        names = set(speakers.renamed(connection, id).values()) & {s.speaker for s in segments}
+        return Losses(
+            sum(bool(s.original) for s in segments) + len(speakers.chosen(connection, id)),
+            len(names),
+            len(frames.verdicts(connection, id)),
+            bool(audio and uploads.is_upload(folder, audio) and audio.exists()),
+        )
+
+
+def remove(database: Database, folder: Path, recording: Recording) -> None:
+    with database.writing() as connection:
+        uploaded = map(uploads.relative, files.paths(connection, recording.id))
+        removals.begin(connection, recording.id, filter(None, uploaded))
+    if not finish(database, folder):
+        progress.log.warning(
+            "An upload is in use, and will be deleted when the archive is next opened."
+        )
+
+
+def finish(database: Database, folder: Path) -> bool:
+    """Each step can be done twice. False if another program still holds an upload open."""
+    with database.reading() as connection:
+        begun, uploaded = removals.recordings(connection), removals.uploads(connection)
+    gone = {path: id for path, id in uploaded.items() if uploads.erase(folder, path)}
+    if begun := begun | set(gone.values()):
+        with database.writing() as connection:
+            for path, id in gone.items():
+                removals.forget_upload(connection, path)
+                removals.begin(connection, id)
+            for id in begun:
+                # What was recognised of a file while it was still growing has another hash.
+                unfinished.forget(connection, files.paths(connection, id))
+                index.delete(connection, id)
+                records.delete(connection, id)
+        database.compact()
+        with database.writing() as connection:
+            for id in begun:
+                removals.end(connection, id)
+    return len(gone) == len(uploaded)

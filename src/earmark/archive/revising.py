@@ -1,0 +1,100 @@
+"""Putting an edited transcript, or one that came late, in the place of a recording's own."""
+
+import sqlite3
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from earmark.archive import carrying
+from earmark.archive.changes import Change, differences, surviving
+from earmark.archive.indexing import rewrite
+from earmark.archive.originals import Original
+from earmark.archive.store import files, records, speakers, unreported
+from earmark.archive.store.database import Database
+from earmark.core.errors import InputError
+from earmark.core.transcript import Recording, Transcript
+from earmark.formats.alignment import completed
+from earmark.formats.read import read_transcript
+from earmark.pipeline.stages import Input, Options, process
+
+# The share of a transcript's words that an edit keeps. Otherwise the file's name was used again.
+# A logger's bulletins may follow one pattern, so a watch wants more.
+EDIT_KEEPS, WATCHED_EDIT_KEEPS = 0.7, 0.95
+
+# From the stored transcript and the file's: the recording's new one, or `None` if it is not that.
+Fit = Callable[[Transcript, Transcript], Transcript | None]
+
+
+def as_edit(least: float, old: Transcript, typed: Transcript) -> Transcript | None:
+    """Words with no times take those that the recording has."""
+    before = carrying.uncorrected(old)
+    new = completed(typed, before) if old.is_timed and not typed.is_timed else typed
+    is_edit = new and max(surviving(own.words, new.words) for own in (old, before)) >= least
+    return new if is_edit else None
+
+
+def as_late(old: Transcript, typed: Transcript) -> Transcript | None:
+    """What the file leaves out stays. An export of the recording itself has nothing to add."""
+    before = carrying.uncorrected(old)
+    if not before.words:
+        return typed if typed.is_timed else None
+    named = {s.speaker for s in typed.segments} - {s.speaker for s in old.segments} - {None}
+    if not named and any(surviving(typed.words, own.words) == 1 for own in (old, before)):
+        return before
+    return completed(typed, before)
+
+
+def revise(
+    database: Database,
+    recording: Recording,
+    file: Original,
+    typed: Transcript,
+    fit: Fit,
+    language: str | None = None,
+    is_watched: bool = False,
+) -> Recording | None:
+    """Corrections, speakers' names and verdicts stay. `None` if the text does not `fit`."""
+
+    def noted(new: Transcript, changes: Sequence[Change], connection: sqlite3.Connection) -> None:
+        files.replace_transcript(connection, recording.id, file)
+        speakers.forget_silent(connection, recording.id)
+        if not recording.audio:
+            records.set_details(connection, recording.id, duration=new.duration or new.end)
+        if is_watched:
+            words = [(own.first, own.first + len(own.new)) for own in changes]
+            unreported.note(connection, recording.id, file.path, words)
+
+    with database.reading() as connection:
+        language = language or records.chosen_language(connection, recording.id)
+    (read,) = process([Input(None, typed)], Options(language))
+    while True:
+        with database.reading() as connection:
+            old = records.transcript(connection, records.by_id(connection, recording.id))
+            work = (
+                speakers.renamed(connection, recording.id),
+                speakers.chosen(connection, recording.id),
+            )
+            has_voices = speakers.has_voices(connection, recording.id)
+        if not (new := fit(old, read.transcript)):
+            return None
+        if new == carrying.uncorrected(old):
+            new = old
+        else:
+            new = carrying.with_old_speakers(old, carrying.onto_edited(old, new), *work, has_voices)
+        changes = differences(old.words, new.words)
+        if rewrite(database, recording, old, new, changes, partial(noted, new, changes)):
+            with database.reading() as connection:
+                return records.by_id(connection, recording.id)
+
+
+def revise_from(database: Database, recording: Recording, path: Path) -> None:
+    """A person has said which recording the file belongs to, so it need not be alike."""
+    typed, file = read_transcript(path), Original.at(path)
+    with database.reading() as connection:
+        owner = files.owner(connection, file)
+    if owner and owner.id != recording.id:
+        raise InputError(f"{path} is already recording {owner.id}. Remove that one first.")
+    if not revise(database, recording, file, typed, partial(as_edit, 0)):
+        raise InputError(
+            f"{path} has no times, and does not say what {recording.name} does. Check the name."
+        )
