@@ -53,7 +53,7 @@ def first_pass(stretch: Stretch, biasing: Biasing) -> list[Stretch]:
     piece, spoken, model = stretch.piece, stretch.spoken, parakeet.load
     if stretch.amid_foreign and is_foreign(spoken) and not is_noise(piece, []):
         return [stretch]
-    frames = biasing.encoded(model().encode, piece.samples)
+    frames = model().encode(piece.samples, biasing)
     words, language = model().words(frames, None, biasing), None
     if confidence(words) < TRUSTED and not is_noise(piece, words):
         spoken = spoken or spoken_languages(piece)

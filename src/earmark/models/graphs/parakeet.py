@@ -16,6 +16,9 @@ from earmark.models.sessions import Session
 
 # The position table covers this many frames of 80 ms, which bounds the length of a piece.
 MOST_FRAMES = 384
+# Counted from 1. The shipped voice head reads these.
+VOICE_LAYERS = (5, 6, 7)
+
 # A click in silence is subsampled to values beyond half precision. So subsampling stays in float32,
 # and the first layer's sums are kept this much smaller, which its layer norms cannot tell.
 HEADROOM = 64
@@ -28,14 +31,19 @@ def build(weights: Checkpoint, folder: Path, int8: bool, half: bool) -> None:
     for describe in (features, predict, joint):
         write_graph(folder / f"{describe.__name__}.onnx", partial(describe, weights), int8 or half)
     write_graph(folder / "subsample.onnx", partial(subsample, weights), int8)
-    write_graph(folder / "encode.onnx", partial(encode, weights), int8, _examples(folder), half)
+    for describe in (lower, upper):
+        path, examples = folder / f"{describe.__name__}.onnx", _examples(folder, describe is upper)
+        write_graph(path, partial(describe, weights), int8, examples, half)
 
 
-def _examples(folder: Path) -> Iterator[dict[str, Floats]]:
+def _examples(folder: Path, after_lower: bool) -> Iterator[dict[str, Floats]]:
+    # Calibrating on human speech in many languages comes no closer to float32 than this does.
     to_features, to_frames = Session(folder / "features.onnx"), Session(folder / "subsample.onnx")
+    below = Session(folder / "lower.onnx") if after_lower else None
     audio = sample_audio()
     for part in np.array_split(audio, len(audio) // (8 * SAMPLE_RATE)):
-        yield {"frames": to_frames(features=to_features(audio=part)[0])[0]}
+        (frames,) = to_frames(features=to_features(audio=part)[0])
+        yield {"frames": below(frames=frames)[0][:, -1].copy() if below else frames}
 
 
 def features(weights: Checkpoint, g: Graph) -> list[str]:
@@ -75,30 +83,50 @@ def subsample(weights: Checkpoint, g: Graph) -> list[str]:
     return [g.linear(x, Dense(reordered, layer.bias).scaled(scale))]
 
 
-def encode(weights: Checkpoint, g: Graph) -> list[str]:
-    """The conformer layers, and the projection into the joint network."""
+def _split(weights: Checkpoint) -> tuple[range, range]:
+    depth = weights.config["encoder_config"]["num_hidden_layers"]
+    return range(middle := min(VOICE_LAYERS[-1], depth - 1)), range(middle, depth)
+
+
+def lower(weights: Checkpoint, g: Graph) -> list[str]:
+    """The first conformer layers, with the outputs of those that tell voices apart."""
+    frames = g.input("frames", np.float32, None, weights.config["encoder_config"]["hidden_size"])
+    outputs = [g.to_float32(x) for x in _conformer(weights, g, frames, _split(weights)[0])]
+    kept = (g.op("Unsqueeze", x, [1]) for x in outputs[-len(VOICE_LAYERS) :] or [frames])
+    return [g.op("Concat", *kept, axis=1)]
+
+
+def upper(weights: Checkpoint, g: Graph) -> list[str]:
+    """The other conformer layers, and the projection into the joint network."""
+    frames = g.input("frames", np.float32, None, weights.config["encoder_config"]["hidden_size"])
+    *_, x = _conformer(weights, g, frames, numbers := _split(weights)[1])
+    last_norm = weights.norm(f"encoder.layers.{numbers[-1]}.norm_out")
+    return [g.to_float32(g.normed_linear(x, last_norm, weights.dense("encoder_projector")))]
+
+
+def _conformer(weights: Checkpoint, g: Graph, x: str, numbers: range) -> Iterator[str]:
+    """The output of each layer. The very last is left to be normalised."""
     config = weights.config["encoder_config"]
-    x = g.input("frames", np.float32, None, config["hidden_size"])
     positions = _Positions(g, x, config["hidden_size"], config["num_attention_heads"])
-    layers = [f"encoder.layers.{number}" for number in range(config["num_hidden_layers"])]
     blocks = (
         partial(_feed_forward, which=1),
         partial(_attention, positions=positions),
         _convolution,
         partial(_feed_forward, which=2),
     )
-    if g.half:
-        x = g.from_float32(g.op("Div", x, g.to_float32(g.constant(float(HEADROOM)))))
-    for layer in layers:
+    if g.half and numbers.start == 0:
+        x = g.op("Div", x, g.to_float32(g.constant(float(HEADROOM))))
+    x = g.from_float32(x)
+    for number in numbers:
+        layer = f"encoder.layers.{number}"
         for block in blocks:
             change = block(weights, g, x, layer)
-            if g.half and layer == layers[0]:
+            if g.half and number == 0:
                 change = g.op("Div", change, float(HEADROOM))
             x = g.op("Add", x, change)
-        if layer != layers[-1]:
+        if number + 1 < config["num_hidden_layers"]:
             x = g.norm(x, weights.norm(f"{layer}.norm_out"))
-    last_norm = weights.norm(f"{layers[-1]}.norm_out")
-    return [g.to_float32(g.normed_linear(x, last_norm, weights.dense("encoder_projector")))]
+        yield x
 
 
 def _feed_forward(weights: Checkpoint, g: Graph, x: str, layer: str, which: int) -> str:

@@ -1,6 +1,7 @@
 """What is known of the speech before it is heard, in the form that the recognisers take."""
 
 from collections.abc import Callable, Hashable, Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -28,7 +29,7 @@ Source = Callable[[Tokens], Scorer | None]
 class Biasing:
     """Each of `sources` makes a scorer for a recogniser's tokens, or has nothing to add.
 
-    Guides that share `encodings` encode the same audio only once.
+    Biasings that share `encodings` encode the same audio only once.
     """
 
     def __init__(
@@ -41,6 +42,12 @@ class Biasing:
 
     def with_source(self, source: Source) -> "Biasing":
         return Biasing(*self._sources, source, encodings=self._encodings)
+
+    def remembering(self) -> "Biasing":
+        """The same, but it encodes the same audio only once for as long as it is kept."""
+        own = copy(self)
+        own._encodings = {} if self._encodings is None else self._encodings
+        return own
 
     def scorer(self, tokens: Callable[[], Tokens]) -> Scorer | None:
         return self._scorer(tokens()) if self._sources else None

@@ -1,4 +1,4 @@
-"""Parakeet TDT: encoding a piece of speech, and the transducer's decoding steps."""
+"""Parakeet TDT: the transducer's decoding steps."""
 
 import json
 import math
@@ -12,7 +12,6 @@ from tokenizers import Tokenizer
 
 from earmark.core.arrays import Floats, Samples
 from earmark.models.catalogue import PARAKEET
-from earmark.models.devices import session_on
 from earmark.models.runtime import device, loaded, once
 from earmark.models.sessions import Session
 from earmark.models.store import identity, prepare
@@ -20,6 +19,7 @@ from earmark.recognition.decoding.beam import Choice
 from earmark.recognition.decoding.biasing import UNBIASED, Biasing, Tokens
 from earmark.recognition.decoding.sure_names import decode
 from earmark.recognition.hypotheses import Recognised, with_changes_marked
+from earmark.recognition.networks import parakeet_encoder
 
 LANGUAGES = frozenset(
     "bg cs da de el en es et fi fr hr hu it lt lv mt nl pl pt ro ru sk sl sv uk".split()
@@ -27,9 +27,6 @@ LANGUAGES = frozenset(
 CYRILLIC, GREEK = re.compile("[\u0400-\u052f]"), re.compile("[\u0370-\u03ff\u1f00-\u1fff]")
 _SCRIPTS = {"bg": CYRILLIC, "ru": CYRILLIC, "uk": CYRILLIC, "el": GREEK}
 FRAME_SECONDS = 0.08
-FEATURES_PER_FRAME = 8
-# Subsampling takes 3 MB for each second of audio. In short runs that stays in the cache.
-SUBSAMPLED_AT_ONCE = 16 * FEATURES_PER_FRAME
 WORD_START = "▁"
 
 
@@ -53,13 +50,8 @@ class _Memory(NamedTuple):
 
 class Parakeet:
     def __init__(self, folder: Path, where: str) -> None:
-        self._features, self._predict, self._joint = (
-            Session(folder / f"{name}.onnx") for name in ("features", "predict", "joint")
-        )
-        self._subsample, self._encode = (
-            session_on(where, folder / f"{name}.onnx") for name in ("subsample", "encode")
-        )
-        self._in_runs = where == "cpu"
+        self._encoder = parakeet_encoder.load()
+        self._predict, self._joint = (Session(folder / f"{n}.onnx") for n in ("predict", "joint"))
         config = json.loads((folder / "config.json").read_bytes())
         self._blank: int = config["blank_token_id"]
         self._durations: list[int] = config["durations"]
@@ -97,17 +89,10 @@ class Parakeet:
     def recognise(
         self, samples: Samples, language: str | None = None, biasing: Biasing = UNBIASED
     ) -> list[Recognised]:
-        return self.words(biasing.encoded(self.encode, samples), language, biasing)
+        return self.words(self.encode(samples, biasing), language, biasing)
 
-    def encode(self, samples: Samples) -> Floats:
-        (features,) = self._features(audio=samples)
-        runs, run = [], SUBSAMPLED_AT_ONCE if self._in_runs else len(features)
-        for first in range(0, len(features), run):
-            # A frame sees the seven features before its own, so each run starts a frame early.
-            early = min(first, FEATURES_PER_FRAME)
-            (frames,) = self._subsample(features=features[first - early : first + run])
-            runs.append(frames[bool(early) :])
-        return self._encode(frames=np.concatenate(runs))[0]
+    def encode(self, samples: Samples, biasing: Biasing = UNBIASED) -> Floats:
+        return biasing.encoded(self._encoder.upper, biasing.encoded(self._encoder.lower, samples))
 
     def look(self, memory: _Memory) -> tuple[Floats, tuple[_Memory, int]]:
         if memory.unread is not None:
