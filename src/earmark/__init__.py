@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from earmark.incidents.frames import find_incidents as find_incidents
     from earmark.pipeline.stages import transcribe as transcribe
     from earmark.questions.reading import answer as answer
+    from earmark.search.mentions import Mention as Mention
+    from earmark.search.mentions import Mentions as Mentions
 
 
 # Each name is imported on first use, so that `earmark --help` does not wait for the runtime.
@@ -41,6 +43,8 @@ _HOMES = {
     "Added": "archive.ingest",
     "ListedLine": "archive.corrections",
     "Losses": "archive.removing",
+    "Mention": "search.mentions",
+    "Mentions": "search.mentions",
     "Named": "archive.naming",
     "Speaker": "archive.speakers",
     "clean": "cleaning.cleaned",

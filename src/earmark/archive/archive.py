@@ -52,6 +52,7 @@ if TYPE_CHECKING:
     from earmark.archive.spoken_questions import SpokenQuestions
     from earmark.places.gazetteer import Regions
     from earmark.places.villages import Villages
+    from earmark.search.mentions import Mentions
 
 PathLike = str | os.PathLike[str]
 Within = Which | Iterable[Which] | None
@@ -310,6 +311,22 @@ class Archive:
         query, top = checked(query), _count(top)
         scope = partial(self._scope, _settled(within), Filter(since, until, source), speaker)
         return self._searched(lambda snapshot: queries.hits(snapshot, query, scope(), top))
+
+    def mentions(
+        self,
+        query: str,
+        *,
+        speaker: str | None = None,
+        within: Within = None,
+        since: Date | None = None,
+        until: Date | None = None,
+        source: str | None = None,
+    ) -> "Mentions":
+        """Every occurrence of words, "phrases", one OR another, -not, begin* or kind:date."""
+        from earmark.archive.mentions import find
+
+        scope = self._scope(within, Filter(since, until, source), speaker)
+        return find(self._database, checked(query), scope)
 
     def ask(
         self,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from earmark.archive.store import speakers
+from earmark.archive.store import records, speakers
 from earmark.archive.store.database import Database
 from earmark.core.errors import InputError
 from earmark.core.transcript import UNNAMED, Recording, is_unnamed
@@ -71,4 +71,7 @@ def rename(database: Database, recording: int, names: Mapping[str, str]) -> None
             speakers.called(connection, recording, speaker): as_speaker(name)
             for speaker, name in names.items()
         }
+        before = len(speakers.summaries(connection, recording))
         speakers.rename(connection, recording, changes)
+        if len(speakers.summaries(connection, recording)) < before:
+            records.write_concordances(connection, [recording])

@@ -29,6 +29,7 @@ REGIONS = DATA / "regions.json.gz"
 RECIPE = 1
 # A place of this size is talked about abroad.
 WELL_KNOWN = 200_000
+MOST_NAMES = 1000
 LEAST_SIZES = {"town": 500, "province": 100_000, "area": 20_000, "country": 2_000_000}
 _LETTERS = {
     HAN: "CN TW HK JP",
@@ -112,6 +113,16 @@ class Atlas:
             *values,
         )
         return [Entry(key, latin, is_main, Place(*place)) for key, latin, is_main, *place in rows]
+
+    def keys_of(self, place: Place, key: str) -> list[str]:
+        """All its names, given one. They were written one after another, so they lie together."""
+        rows = self._rows(
+            "SELECT other.key FROM names JOIN places ON names.place = places.rowid "
+            "JOIN names AS other ON other.rowid BETWEEN names.rowid - ?1 AND names.rowid + ?1 "
+            "WHERE (names.key, latitude, longitude, other.place) = (?2, ?3, ?4, names.place)",
+            *(MOST_NAMES, key, place.latitude, place.longitude),
+        )
+        return [other for (other,) in rows]
 
     def _spellings(self, country: str | None) -> list[str]:
         """The romanised names in a country, or else those of all well-known places."""

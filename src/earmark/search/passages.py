@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.core.transcript import Word
+from earmark.search.concordance import Concordance
 from earmark.text.excerpt import Excerpt
 from earmark.text.sentences import ends_sentence
 
@@ -38,6 +39,9 @@ class Passages(Protocol):
         """For each recording, a number that changes with its words."""
 
     def part(self, recording: int) -> Part: ...
+
+    def concordances(self, recordings: Collection[int] | None) -> Iterator[tuple[int, Concordance]]:
+        """Those of these recordings, or with `None` of all. Use it inside `reading`."""
 
     def holding(self, terms: Collection[str], limit: int) -> NDArray[np.int64]:
         """The ids of up to `limit` passages that have every term, or with -1 of all."""

@@ -5,16 +5,19 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+
 from earmark.core.transcript import Hit
-from earmark.search.passages import LEAST_OVERLAP, LONGEST
-from earmark.search.phrases import PHRASE
+from earmark.search.concordance import Spans
+from earmark.search.passages import LONGEST
+from earmark.search.patterns import phrase
+from earmark.search.phrases import PHRASE, saying
 from earmark.search.ranking import Ranked, Snapshot
 from earmark.search.reranking import QUICK, THOROUGH, reranked
 from earmark.search.windows import Window
 from earmark.text.excerpt import Excerpt
-from earmark.text.features import word_pairs
 from earmark.text.soundalikes import sounds_like
-from earmark.text.terms import find_phrase, terms
+from earmark.text.terms import terms
 
 PASSAGES_READ = 6
 LONGEST_HIT = 2 * LONGEST
@@ -28,16 +31,22 @@ class Scope(NamedTuple):
     recordings: Collection[int] | None = None
     turns: dict[int, list[tuple[int, int]]] | None = None
 
-    def rank(
-        self, snapshot: Snapshot, query: str, required: Collection[str] = ()
-    ) -> Iterator[Ranked]:
+    def spoken(self, recording: int, words: Spans) -> Spans:
+        """The ranges that begin in the speaker's turns."""
+        if self.turns is None or not len(words):
+            return words
+        # A word that is in one of the turns has an odd number of their borders before it.
+        borders = np.ravel(self.turns.get(recording, []))
+        return words.compress(borders.searchsorted(words[:, 0], "right") % 2, axis=0)
+
+    def rank(self, snapshot: Snapshot, query: str) -> Iterator[Ranked]:
         """With a speaker, only their parts of the passages."""
         if self.turns is None:
-            return snapshot.rank(query, self.recordings, required)
+            return snapshot.rank(query, self.recordings)
         recordings = [id for id in self.turns if self.recordings is None or id in self.recordings]
         return (
             passage._replace(first=first, last=last)
-            for passage in snapshot.rank(query, recordings, required)
+            for passage in snapshot.rank(query, recordings)
             for first, last in self.within(passage.recording, passage.first, passage.last)
         )
 
@@ -72,7 +81,7 @@ def merged(passages: Iterable[Ranked], top: int) -> list[Ranked]:
     return found
 
 
-def _hit(excerpt: Excerpt, first: int, last: int, score: float) -> Hit:
+def hit(excerpt: Excerpt, first: int, last: int, score: float) -> Hit:
     segments = excerpt.segments(first, last)
     speakers = {segment.speaker for segment in segments}
     english = [segment.english for segment in segments]
@@ -89,46 +98,31 @@ def _hit(excerpt: Excerpt, first: int, last: int, score: float) -> Hit:
 
 
 def hits(snapshot: Snapshot, query: str, scope: Scope, top: int) -> list[Hit]:
-    if phrases := [phrase for phrase in PHRASE.findall(query) if terms(phrase)]:
+    if phrases := list(filter(terms, PHRASE.findall(query))):
         return list(islice(_phrase_hits(snapshot, query, scope, phrases), top))
     listed = reranked(snapshot, scope.rank(snapshot, query), query, 0, QUICK)
     passages = merged((entry.passage._replace(score=entry.place) for entry in listed), top)
-    found = (_hit(snapshot.excerpt(p), p.first, p.last, p.score) for p in passages)
-    return [replace(hit, sounds_like=sounds_like(query, hit.text)) for hit in found]
+    found = (hit(snapshot.excerpt(p), p.first, p.last, p.score) for p in passages)
+    return [replace(own, sounds_like=sounds_like(query, own.text)) for own in found]
 
 
 def _phrase_hits(snapshot: Snapshot, query: str, scope: Scope, phrases: list[str]) -> Iterator[Hit]:
-    # The index narrows the field by each phrase's opening; the words themselves decide.
-    required = [t for p in phrases for t in word_pairs(p)[: LEAST_OVERLAP // 2] or terms(p)]
-    reach = CONTEXT + max(len(terms(phrase)) for phrase in phrases)
+    wanted = list(map(phrase, phrases))
+    with snapshot.passages.reading():
+        places = {
+            id: found
+            for id, concordance in snapshot.passages.concordances(scope.recordings)
+            if len(found := scope.spoken(id, saying(concordance, wanted)))
+        }
     shown: set[tuple[int, int]] = set()
-    for passage in scope.rank(snapshot, query, required):
-        excerpt = snapshot.excerpt(passage, reach)
-        for first, last in _saying(excerpt, passage, phrases):
-            is_one_turn = scope.within(passage.recording, first, last) == [(first, last)]
-            if is_one_turn and (passage.recording, first) not in shown:
-                wide = excerpt.sentences(first, last, CONTEXT)
-                first, last = scope.around(passage.recording, first, wide)
+    for passage in scope._replace(recordings=places).rank(snapshot, query):
+        own = places[passage.recording]
+        for first, last in own[(passage.first <= own[:, 0]) & (own[:, 0] < passage.last)].tolist():
+            if (passage.recording, first) not in shown:
+                excerpt = snapshot.excerpt(passage._replace(first=first, last=last), CONTEXT)
+                first, last = excerpt.sentences(first, last, CONTEXT)
                 shown.update((passage.recording, number) for number in range(first, last))
-                yield _hit(excerpt, first, last, passage.score)
-
-
-def _saying(excerpt: Excerpt, passage: Ranked, phrases: list[str]) -> list[tuple[int, int]]:
-    """Each place where the first phrase starts in the passage, with the nearest of the rest."""
-    words = [word.text for word in excerpt.transcript.words]
-    places = [
-        [
-            (excerpt.first + first, excerpt.first + last)
-            for first, last in find_phrase(words, phrase)
-            if passage.first <= excerpt.first + first < passage.last
-        ]
-        for phrase in phrases
-    ]
-    ranges = []
-    for anchor in places[0] if all(places) else ():
-        nearest = [min((abs(at[0] - anchor[0]), at) for at in found)[1] for found in places]
-        ranges.append((min(first for first, _ in nearest), max(last for _, last in nearest)))
-    return ranges
+                yield hit(excerpt, first, last, passage.score)
 
 
 def windows(snapshot: Snapshot, question: str, scope: Scope) -> list[Window]:

@@ -67,19 +67,13 @@ class Snapshot:
         id, first, last, _ = passage
         return self.passages.excerpt(id, self._revisions[id], first - reach, last + reach)
 
-    def rank(
-        self, query: str, recordings: Collection[int] | None, required: Collection[str] = ()
-    ) -> Iterator[Ranked]:
-        """Passages of these recordings that hold every `required` term, the best first."""
+    def rank(self, query: str, recordings: Collection[int] | None) -> Iterator[Ranked]:
+        """Passages of these recordings, the best first."""
         if not self.size:
             return iter(())
         allowed = np.ones(self.size, bool)
         if recordings is not None:
             allowed &= np.isin(self._recordings, list(recordings))
-        if required:
-            holding = np.zeros(self.size, bool)
-            holding[self._holding(required, -1)] = True
-            allowed &= holding
         scores = self._scores(query)
         return (
             Ranked._make([int(self._recordings[at]), *self._ranges[at].tolist(), float(scores[at])])

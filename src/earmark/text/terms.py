@@ -34,6 +34,11 @@ def terms(text: str) -> list[str]:
     return _TERM.findall(_THOUSANDS.sub("", fold(text)))
 
 
+def gaps(text: str) -> list[str]:
+    """What lies before, between and after its terms."""
+    return _TERM.split(_THOUSANDS.sub("", fold(text)))
+
+
 def find_phrase(words: Sequence[str], phrase: str) -> list[tuple[int, int]]:
     """The ranges of `words` that say `phrase`."""
     wanted = terms(phrase)

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Callable
 
-from earmark.archive.store import index, old_times, old_verdicts, speakers
+from earmark.archive.store import index, old_times, old_verdicts, records, speakers
 
 APPLICATION_ID = 0x4561724D  # "EarM"
 
@@ -187,6 +187,16 @@ MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
             words TEXT)""",
         "CREATE TABLE removals (recording INTEGER PRIMARY KEY)",
         "CREATE TABLE removed_uploads (path BLOB PRIMARY KEY, recording INTEGER NOT NULL)",
+        """CREATE TABLE concordances (
+            recording INTEGER PRIMARY KEY REFERENCES recordings ON DELETE CASCADE,
+            vocabulary BLOB NOT NULL,
+            entries BLOB NOT NULL,
+            covered BLOB NOT NULL,
+            leads BLOB NOT NULL,
+            sentences BLOB NOT NULL,
+            turns BLOB NOT NULL,
+            languages TEXT NOT NULL)""",
+        records.write_concordances,
         "DROP INDEX segments_by_speaker",
         "CREATE INDEX segments_by_speaker ON segments (speaker, recording) WHERE speaker != ''",
         """CREATE TABLE made_by (

@@ -1,15 +1,16 @@
 """The stored passages, as searches read them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.archive.store import index, records
+from earmark.archive.store import concordances, index, records
 from earmark.archive.store.database import Database
 from earmark.core.errors import ChangedError
+from earmark.search.concordance import Concordance
 from earmark.search.passages import Part
 from earmark.text.excerpt import Excerpt
 
@@ -35,6 +36,10 @@ class StoredPassages:
         with self.database.reading() as connection:
             ids = np.array(index.ids_of(connection, recording))
             return Part(ids, *index.arrays(connection, recording))
+
+    def concordances(self, recordings: Collection[int] | None) -> Iterator[tuple[int, Concordance]]:
+        with self.database.reading() as connection:
+            return concordances.read(connection, recordings)
 
     def holding(self, terms: Collection[str], limit: int) -> NDArray[np.int64]:
         with self.database.reading() as connection:

@@ -13,6 +13,8 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
+from earmark.archive.store import concordances
+from earmark.core import progress
 from earmark.core.dates import Date, Moment, as_moment
 from earmark.core.errors import ArchiveError, InputError, MissingError
 from earmark.core.transcript import Recording, Segment, Transcript, Word
@@ -203,6 +205,7 @@ def set_transcript(database: sqlite3.Connection, recording: int, new: Transcript
         f"INSERT INTO segments VALUES (?{', ?' * 10})",
         ((recording, n, next(firsts), *_row(s)) for n, s in enumerate(new.segments)),
     )
+    concordances.write(database, recording, new)
     missed = sum((s.end or 0) - (s.start or 0) for s in new.segments if not s.understood)
     database.execute(
         "UPDATE recordings SET language = ?, not_understood = ? WHERE id = ?",
@@ -226,6 +229,13 @@ def excerpt(
 
 def transcript(database: sqlite3.Connection, recording: Recording) -> Transcript:
     return excerpt(database, recording).transcript
+
+
+def write_concordances(database: sqlite3.Connection, ids: Sequence[int] | None = None) -> None:
+    """After speakers have become one, or for a migration of every recording."""
+    chosen = recordings(database) if ids is None else [by_id(database, id) for id in ids]
+    for own in progress.each("Listing words", chosen) if len(chosen) > 1 else chosen:
+        concordances.write(database, own.id, transcript(database, own))
 
 
 def has_transcript(database: sqlite3.Connection, recording: int, expected: Transcript) -> bool:

@@ -1,0 +1,45 @@
+"""Each recording's concordance as a row."""
+
+import json
+import sqlite3
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from earmark.core.transcript import Transcript
+from earmark.search.concordance import Concordance, entry_type
+
+_NUMBERS = np.dtype("<i4")
+
+
+def write(database: sqlite3.Connection, recording: int, transcript: Transcript) -> None:
+    vocabulary, entries, *arrays, languages = Concordance.of(transcript)
+    packed = (np.asarray(array, _NUMBERS).tobytes() for array in arrays)
+    database.execute(
+        "REPLACE INTO concordances VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        (recording, vocabulary, entries.tobytes(), *packed, " ".join(languages)),
+    )
+
+
+def read(
+    database: sqlite3.Connection, recordings: Collection[int] | None
+) -> Iterator[tuple[int, Concordance]]:
+    """Those of these recordings, or with `None` of all."""
+    query, values = "SELECT * FROM concordances", []
+    if recordings is not None:
+        query += " WHERE recording IN (SELECT value FROM json_each(?))"
+        values = [json.dumps(list(recordings))]
+    for id, vocabulary, entries, *packed, languages in database.execute(query, values):
+        covered, leads, sentences, turns = (np.frombuffer(own, _NUMBERS) for own in packed)
+        yield (
+            id,
+            Concordance(
+                vocabulary,
+                np.frombuffer(entries, entry_type(vocabulary)),
+                covered.reshape(-1, 2),
+                leads.reshape(-1, 2),
+                sentences,
+                turns,
+                tuple(languages.split()),
+            ),
+        )
