@@ -7,10 +7,11 @@ its training data.
 import io
 import json
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import RATE, SCRIPT, english, read_audio, srt, write, write_audio
+from helpers import DATA, RATE, SCRIPT, english, read_audio, srt, write, write_audio
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -176,6 +177,26 @@ def test_a_long_text_is_cleaned_to_its_end():
     assert earmark.clean(f"Um, the the bridge fell. {fluent}" * 50).text == (
         f"The bridge fell. {fluent}" * 50
     )
+
+
+def cut_among(name):
+    lines = (DATA / name).read_text(encoding="utf-8").splitlines()
+    return [text for _, text in (line.split("\t") for line in lines) if earmark.clean(text).removed]
+
+
+def test_loan_words_do_not_make_a_sentence_english():
+    """Both sets are model-written. The rules were fitted on the first."""
+    # Those that remain are made almost wholly of words that English has too.
+    assert len(cut_among("other-languages.tsv")) <= 8
+    assert cut_among("other-languages-unseen.tsv") == []
+
+
+def test_a_foreign_sentence_stays_among_english_and_when_it_is_labelled_english():
+    german = "Das Kick-off Meeting ist um 10."
+    assert earmark.clean(f"Um, I left. {german} Uh, why?").text == f"I left. {german} Why?"
+    labelled = replace(earmark.Segment.spread(german, 0, 3), language="en")
+    assert earmark.clean(earmark.Transcript((labelled,))).text == german
+    assert as_meant("Ist das Team Meeting um 10?") == "Ist das Team Meeting um 10?"
 
 
 def test_other_languages_are_left_with_a_message(cli):

@@ -6,18 +6,12 @@ from itertools import groupby
 from typing import NamedTuple
 
 from earmark.cleaning.features import parts
-from earmark.cleaning.vocabulary import HESITATIONS, LIGHT
+from earmark.cleaning.language import SURE, odds_of_cleanable
 from earmark.core.transcript import Transcript
-from earmark.core.words import HAN, KANA, join, split
-from earmark.models.text_language import looks_english
-from earmark.text.everyday import is_everyday
+from earmark.core.words import HAN, split
 from earmark.text.sentences import LONG_PAUSE, sentences
 
 LANGUAGES = ("en", "zh")
-# A sentence with fewer words than this is taken to be in its neighbours' language.
-TELLING = 4
-# With this share of everyday words it is English, which saves loading a model.
-MOSTLY = 0.6
 _LABEL = rf"(?:[{HAN}]{{1,4}}[:：]|[QA]\. |\**[A-Z][\w.'-]*(?: [A-Z\d][\w.'-]*){{0,2}}\**:\** )"
 # A blank line, or a line that starts with a speaker's label or a dash.
 _TURN = re.compile(rf"(?:^|\n)(?:\s*\n)?{_LABEL}|\n\s*\n|\n *- ")
@@ -79,25 +73,18 @@ def _can_be_cleaned(words: Sequence[Placed]) -> list[bool]:
     said = []
     for (_, language), run in groupby(words, lambda word: (word.turn, word.language)):
         texts = [word.text for word in run]
-        said += [(texts[part], language) for part in sentences(texts)]
-    verdicts = [
-        language in LANGUAGES if language else _is_known(own) if len(own) >= TELLING else None
-        for own, language in said
-    ]
-    last = next((verdict for verdict in verdicts if verdict is not None), None)
-    if last is None:
-        last = bool(words) and _is_known([word.text for word in words])
-    known = []
-    for (own, _), verdict in zip(said, verdicts, strict=True):
-        last = last if verdict is None else verdict
-        known += [last] * len(own)
+        said += [(len(texts[part]), _odds(texts[part], language)) for part in sentences(texts)]
+    sure = (odds for _, odds in said if abs(odds) >= SURE)
+    last, known = next(sure, sum(odds for _, odds in said)), []
+    for length, odds in said:
+        last = odds if abs(odds) >= SURE else last
+        known += [last > 0] * length
     return known
 
 
-def _is_known(words: Sequence[str]) -> bool:
-    text = join(words)
-    if re.search(f"[{HAN}]", text):
-        return not re.search(f"[{KANA}]", text)
-    said = [parts(word) for word in words if parts(word).form not in HESITATIONS]
-    plain = sum(word.form in LIGHT or is_everyday(word.core) for word in said)
-    return plain >= MOSTLY * len(said) or looks_english(text)
+def _odds(words: Sequence[str], language: str | None) -> float:
+    """Loan words can get a sentence labelled as English, so that label is doubted."""
+    if language and language != "en":
+        return SURE if language in LANGUAGES else -SURE
+    odds = odds_of_cleanable(words)
+    return SURE if language and odds > -SURE else odds

@@ -20,7 +20,7 @@ LOOKAHEAD = 16
 ENGLISH_ODDS = 3
 SURE, TELLING_BYTES = 0.9, 20
 # Common in English and in no other language.
-_ENGLISH_WORDS = frozenset(
+ENGLISH_WORDS = frozenset(
     """the and what who whom whose when where which why how did does that this with they their there
     were been have from would could should many much you she it""".split()
 )
@@ -33,11 +33,13 @@ def load() -> "LanguageIdentifier":
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 
-def likelihoods(text: str, among: Collection[str]) -> dict[str, float]:
+def likelihoods(
+    text: str, among: Collection[str], english_odds: float = ENGLISH_ODDS
+) -> dict[str, float]:
     """The probability of each of these languages, given that it is one of them."""
     ranked = {code: share + 1e-30 for code, share in load().rank(text) if code in among}
     # Names and scraps fit many languages a little, and English is the one that can be read.
-    ranked["en"] *= ENGLISH_ODDS
+    ranked["en"] *= english_odds
     total = sum(ranked.values())
     return {code: share / total for code, share in ranked.items()}
 
@@ -45,7 +47,7 @@ def likelihoods(text: str, among: Collection[str]) -> dict[str, float]:
 def is_english(text: str) -> bool:
     """Usually plain from a few words, which saves loading the model."""
     words = terms(text)
-    telling = sum(word in _ENGLISH_WORDS for word in words)
+    telling = sum(word in ENGLISH_WORDS for word in words)
     if telling >= len(words) / 15 and sum(map(str.isascii, words)) > len(words) / 2:
         return True
     return looks_english(text)
