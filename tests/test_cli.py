@@ -10,6 +10,7 @@ from operator import getitem
 from pathlib import Path
 
 import pytest
+from cyclopts import CycloptsError, Token
 from helpers import RATE, SCRIPT, between, command, write, write_audio
 
 import earmark
@@ -21,14 +22,12 @@ DOCS = Path(__file__).parent.parent / "docs"
 
 
 @pytest.mark.models
-@pytest.mark.models
 def test_demo(cli):
     status, out, _ = cli("demo")
     assert status == 0
     assert "district engineer   river-road.wav 0:09." in out
 
 
-@pytest.mark.models
 @pytest.mark.models
 def test_from_adding_to_removing(cli, tmp_path):
     assert cli("add", earmark.SAMPLE, "--source", "field", "--date", "2024-03-05")[0] == 0
@@ -44,7 +43,6 @@ def test_from_adding_to_removing(cli, tmp_path):
     assert json.loads(cli("list", "--json")[1]) == []
 
 
-@pytest.mark.models
 @pytest.mark.models
 def test_transcribe_goes_past_a_bad_file_and_keeps_namesakes_apart(cli, tmp_path, samples):
     files = [write_audio(tmp_path / day / "a.wav", samples[: 3 * RATE]) for day in ("mon", "tue")]
@@ -84,6 +82,10 @@ def test_transcribe_never_writes_over_a_recording(cli, tmp_path):
         (("eval", "asr", earmark.SAMPLE), 1, "river-road.wav"),
         (("transcribe", earmark.SAMPLE, "--format", "[bold]doc"), 2, "[bold]doc"),
         (("transcribe", earmark.SAMPLE, "--speakers", 0), 2, "from 1 up"),
+        (("transcribe", earmark.SAMPLE, "--speakers", 2.5), 2, "'2.5' is not a whole number"),
+        (("search", "mill", "--top", 2.5), 2, "'2.5' is not a whole number"),
+        (("update", 1), 1, "Give --name, --source or --date"),
+        (("redo", "--whole"), 1, "Which recording?"),
         (("transcribe",), 2, "See `earmark transcribe --help`"),
         (("ask", "Who?", "--tpo", 1), 2, "--tpo"),
         (("names", "--forget"), 2, "--forget"),
@@ -180,7 +182,6 @@ def test_ctrl_c_gives_status_130(cli, monkeypatch):
 
 
 @pytest.mark.models
-@pytest.mark.models
 def test_output_goes_through_a_link(cli, tmp_path):
     cli("add", write(tmp_path / "a.txt", "The ferry leaves at noon."))
     (tmp_path / "link.txt").symlink_to(write(tmp_path / "real.txt", "old"))
@@ -189,14 +190,12 @@ def test_output_goes_through_a_link(cli, tmp_path):
 
 
 @pytest.mark.models
-@pytest.mark.models
 def test_transcripts_cannot_steer_the_terminal(cli, tmp_path):
     cli("add", write(tmp_path / "a.txt", "The ferry \x1b[2J leaves [bold]at noon."))
     out = cli("search", "ferry")[1]
     assert "\x1b" not in out and "[bold]" in out
 
 
-@pytest.mark.models
 @pytest.mark.models
 def test_eval_counts_errors(cli, tmp_path):
     entry = {"audio": str(earmark.SAMPLE), "text": SCRIPT.replace("old mill", "very old barn")}
@@ -214,6 +213,21 @@ def test_help_loads_no_heavy_library():
     assert not {"numpy", "onnxruntime"} & set(started.stderr.split())
 
 
+def test_no_option_rounds_a_fraction():
+    every = (argument for name in COMMANDS for argument in arguments_of(name))
+    counts = [argument for argument in every if re.search(r"\bint\b", str(argument.hint))]
+    assert len(counts) > 15
+    for argument in counts:
+        argument.append(Token(keyword=argument.name, value="2.5"))
+        with pytest.raises(CycloptsError, match="not a whole number"):
+            argument.convert()
+
+
+def arguments_of(name):
+    command = reduce(getitem, name.split(), app)
+    return command.assemble_argument_collection(default_parameter=app.default_parameter)
+
+
 def options_in(text):
     return set(re.findall(r"(?<![\w#-])(?:--[a-z][a-z-]*|-[a-z]\b)", text))
 
@@ -227,8 +241,7 @@ def test_the_manual_names_every_command_and_option_and_no_others():
     everywhere = {"--device", "--help", "--version"}
     in_use = set(everywhere)
     for name, section in sections.items():
-        command = reduce(getitem, name.split(), app)
-        arguments = command.assemble_argument_collection(default_parameter=app.default_parameter)
+        arguments = arguments_of(name)
         own = options_in(" ".join(n for argument in arguments for n in argument.names))
         assert own - options_in(shared) <= options_in(section) <= own | everywhere, name
         in_use |= own

@@ -11,9 +11,10 @@ from earmark.cleaning.notation import in_lines, marked
 from earmark.cleaning.times import cut_times
 from earmark.cli.options import Language, Text, option
 from earmark.cli.output import STANDARD_OUTPUT, Output, write_as, write_out
+from earmark.cli.saving import check_output
 from earmark.cli.terminal import harmless, say
 from earmark.core.errors import InputError
-from earmark.core.files import printable, read_text, spare, text_of, user_path
+from earmark.core.files import printable, read_text, text_of, user_path
 from earmark.core.transcript import Transcript
 from earmark.formats.read import format_of, from_text, read_transcript
 from earmark.formats.values import to_json
@@ -55,15 +56,15 @@ def clean(
     verbatim = source if isinstance(source, str) else source.text
     if output.json:
         fields = {"text": result.text, "removed": result.removed, "kinds": result.kinds}
-        write_out(to_json(fields | {"verbatim": verbatim}), target)
+        write_out(to_json(fields | {"verbatim": verbatim}), target, is_sound)
     elif show:
         text, cuts = (source, result) if isinstance(source, str) else in_lines(source, result)
-        _show(list(marked(text, cuts)), target)
+        _show(list(marked(text, cuts)), target, is_sound)
     elif result.transcript is None and format == "txt":
         write_out(result.text, target)
     else:
         transcript = result.transcript or from_text(result.text)
-        write_as(transcript, format, printable(path) if path else None, target)
+        write_as(transcript, format, printable(path) if path else None, target, is_sound)
     if audio_out and path and isinstance(source, Transcript):
         from earmark.audio.splicing import write_without
 
@@ -107,12 +108,12 @@ def _check_audio_out(output: Path, source: Path) -> None:
     from earmark.audio.clips import check_clip_name
 
     check_clip_name(output)
-    spare([source], output)
+    check_output(output, [source])
 
 
-def _show(pieces: list[tuple[str, str | None]], target: Path | None) -> None:
+def _show(pieces: list[tuple[str, str | None]], target: Path | None, keep: bool) -> None:
     if target or not sys.stdout.isatty():
-        return write_out("".join(text for text, _ in pieces), target)
+        return write_out("".join(text for text, _ in pieces), target, keep)
     from rich.console import Console
     from rich.text import Text
 

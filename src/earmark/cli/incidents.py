@@ -15,7 +15,8 @@ from earmark.cli.options import (
     open_archive,
     option,
 )
-from earmark.cli.output import check_writable, format_among, write_out
+from earmark.cli.output import format_among, write_out
+from earmark.cli.saving import check_output
 from earmark.cli.terminal import harmless, say, table
 from earmark.core.errors import InputError
 from earmark.core.files import spare, user_path
@@ -59,8 +60,7 @@ def incidents(
     target = None if output == "-" else user_path(output)
     write = _WRITERS["json" if json else format or _format_of(target)]
     if target:
-        spare([*places, *recognition.names], target)
-        check_writable(target)
+        check_output(target, [*places, *recognition.names, relevance], archive)
     failures: list[str] = []
     if files:
         if archive or any(vars(scope).values()):
@@ -79,8 +79,7 @@ def incidents(
         raise InputError("--language, --names and --both-recognisers are for files. Name some.")
     else:
         with open_archive(archive) as opened:
-            if target:
-                opened.protect(target)
+            scope.note_undated(opened)
             frames = opened.incidents(
                 min_confidence=min_confidence,
                 region=recognition.region,
@@ -97,7 +96,7 @@ def incidents(
         say(f"earmark: {failure}")
     if not frames and not failures:
         say("No incidents found. A lower --min-confidence shows doubtful ones.")
-    write_out(write(frames), target)
+    write_out(write(frames), target, keep=bool(files))
     return bool(failures)
 
 

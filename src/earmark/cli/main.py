@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -64,7 +65,7 @@ def spelt_out(arguments: Sequence[str]) -> list[str]:
     for at, (argument, following) in enumerate(zip_longest(given, given[1:], fillvalue="")):
         if argument == "--":
             break
-        if argument == "--speakers" and not following.lstrip("-").isdecimal():
+        if argument == "--speakers" and not re.fullmatch(r"[-+]?\d+([.,]\d+)?", following):
             given[at] = "--speakers=true"
     return given
 

@@ -49,6 +49,7 @@ def names(
             return (
                 None if name_list else say("The list is empty. `earmark add --names` starts one.")
             )
+        scope.note_undated(opened)
         found = [named for named in opened.names(**vars(scope)) if kind in (None, named.kind)][:top]
     if json:
         return show_json(found)
@@ -72,6 +73,7 @@ def speakers(
     with open_archive(archive) as opened:
         if name and recording:
             opened.name_speakers(recording, dict(name))
+        filters.note_undated(opened, within=recording)
         found = opened.speakers(within=recording, **vars(filters))
     if json:
         return show_json(found)

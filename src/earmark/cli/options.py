@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter, Token
 
 import earmark
+from earmark.cli.terminal import counted, say
 from earmark.core.errors import InputError
 from earmark.formats.name_lists import Name, read_names
 from earmark.models.runtime import setting
@@ -31,9 +32,27 @@ def one_of(choices: Sequence[str], respell: Callable[[str], str], default: str) 
     return option(f"{', '.join(choices)}; default: {default}", "CHOICE", converter=convert)
 
 
+def _whole(_: type, tokens: Sequence[Token]) -> int:
+    """The parser's own conversion would round 2.5."""
+    if not re.fullmatch(r"[-+]?\d+", text := tokens[-1].value.strip()):
+        raise ValueError(f"{text!r} is not a whole number.")
+    return int(text)
+
+
+def _each_whole(hint: type, tokens: Sequence[Token]) -> list[int]:
+    return [_whole(hint, [token]) for token in tokens]
+
+
 def _from_one_up(_: type, count: int | None) -> None:
     if count is not None and count is not False and count < 1:
         raise ValueError("Give a whole number from 1 up.")
+
+
+def _count_or_switch(hint: type, tokens: Sequence[Token]) -> int:
+    token = tokens[-1]
+    if isinstance(token.implicit_value, bool):
+        return token.implicit_value
+    return token.value == "true" or _whole(hint, tokens)
 
 
 def _not_an_option(_: type, word: str) -> None:
@@ -41,7 +60,8 @@ def _not_an_option(_: type, word: str) -> None:
         raise ValueError("There is no such option.")
 
 
-COUNT = Parameter(metavar="N", validator=_from_one_up)
+WHOLE, EACH_WHOLE = Parameter(converter=_whole), Parameter(converter=_each_whole)
+COUNT = Parameter(metavar="N", converter=_whole, validator=_from_one_up)
 # For an option that is followed by one value or more, as in `--forget Ana Bo`.
 SEVERAL = Parameter(consume_multiple=1)
 
@@ -51,7 +71,12 @@ Folder = Annotated[Path | None, option("default: EARMARK_ARCHIVE, or one in EARM
 Json = Annotated[bool, option("print JSON")]
 Language = Annotated[str | None, option("a code or name; found by itself if left out", "CODE")]
 Translate = Annotated[bool, option("put English beside each segment")]
-Speakers = Annotated[int | bool, COUNT, option("say who speaks; give their number if known", "[N]")]
+Region = Annotated[tuple[str, ...], option("expect the places of this country", "NAME")]
+Speakers = Annotated[
+    int | bool,
+    COUNT,
+    option("say who speaks; give their number if known", "[N]", converter=_count_or_switch),
+]
 AllOrSome = Annotated[int | None, COUNT, option("only so many; default: all")]
 
 
@@ -61,6 +86,10 @@ class Filters:
     since: Annotated[str | None, option("the first day, month or year, as 2024-03", "DATE")] = None
     until: Annotated[str | None, option("the last day, month or year", "DATE")] = None
     source: Annotated[str | None, option("only recordings from this source", "NAME")] = None
+
+    def note_undated(self, archive: "earmark.Archive", **more: Any) -> None:
+        if count := archive.undated(**vars(self), **more):
+            say(f"Left out {counted(count, 'recording')} with no date. `earmark update` sets one.")
 
 
 @dataclass(frozen=True)
@@ -83,7 +112,7 @@ class NameLists:
 @dataclass(frozen=True)
 class Recognition(NameLists):
     language: Language = None
-    region: Annotated[tuple[str, ...], option("expect the places of this country", "NAME")] = ()
+    region: Region = ()
     translate: Translate = False
 
     def options(self, speakers: bool | int, more_names: Sequence[Name] = ()) -> "Options":

@@ -1,9 +1,9 @@
 """Where a result is written, and in which format."""
 
 import os
-import sys
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -11,9 +11,10 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from earmark.cli.options import Json, one_of, option
-from earmark.cli.terminal import harmless, say
+from earmark.cli.saving import check_output, keeping
+from earmark.cli.terminal import say, show_text
 from earmark.core.errors import InputError
-from earmark.core.files import spare, user_path, write_bytes, write_text
+from earmark.core.files import user_path, write_bytes, write_text
 from earmark.core.transcript import Transcript
 from earmark.formats import WRITTEN_FORMATS, extension, format_named
 from earmark.formats.read import format_of
@@ -36,7 +37,11 @@ class Output:
     json: Json = False
 
     def plan(
-        self, files: list[Path], usual: str = "txt", inputs: Sequence[str] = ()
+        self,
+        files: list[Path],
+        usual: str = "txt",
+        inputs: Sequence[str] = (),
+        archive: Path | None = None,
     ) -> tuple[str, list[Path | None]]:
         """The format, and where each file's transcript goes. Checked before any long work."""
         chosen = "json" if self.json else self.format
@@ -61,18 +66,12 @@ class Output:
                 raise InputError(
                     f"{output} is not a transcript's name. End it in {', '.join(WRITTEN_FORMATS)}."
                 )
-            spare([*files, *inputs], output)
-        check_writable(targets[0])
+        for target in targets:
+            check_output(target, [*files, *inputs], archive)
         return format, list(targets)
 
 
 STANDARD_OUTPUT = Output()
-
-
-def check_writable(target: Path) -> None:
-    existing = next(path for path in target.absolute().parents if path.exists())
-    if not target.exists() and not (existing.is_dir() and os.access(existing, os.W_OK)):
-        raise InputError(f"Cannot write in {existing}. Choose another place.")
 
 
 def _distinct_stems(files: list[Path]) -> list[str]:
@@ -89,18 +88,23 @@ def _distinct_stems(files: list[Path]) -> list[str]:
     return stems
 
 
-def write_as(transcript: Transcript, format: str, name: str | None, target: Path | None) -> None:
+def write_as(
+    transcript: Transcript, format: str, name: str | None, target: Path | None, keep: bool = False
+) -> None:
+    """With `keep`, it took long to make, and is kept elsewhere if it cannot be written."""
     if target is None:
-        return write_out(render(transcript, format, name=name), target)
-    write_bytes(target, file_content(transcript, format, name))
+        return write_out(render(transcript, format, name=name), target, keep)
+    content = file_content(transcript, format, name)
+    text = render(transcript, "txt") if format == "docx" else content.decode()
+    with keeping(target, content, text) if keep else nullcontext():
+        write_bytes(target, content)
     say(f"Saved {target}")
 
 
-def write_out(text: str, target: Path | None) -> None:
+def write_out(text: str, target: Path | None, keep: bool = False) -> None:
     text += "\n" * bool(text and not text.endswith("\n"))
-    if target is None:
-        shown = "\n".join(map(harmless, text.split("\n"))) if sys.stdout.isatty() else text
-        print(shown, end="", flush=True)
-        return
-    write_text(target, text)
+    with keeping(target, text.encode(errors="replace"), text) if keep else nullcontext():
+        if target is None:
+            return show_text(text)
+        write_text(target, text)
     say(f"Saved {target}")

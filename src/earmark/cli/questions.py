@@ -12,21 +12,30 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from earmark.archive.archive import Archive
-from earmark.cli.options import WHOLE_ARCHIVE, Folder, Json, Scope, Text, open_archive, option
+from earmark.cli.options import (
+    WHOLE,
+    WHOLE_ARCHIVE,
+    Folder,
+    Json,
+    Scope,
+    Text,
+    open_archive,
+    option,
+)
+from earmark.cli.saving import check_output
 from earmark.cli.terminal import say, show, show_json
 from earmark.core.errors import InputError
-from earmark.core.files import spare
 from earmark.core.sample import SAMPLE
 from earmark.core.times import clock, span
 from earmark.core.transcript import Answer, Hit
-from earmark.formats import ENGLISH_MARK
-from earmark.questions.wording import as_meant
+from earmark.formats import english_line
+from earmark.questions.wording import as_meant, checked
 from earmark.search.phrases import PHRASE
 
 NEAREST = 3
 
 
-Top = Annotated[int, option("how many results", "N")]
+Top = Annotated[int, WHOLE, option("how many results", "N")]
 Speaker = Annotated[str | None, option("only what this person says", "NAME")]
 
 
@@ -36,12 +45,12 @@ class Results:
     json: Json = False
     clip: Annotated[Path | None, option("save the best result's audio", "FILE")] = None
 
-    def check(self, question_audio: Path | None = None) -> None:
+    def check(self, archive: Path | None = None, question_audio: Path | None = None) -> None:
         if self.clip:
             from earmark.audio.clips import check_clip_name
 
             check_clip_name(self.clip)
-            spare([question_audio], self.clip)
+            check_output(self.clip, [question_audio], archive)
 
     def report(self, archive: Archive, found: Sequence[Hit]) -> None:
         if self.json:
@@ -70,9 +79,10 @@ def search(
     top: Top = 10,
     results: Results = PRINTED,
 ) -> None:
-    results.check()
+    results.check(archive)
     query = " ".join(words)
     with open_archive(archive) as opened:
+        scope.note_undated(opened)
         hits = opened.search(query, top=top, speaker=speaker, **vars(scope))
         if not hits:
             is_exact = bool(PHRASE.search(query))
@@ -92,10 +102,11 @@ def ask(
     top: Top = 3,
     results: Results = PRINTED,
 ) -> None:
-    results.check(audio)
+    results.check(archive, audio)
     if bool(question) + bool(audio) + interactive != 1:
         raise InputError("Give one of a typed question, --audio FILE and --interactive.")
     with open_archive(archive) as opened:
+        scope.note_undated(opened)
 
         def answer(asked: str, name: str | None) -> None:
             _ask(opened, asked, results, top, not no_abstain, name, speaker=speaker, **vars(scope))
@@ -129,6 +140,8 @@ def _ask(
     about: str | None = None,
     **scope: Any,
 ) -> None:
+    if as_meant(question) != checked(question):
+        say(f"Taken as: {as_meant(question, about)}")
     answers = archive.ask(question, about=about, top=top, abstain=abstain, **scope)
     if not answers and results.json:
         say("No answer found.")
@@ -156,13 +169,11 @@ def _show(archive: Archive, found: Sequence[Hit]) -> None:
             show()
         quoted = hit.context if isinstance(hit, Answer) else hit.text
         # An answer that is a whole sentence is shown once, as the quotation.
-        short = (
-            (hit.english or (hit.text != quoted and hit.text)) if isinstance(hit, Answer) else ""
-        )
+        short = hit.text != quoted and hit.text
+        if isinstance(hit, Answer) and hit.english:
+            short = english_line(hit.english) or short
         show(f"{short}   {place}" if short else place)
-        for text in filter(
-            None, (f'"{quoted}"', hit.translation and ENGLISH_MARK + hit.translation)
-        ):
+        for text in filter(None, (f'"{quoted}"', english_line(hit.translation))):
             for line in textwrap.wrap(text, width - 2, break_on_hyphens=False):
                 show(f"  {line}")
         for heard, asked in hit.sounds_like:

@@ -1,26 +1,31 @@
-"""`add`, `list`, `redo` and `remove`."""
+"""`add`, `list` and `remove`."""
 
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 from earmark.archive import SETTLE_SECONDS
+from earmark.archive.archive import Archive
 from earmark.cli.options import (
     AS_USUAL,
     NO_FILTERS,
     Filters,
     Folder,
     Json,
-    Language,
     Recognition,
     Speakers,
     open_archive,
     option,
 )
-from earmark.cli.terminal import say, show, show_json, show_table
-from earmark.core.errors import InputError
+from earmark.cli.terminal import agrees, say, show, show_json, show_table
+from earmark.core.errors import InputError, MissingError
 from earmark.core.files import user_path
 from earmark.core.times import clock
+from earmark.core.transcript import Recording
 
 _SETTLE = f"how long a watched file must stay the same; default: {SETTLE_SECONDS}"
 
@@ -33,7 +38,7 @@ def add(
     recognition: Recognition = AS_USUAL,
     speakers: Annotated[Speakers, Parameter(negative="--no-speakers")] = True,
     source: Annotated[str | None, option("where they come from; default: their folder")] = None,
-    date: Annotated[str | None, option("as 2024-03-31; default: from names or tags")] = None,
+    date: Annotated[str | None, option("a day, month or year; default: by name or tag")] = None,
     watch: Annotated[bool, option("keep adding what comes, and report its incidents")] = False,
     settle: Annotated[float | None, option(_SETTLE, "SECONDS")] = None,
     scheduler: Annotated[str | None, option("recognise on this Dask cluster", "ADDRESS")] = None,
@@ -55,7 +60,8 @@ def add(
     if json:
         show_json(added)
     else:
-        counts = f"{len(added.recordings)} added, {len(added.skipped)} skipped"
+        updated = f"{len(added.updated)} updated, " * bool(added.updated)
+        counts = f"{len(added.recordings)} added, {updated}{len(added.skipped)} skipped"
         show(f"{counts}, {len(added.failed)} failed. The archive is {opened.folder}")
     return bool(added.failed)
 
@@ -63,56 +69,48 @@ def add(
 def listing(*, archive: Folder = None, filters: Filters = NO_FILTERS, json: Json = False) -> None:
     with open_archive(archive) as opened:
         recordings = opened.recordings(**vars(filters))
+        filters.note_undated(opened)
         for path in opened.unfinished():
             say(f"Not finished: {path}. `earmark add` carries on with it, and `remove` erases it.")
     if json:
         return show_json(recordings)
     if not recordings:
         return say("No recordings.")
+    show_recordings(recordings)
+
+
+def show_recordings(recordings: Sequence[Recording]) -> None:
     rows = []
     for r in recordings:
+        date = f"{r.date} {r.time:%H:%M}" if r.time else r.date
         length = r.duration and clock(r.duration)
         missed = clock(r.not_understood) if r.not_understood else None
-        rows.append((r.id, r.name, r.source, r.date, length, r.language, missed))
+        rows.append((r.id, r.name, r.source, date, length, r.language, missed))
     show_table(("id", "name", "source", "date", "length", "language", "not understood"), rows)
-
-
-def redo(
-    *recordings: Annotated[str, option("ids or names; default: all")],
-    archive: Folder = None,
-    language: Language = None,
-    json: Json = False,
-) -> None:
-    with open_archive(archive) as opened:
-        changed = opened.redo(list(recordings) or None, language=language)
-        left = sum(recording.not_understood for recording in opened.recordings())
-    if json:
-        return show_json(changed)
-    show(f"Recordings that gained words: {len(changed)}. Still not understood: {clock(left)}.")
+    sys.stdout.flush()
+    for r in recordings:
+        if r.damage:
+            say(f"Recording {r.id} is damaged: {r.damage}")
 
 
 def remove(
     which: Annotated[list[str], option("ids or names", name="RECORDINGS")],
     /,
     *,
+    yes: Annotated[bool, option("do not ask first", alias="-y")] = False,
     archive: Folder = None,
     json: Json = False,
-) -> None:
+) -> bool:
     from earmark.archive.uploads import is_upload
 
     with open_archive(archive) as opened:
-        begun = opened.unfinished()
-        names = {recording.name for recording in opened.recordings()}
-        abandoned = {
-            name: path
-            for name in which
-            for path in begun
-            if user_path(name).resolve() == path or (name == path.name and name not in names)
-        }
         # Every name is checked before anything goes.
-        whole = (name for name in which if name not in abandoned)
-        recordings = list(dict.fromkeys(map(opened.recording, whole)))
-        for path in abandoned.values():
+        named = list(dict.fromkeys(_finished_or_not(opened, name) for name in which))
+        recordings = [own for own in named if isinstance(own, Recording)]
+        if not yes and sys.stdin and sys.stdin.isatty() and not _accepts_losses(opened, recordings):
+            say("Nothing was removed.")
+            return True
+        for path in (own for own in named if isinstance(own, Path)):
             opened.abandon(path)
             say(f"Erased what had been heard of {path}.")
         for recording in recordings:
@@ -123,3 +121,29 @@ def remove(
                 show(f"Removed {recording.name} (recording {recording.id}). Your own files stay.")
     if json:
         show_json(recordings)
+    return False
+
+
+def _finished_or_not(archive: Archive, name: str) -> Recording | Path:
+    """The recording, or the path of the partly added file, that a name stands for."""
+    begun, path = archive.unfinished(), user_path(name).resolve()
+    if path in begun and name != path.name:
+        return path
+    fitting: list[Recording | Path] = [own for own in begun if name == own.name]
+    if not fitting:
+        return archive.recording(name)
+    with suppress(MissingError):
+        fitting.append(archive.recording(name))
+    if len(fitting) > 1:
+        choices = (f"id:{own.id}" if isinstance(own, Recording) else str(own) for own in fitting)
+        raise InputError(f"Several recordings are called {name!r}. Give {' or '.join(choices)}.")
+    return fitting[0]
+
+
+def _accepts_losses(archive: Archive, recordings: Sequence[Recording]) -> bool:
+    at_stake = [(own, losses) for own in recordings if (losses := archive.losses(own))]
+    for recording, losses in at_stake:
+        say(f"Removing {recording.name} (recording {recording.id}) also erases {losses}.")
+    if at_stake:
+        say("`earmark update` and `earmark redo` can mend a recording without that loss.")
+    return not at_stake or agrees("Remove for good?")

@@ -8,7 +8,7 @@ import webbrowser
 from typing import Annotated
 from urllib.parse import quote
 
-from earmark.cli.options import Folder, open_archive, option
+from earmark.cli.options import WHOLE, Folder, open_archive, option
 from earmark.cli.terminal import say
 from earmark.core.errors import InputError
 from earmark.models.runtime import setting
@@ -20,7 +20,7 @@ def serve(
     *,
     archive: Folder = None,
     host: Annotated[str, option("the address to listen on", "ADDRESS")] = "127.0.0.1",
-    port: Annotated[int, option("0 takes a free one", "N")] = 8470,
+    port: Annotated[int, WHOLE, option("0 takes a free one", "N")] = 8470,
     token: Annotated[str | None, option("default: EARMARK_TOKEN, or a random one")] = None,
     no_browser: Annotated[bool, option("only print the link")] = False,
 ) -> None:

@@ -32,6 +32,21 @@ def show(line: str = "") -> None:
     print(harmless(line))
 
 
+def show_text(text: str) -> None:
+    """Only a terminal needs it made harmless. A file or pipe gets it as it is."""
+    shown = "\n".join(map(harmless, text.split("\n"))) if sys.stdout.isatty() else text
+    print(shown, end="", flush=True)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def agrees(question: str) -> bool:
+    print(harmless(question), "[y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
 def show_json(value: object) -> None:
     print(to_json(value))
 

@@ -14,6 +14,7 @@ from earmark.cli.options import (
     option,
 )
 from earmark.cli.output import STANDARD_OUTPUT, Output, write_as
+from earmark.cli.saving import UnsavedError
 from earmark.cli.terminal import say, show
 from earmark.core.errors import InputError
 from earmark.core.files import printable
@@ -50,7 +51,11 @@ def transcribe(
             say(f"No speech in {path}.")
         if share_output and format == "txt":
             show(f"==> {printable(path)} <==")
-        write_as(_cleaned(result.transcript, clean), format, printable(path), target)
+        try:
+            write_as(_cleaned(result.transcript, clean), format, printable(path), target, keep=True)
+        except UnsavedError as error:
+            say(f"earmark: {error}")
+            failed = True
     return failed
 
 
@@ -65,9 +70,7 @@ def export(
 ) -> None:
     with open_archive(archive) as opened:
         stored = opened.recording(recording)
-        format, (target,) = output.plan([Path(stored.name)])
-        if target:
-            opened.protect(target)
+        format, (target,) = output.plan([Path(stored.name)], archive=archive)
         transcript = opened.transcript(stored, translate=translate)
     write_as(_cleaned(transcript, clean), format, stored.name, target)
 
