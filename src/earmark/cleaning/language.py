@@ -34,7 +34,7 @@ LOAN, FOREIGN = 0.3, 0.1
 NAME_WEIGHT, UNLISTED = 0.3, 0.3
 # Doubt counts against English if any word is not listed as English, and otherwise for it.
 CAUTION = 1.0
-# English spells a hesitation "uh", which few other languages do.
+# What "uh" says for English, and so does an opening "um" or "er" with a comma.
 UH = 4.0
 # The longer of English's small words are its own, but for a few that others have or borrow.
 _LONGER = {form for form in LIGHT | NEGATIONS if len(form) > SHORT}
@@ -60,12 +60,12 @@ def odds_of_cleanable(words: Sequence[str]) -> float:
     telling += len(_I_MEAN.findall(text))
     unlisted = len({word.form for word in said if not _is_listed(word)})
     is_doubtful = not telling and len(said) > 2 and any(map(_is_small, said))
+    hesitates = words[0].lower() in ("um,", "er,") or any(parts(w).form == "uh" for w in words)
     # Most English is settled here, which saves loading the model.
     if unlisted <= 2 * telling and not is_doubtful:
-        return SURE if telling or len(words) >= TELLING else SURE / 2
+        return SURE if telling or hesitates or len(words) >= TELLING else SURE / 2
     fits = sum((_fits(word) * (NAME_WEIGHT if word.is_name else 1) for word in said), np.zeros(1))
-    hesitates = any(parts(word).form == "uh" for word in words)
-    return float(fits[0] - fits[1:].max()) + UH * hesitates + (-CAUTION if unlisted else CAUTION)
+    return float(fits[0] - fits[1:].max()) + UH * hesitates + CAUTION * (-1 if unlisted else 1)
 
 
 def _own_words(words: Sequence[str]) -> list[_Word]:
