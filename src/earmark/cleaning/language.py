@@ -7,6 +7,7 @@ itself, and a word that could be a loan says little for English.
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +40,8 @@ UH = 4.0
 # The longer of English's small words are its own, but for a few that others have or borrow.
 _LONGER = {form for form in LIGHT | NEGATIONS if len(form) > SHORT}
 _ONLY_ENGLISH = ENGLISH_WORDS | (_LONGER - set("dont into like okay some will".split()))
-_I_MEAN = re.compile(r"(?i)\bi mean\b")
+_I_MEAN, _UH = re.compile(r"(?i)\bi mean\b"), re.compile(r"(?i)\buh\b")
+_OPENING, _CLOSING = frozenset('"“„«»'), frozenset('"”“»«')
 _CODE = re.compile(r"[\d_$@#/=]")
 _LANGUAGES = ("en", *(code for code in NAMES if code != "en"))
 
@@ -58,9 +60,9 @@ def odds_of_cleanable(words: Sequence[str]) -> float:
     said = _own_words(words)
     telling = sum(word.form in _ONLY_ENGLISH and not word.is_name for word in said)
     telling += len(_I_MEAN.findall(text))
-    unlisted = len({word.form for word in said if not _is_listed(word)})
+    unlisted = sum(not _is_listed(word) for word in said)
     is_doubtful = not telling and len(said) > 2 and any(map(_is_small, said))
-    hesitates = words[0].lower() in ("um,", "er,") or any(parts(w).form == "uh" for w in words)
+    hesitates = words[0].lower() in ("um,", "er,") or bool(_UH.search(text))
     # Most English is settled here, which saves loading the model.
     if unlisted <= 2 * telling and not is_doubtful:
         return SURE if telling or hesitates or len(words) >= TELLING else SURE / 2
@@ -72,21 +74,25 @@ def _own_words(words: Sequence[str]) -> list[_Word]:
     """Hesitations, codes and broken words belong to no language, and a quotation to any."""
     own, quoted = list[_Word](), list[_Word]()
     is_quoted = False
-    for at, (before, core, after, form) in enumerate(map(parts, words)):
-        is_quoted = is_quoted or bool(set(before) & set('"“„«»'))
-        following = "".join(parts(word).form for word in words[at + 1 : at + 2])
-        is_broken = after == "-" or (following.startswith(form) and following != form)
+    for at, ((before, core, after, form), coming) in enumerate(pairwise(map(parts, [*words, ""]))):
+        is_quoted = is_quoted or not _OPENING.isdisjoint(before)
+        is_broken = after == "-" or (coming.form.startswith(form) and coming.form != form)
         if form not in HESITATIONS and not _CODE.search(core) and not is_broken:
             is_name = bool(at) and core.istitle() and not re.match(r"I\b", core)
             (quoted if is_quoted else own).append(_Word(core, form, is_name))
-        is_quoted = is_quoted and not set(after) & set('"”“»«')
+        is_quoted = is_quoted and _CLOSING.isdisjoint(after)
     return list(dict.fromkeys(own or quoted))
+
+
+@lru_cache(maxsize=100_000)
+def _is_plain(word: _Word) -> bool:
+    return word.form in LIGHT or is_everyday(word.core)
 
 
 def _is_listed(word: _Word) -> bool:
     if not word.core.replace("’", "").isascii():
         return False
-    if word.form in LIGHT or is_everyday(word.core):
+    if _is_plain(word):
         return True
     vocabulary = labeller.load().vocabulary
     if word.form in vocabulary or all(term in vocabulary for term in terms(word.core)):
