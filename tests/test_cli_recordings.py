@@ -94,6 +94,7 @@ def test_words_from_a_name_list_are_listed_and_restored(cli, archive, tmp_path):
         "1 visit.json 0 0:01.0-0:03.0 Mara Okafor more",
         "1 visit.json 1 0:10.0-0:11.0 Buzi. buzzes.",
     ]
+    assert [own["number"] for own in json.loads(cli("inserted", "--json")[1])] == [0, 1]
     assert cli("inserted", "visit", "--restore", 1, 7)[0] == 1
     assert cli("inserted", "visit", "--restore", 1)[0] == 0
     assert archive.transcript(1).text == "Ask Mara Okafor today. It buzzes."

@@ -73,8 +73,8 @@ def redo(
         say("All of it was understood. To transcribe a recording again, name it and add --whole.")
     if json:
         return show_json(changed)
-    outcome = "changed" if is_more else "gained words"
-    show(f"Recordings that {outcome}: {len(changed)}. Still not understood: {clock(left)}.")
+    outcome = f"Recordings that {'changed' if is_more else 'gained words'}: {len(changed)}."
+    show(outcome + f" Still not understood: {clock(left)}." * bool(left or not is_more))
 
 
 def inserted(
@@ -100,7 +100,7 @@ def inserted(
                 now = opened.undo_name_list(line.recording, line.number, was=line.segment.text)
                 say(f'Line {line.number} is now "{now.text}"')
     if json:
-        return show_json([line._asdict() for line in lines])
+        return show_json(lines)
     if not lines:
         return say("No words come from a name list.")
     if restore is None:
