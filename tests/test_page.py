@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
@@ -249,6 +250,76 @@ def test_seek_correct_find_and_restore(river, visit, archive, transcript):
     page.keyboard.press("e")
     press(page, "Restore the original")
     expect(page.locator(".said").nth(2)).to_have_text(text)
+
+
+def test_mend_a_recording_and_see_what_removing_it_would_lose(river, visit, archive, tmp_path):
+    archive.correct(1, 0, "Good morning from Okafor.")
+    page = visit("recordings/1")
+    press(page, "Details")
+    page.get_by_label("Name", exact=True).fill("River road")
+    page.get_by_label("Date").fill("June")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("June")
+    page.get_by_label("Date").fill("1987-06")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("River road")
+    expect(page.locator(".meta")).to_contain_text("1987-06")
+    press(page, "Redo")
+    page.get_by_label("Label the speakers again").check()
+    page.get_by_label("Number of speakers").fill("1")
+    press(page, "Start")
+    expect(page.locator(".speakers button")).to_have_count(1)
+    edited = tmp_path / "edited.srt"
+    edited.write_text(earmark.render(archive.transcript(1), "srt").replace("Tuesday", "Friday"))
+    press(page, "Redo")
+    page.get_by_label("Use an edited transcript").check()
+    page.get_by_label("Transcript file").set_input_files(edited)
+    press(page, "Start")
+    expect(page.locator(".lines")).to_contain_text("Friday")
+    expect(page.locator(".lines")).to_contain_text("Okafor")
+    archive.correct(1, 0, "Good evening.")
+    page.get_by_role("link", name="Library").click()
+    press(page, "Remove River road")
+    expect(page.get_by_role("dialog")).to_contain_text("You would lose 1 correction")
+    assert [recording.id for recording in archive.recordings()] == [1]
+
+
+def test_what_a_machine_put_in_is_marked(archive, visit, tmp_path):
+    def listed(text, start):
+        first, name, *rest = (said := earmark.Segment.spread(text, start, start + 2)).words
+        return replace(
+            said, language="en", words=(first, replace(name, without_list="a fork"), *rest)
+        )
+
+    spanish = earmark.Segment.spread("El puente está cerrado desde el martes.", 6, 8)
+    spanish = replace(
+        spanish, language="es", translation="The bridge has been closed since Tuesday."
+    )
+    unsure = replace(
+        earmark.Segment.spread("No hay agua en la ciudad.", 9, 11), language="es", translation=""
+    )
+    said = (
+        listed("Then Okafor fell on the floor.", 0),
+        listed("And Okafor was bent by it.", 3),
+        spanish,
+        unsure,
+    )
+    earmark.write_transcript(earmark.Transcript(said), tmp_path / "a.json")
+    archive.add(tmp_path / "a.json")
+    page = visit("library")
+    page.get_by_text("Names to listen for").click()
+    expect(page.locator(".card mark")).to_have_text(["Okafor", "Okafor"])
+    press(page, "Restore that")
+    expect(page.get_by_text("The list changed 1 line")).to_be_visible()
+    page.locator(".card a").click()
+    expect(page.locator(".word.listed")).to_have_text(["Okafor"])
+    press(page, "Restore that")
+    expect(page.locator(".word.listed")).to_have_count(0)
+    assert archive.transcript(1).text.startswith("Then a fork fell on the floor. And a fork was")
+    page.get_by_text("English", exact=True).last.click()
+    expect(page.locator(".translation")).to_have_text(
+        [f"Machine English {spanish.translation}", "No reliable English"]
+    )
 
 
 def test_dismiss_an_incident(archive, visit, tmp_path, samples):

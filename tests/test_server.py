@@ -168,6 +168,28 @@ def test_a_paused_or_dropped_player_leaves_the_file_closed(http, archive, tmp_pa
 
 
 @pytest.mark.models
+def test_a_recording_is_mended_in_place(http, archive, tmp_path, samples):
+    audio = write_audio(tmp_path / "a.wav", samples[: 4 * RATE])
+    finished(http, upload(http, audio, speakers=0))
+    assert http.get("/api/undated?since=1987").json() == {"recordings": 1}
+    assert http.patch("/api/recordings/1", json={"date": "1987"}).json()["date"] == "1987"
+    assert http.get("/api/undated?since=1987").json() == {"recordings": 0}
+    line = "/api/recordings/1/segments/0"
+    http.patch(line, json={"speaker": "Ana", "was_speaker": ""}).raise_for_status()
+    assert http.patch(line, json={"speaker": "Bo", "was_speaker": ""}).status_code == 409
+    redo = {"whole": True, "language": "en", "names": ["Okafor"]}
+    assert http.post("/api/recordings/1/redo", json=redo).json()["id"] == 1
+    assert http.post("/api/recordings/1/redo?language=Elvish").status_code == 400
+    assert archive.name_list() == [("Okafor", None)]
+    assert archive.transcript(1).segments[0].speaker == "Ana"
+    assert http.get("/api/recordings/1/losses").json()["only_audio"]
+    for last in ("Tuesday", "Friday"):
+        text = write(tmp_path / "b.txt", f"The old bridge by the mill was closed on {last}.")
+        assert finished(http, upload(http, text))["recordings"] == [2]
+    assert archive.transcript(2).text.endswith("Friday.")
+
+
+@pytest.mark.models
 def test_only_the_english_export_has_english(http, archive, tmp_path):
     said = earmark.Segment.spread("El puente está cerrado desde el martes.", 0, 3)
     said = replace(said, language="es", translation="The bridge has been closed since Tuesday.")

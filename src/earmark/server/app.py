@@ -1,10 +1,12 @@
 """The application: its routes, its page, and how errors become replies."""
 
+import asyncio
 import mimetypes
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
+from anyio import to_thread
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.security import HTTPBearer
@@ -29,6 +31,7 @@ from earmark.server.jobs import Jobs
 from earmark.server.replies import failure
 
 STATIC = Path(__file__).parent / "static"
+SECONDS_BETWEEN_SWEEPS = 5
 # The first that fits.
 STATUSES = {
     MissingError: 404,
@@ -44,7 +47,9 @@ def application(archive: Archive, access: Access) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         app.state.jobs = Jobs(archive)
+        sweeping = asyncio.create_task(_sweep(archive))
         yield
+        sweeping.cancel()
         app.state.jobs.close()
 
     app = FastAPI(
@@ -81,6 +86,14 @@ def application(archive: Archive, access: Access) -> FastAPI:
         return Response((STATIC / "index.html").read_bytes(), media_type="text/html")
 
     return app
+
+
+async def _sweep(archive: Archive) -> None:
+    """On Windows, an upload that was being played when it was removed has to be deleted later."""
+    while True:
+        await asyncio.sleep(SECONDS_BETWEEN_SWEEPS)
+        with suppress(EarmarkError):
+            await to_thread.run_sync(archive.finish_removals)
 
 
 async def _explained(_: Request, error: Exception) -> Response:

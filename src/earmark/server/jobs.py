@@ -27,7 +27,7 @@ MOST_FINISHED = 200
 
 @dataclass
 class Job:
-    """`recordings` holds the ids of those that it has added."""
+    """`recordings` holds the ids of those that it has added or updated."""
 
     id: str
     files: list[str]
@@ -188,7 +188,7 @@ class Jobs:
         progress.log.addHandler(listener)
         try:
             added = self._tracker.run(lambda: self._archive.add(paths, **job.options))
-            job.recordings += [recording.id for recording in added.recordings]
+            job.recordings += [recording.id for recording in (*added.recordings, *added.updated)]
             job.messages += [f"{path.name}: {reason}." for path, reason in added.skipped]
             if failed := [path for path, _ in added.failed]:
                 self._clear(job, keeping=[*failed, folder / NOTE])

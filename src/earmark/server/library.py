@@ -1,9 +1,11 @@
 """Routes for recordings, uploads and progress."""
 
+from dataclasses import asdict
 from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Request, Response, UploadFile
+from pydantic import BaseModel
 
 from earmark.core.dates import as_moment
 from earmark.core.transcript import Recording
@@ -19,6 +21,22 @@ from earmark.text.languages import NAMES
 
 router = APIRouter(prefix="/api", tags=["Library"])
 UPLOADED = "uploads"
+
+
+class Details(BaseModel, extra="forbid"):
+    """What is left out stays as it is. A date may be a year or a month; an empty one is cleared."""
+
+    name: str | None = None
+    source: str | None = None
+    date: str | None = None
+
+
+class Redo(BaseModel, extra="forbid"):
+    language: str | None = None
+    whole: bool = False
+    names: list[str] = []
+    region: list[str] | None = None
+    speakers: bool | int = False
 
 
 async def _jobs(request: Request) -> Jobs:
@@ -52,9 +70,27 @@ def recordings(archive: Opened, filters: Filters) -> Response:
     return Result(archive.recordings(**filters))
 
 
+@router.get("/undated")
+def undated(archive: Opened, filters: Filters) -> dict[str, int]:
+    """How many recordings `since` and `until` leave out for having no date."""
+    return {"recordings": archive.undated(**filters)}
+
+
 @router.get("/recordings/{id}", response_model=Recording)
 def recording(archive: Opened, id: int) -> Response:
     return Result(archive.recording(id))
+
+
+@router.patch("/recordings/{id}", response_model=Recording)
+def update(archive: Opened, id: int, details: Details) -> Response:
+    return Result(archive.update(id, **details.model_dump()))
+
+
+@router.get("/recordings/{id}/losses")
+def losses(archive: Opened, id: int) -> dict[str, int | bool | str | None]:
+    """What could not be made again after removing it."""
+    lost = archive.losses(id)
+    return asdict(lost) | {"summary": str(lost) if lost else None}
 
 
 @router.delete("/recordings/{id}", response_model=Recording)
@@ -64,11 +100,15 @@ def remove(archive: Opened, id: int) -> Response:
 
 
 @router.post("/recordings/{id}/redo", response_model=Recording)
-async def redo(request: Request, archive: Opened, id: int, language: str | None = None) -> Response:
-    """Recognise again what was not understood."""
+async def redo(
+    request: Request, archive: Opened, id: int, language: str | None = None, how: Redo | None = None
+) -> Response:
+    """Recognise again what was not understood, or the `whole`, or label its `speakers` again."""
+    options = (how or Redo()).model_dump()
+    options["language"] = options["language"] or language
 
     def work() -> Response:
-        archive.redo(id, language=language)
+        archive.redo(id, **options)
         return Result(archive.recording(id))
 
     return await at_length(request, "speech", work)

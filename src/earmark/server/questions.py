@@ -6,9 +6,11 @@ from fastapi import APIRouter, Body, Form, Request, Response, UploadFile
 from pydantic import BaseModel, Field
 
 from earmark.archive.naming import Named
-from earmark.core.transcript import Answer, Hit
+from earmark.core.transcript import Answer, Hit, Recording
+from earmark.questions.wording import as_meant, checked
 from earmark.server.activity import at_length
 from earmark.server.replies import Filters, Opened, Result, borrowed
+from earmark.server.transcripts import Line, line
 
 router = APIRouter(prefix="/api", tags=["Questions"])
 MOST_RESULTS = 200
@@ -36,6 +38,12 @@ class Question(_Scoped):
     abstain: bool = True
 
 
+class ListedLine(BaseModel):
+    recording: Recording
+    number: int
+    segment: Line
+
+
 @router.post("/search", response_model=list[Hit])
 def search(archive: Opened, wanted: Search) -> Response:
     return Result(archive.search(**wanted.model_dump()))
@@ -44,6 +52,13 @@ def search(archive: Opened, wanted: Search) -> Response:
 @router.post("/ask", response_model=list[Answer])
 def ask(archive: Opened, wanted: Question) -> Response:
     return Result(archive.ask(**wanted.model_dump()))
+
+
+@router.post("/ask/wording")
+def wording(question: Text, about: Annotated[str | None, Body()] = None) -> dict[str, str | None]:
+    """The question as `/ask` takes it, if that is not as it was typed."""
+    meant = as_meant(question, about)
+    return {"taken_as": None if meant == checked(question) else meant}
 
 
 @router.post("/hear")
@@ -87,6 +102,17 @@ def name_list(archive: Opened) -> list[dict[str, str | None]]:
 def remember_names(archive: Opened, names: Texts) -> list[dict[str, str | None]]:
     archive.remember_names(names)
     return name_list(archive)
+
+
+@router.get("/name-list/changes", response_model=list[ListedLine])
+def name_list_changes(archive: Opened) -> Response:
+    """The segments whose words a name list changed, and that nobody has corrected."""
+    return Result(
+        [
+            {"recording": own.recording, "number": own.number, "segment": line(own.segment)}
+            for own in archive.from_name_list()
+        ]
+    )
 
 
 @router.post("/name-list/forget")

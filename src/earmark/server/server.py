@@ -13,6 +13,7 @@ from contextvars import copy_context
 import uvicorn
 from filelock import FileLock, Timeout
 
+from earmark.archive import uploads
 from earmark.archive.archive import Archive
 from earmark.cleaning import labeller
 from earmark.core import progress
@@ -65,8 +66,9 @@ def _listening(host: str, port: int) -> socket.socket:
 @contextmanager
 def _alone(archive: Archive) -> Iterator[None]:
     """Uploads pass through the archive's own folder: /tmp may be small, shared or in memory."""
-    scratch = archive.folder.resolve() / ".scratch"
-    lock = FileLock(scratch.with_name(".serving"), timeout=0, mode=0o600)
+    scratch = archive.folder.resolve() / uploads.SCRATCH
+    # A command that clears a killed server's scratch holds the lock for a moment.
+    lock = FileLock(scratch.with_name(uploads.SERVING), timeout=1, mode=0o600)
     try:
         lock.acquire()
     except Timeout:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Request, Response
+from fastapi import APIRouter, Body, Request, Response, UploadFile
 from pydantic import BaseModel
 
 from earmark.archive.speakers import Speaker
@@ -13,13 +13,16 @@ from earmark.core.transcript import Recording, Segment, Transcript
 from earmark.formats import extension, format_named
 from earmark.formats.write import file_content
 from earmark.server.activity import at_length
-from earmark.server.replies import Opened, Result, download
+from earmark.server.replies import Opened, Result, borrowed, download
 
 router = APIRouter(prefix="/api/recordings/{id}", tags=["Transcripts"])
 
 
 class Line(BaseModel):
-    """A segment. Each word is its text, start, end and confidence."""
+    """A segment. Each word is its text, start, end and confidence.
+
+    `listed` numbers the words that a name list put in, each with what was recognised without it.
+    """
 
     text: str
     start: float | None
@@ -30,6 +33,7 @@ class Line(BaseModel):
     understood: bool
     original: str | None
     words: list[tuple[str, float | None, float | None, float | None]]
+    listed: dict[int, str]
 
 
 class Page(BaseModel):
@@ -38,21 +42,26 @@ class Page(BaseModel):
 
 
 class Correction(BaseModel, extra="forbid"):
-    """With `was`, it is refused if the segment no longer has that text."""
+    """With `was` or `was_speaker`, it is refused if the segment no longer has that."""
 
     text: str | None = None
     speaker: str | None = None
     was: str | None = None
+    was_speaker: str | None = None
 
 
-def _line(segment: Segment) -> dict[str, Any]:
+def line(segment: Segment) -> dict[str, Any]:
+    # Once a person has corrected a segment, its words are theirs.
+    words = () if segment.original else segment.words
     return {name: getattr(segment, name) for name in _FIELDS} | {
         "original": segment.original and segment.original.text,
         "words": [(w.text, w.start, w.end, w.confidence) for w in segment.words],
+        "listed": {n: w.without_list for n, w in enumerate(words) if w.without_list is not None},
     }
 
 
-_FIELDS = tuple(Line.model_fields)
+_FIELDS = tuple(name for name in Line.model_fields if name != "listed")
+Was = Annotated[str | None, Body(embed=True)]
 
 
 async def _view(
@@ -76,8 +85,19 @@ async def transcript(
     return await at_length(
         request,
         "reading",
-        lambda: Result({"recording": recording, "segments": list(map(_line, shown.segments))}),
+        lambda: Result({"recording": recording, "segments": list(map(line, shown.segments))}),
     )
+
+
+@router.put("/transcript", response_model=Recording)
+async def revise(request: Request, archive: Opened, id: int, file: UploadFile) -> Response:
+    """Take the words from an edited transcript, keeping people's work."""
+
+    def work() -> Response:
+        with borrowed(file) as path:
+            return Result(archive.update(id, transcript=path))
+
+    return await at_length(request, "speech", work)
 
 
 @router.get("/export", response_class=Response)
@@ -102,14 +122,18 @@ async def export(
 @router.patch("/segments/{number}", response_model=Line)
 def correct(archive: Opened, id: int, number: int, change: Correction) -> Response:
     """An empty `speaker` takes the label away."""
-    return Result(_line(archive.correct(id, number, **change.model_dump())))
+    return Result(line(archive.correct(id, number, **change.model_dump())))
 
 
 @router.post("/segments/{number}/restore", response_model=Line)
-def restore(
-    archive: Opened, id: int, number: int, was: Annotated[str | None, Body(embed=True)] = None
-) -> Response:
-    return Result(_line(archive.restore(id, number, was=was)))
+def restore(archive: Opened, id: int, number: int, was: Was = None) -> Response:
+    return Result(line(archive.restore(id, number, was=was)))
+
+
+@router.post("/segments/{number}/undo-name-list", response_model=Line)
+def undo_name_list(archive: Opened, id: int, number: int, was: Was = None) -> Response:
+    """Correct a segment to what was recognised without the name list."""
+    return Result(line(archive.undo_name_list(id, number, was=was)))
 
 
 @router.get("/speakers", response_model=list[Speaker])

@@ -92,6 +92,13 @@ export const select = (attributes, options) =>
     options.map(([value, label]) => h("option", { value }, label)),
   );
 
+/** `others` are the choices that come before the languages. */
+export const languageChooser = (languages, attributes, others) =>
+  select(attributes, [...others, ...Object.entries(languages).sort((a, b) => a[1].localeCompare(b[1]))]);
+
+/** A date picker would not take a year or a month alone. */
+export const dateField = (attributes) => h("input", { placeholder: "1987, 1987-06 or 1987-06-05", ...attributes });
+
 /** The fields that are filled in. */
 export const valuesOf = (form) => Object.fromEntries([...new FormData(form)].filter(([, value]) => value.trim()));
 
@@ -130,14 +137,21 @@ export function toast(message, isError = false) {
   toastTimer = setTimeout(() => fill(box), isError ? 9000 : 3000);
 }
 
-/** Resolves to whether its `action` was chosen. */
-export function dialog(title, content, action, kind = "primary") {
-  const buttons = [
-    h("button", { formnovalidate: true }, action ? "Cancel" : "Close"),
-    action && h(`button.${kind}`, { value: "yes" }, action),
-  ];
-  const form = h("form", { method: "dialog" }, h("h2", {}, title), content, h("div.row.end", {}, buttons));
-  const box = document.body.appendChild(h("dialog", {}, form));
+/** Resolves to whether its `action` was chosen. If that has `work` to do, it stays open until the work succeeds. */
+export function dialog(title, content, action, { kind = "primary", work } = {}) {
+  const trouble = h("div");
+  const accept = handler(async () => {
+    try {
+      await work?.();
+      box.close("yes");
+    } catch (error) {
+      fill(trouble, problem(error));
+    }
+  });
+  // Enter in a field presses the first submit button, so Cancel is not one.
+  const buttons = [button(action ? "Cancel" : "Close", () => box.close()), action && h(`button.${kind}`, {}, action)];
+  const parts = [h("h2", {}, title), content, trouble, h("div.row.end", {}, buttons)];
+  const box = document.body.appendChild(h("dialog", {}, h("form", { autocomplete: "off", onsubmit: accept }, parts)));
   box.showModal();
   return new Promise((resolve) =>
     box.addEventListener("close", () => {

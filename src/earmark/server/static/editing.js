@@ -24,7 +24,7 @@ function form(selector, submit, cancel, ...children) {
   return h(selector, { autocomplete: "off", onsubmit: handler(submit), onkeydown }, children);
 }
 
-export function editLine(recording, lines, number, speakersChanged) {
+export function editLine(recording, lines, number, speakersChanged, closed) {
   const [segment, row] = [lines.segments[number], lines.row(number)];
   const path = `/recordings/${recording.id}/segments/${number}`;
   const unsaved = draftsOf(recording);
@@ -49,15 +49,17 @@ export function editLine(recording, lines, number, speakersChanged) {
     lines.segments[number] = changed;
     lines.draw(number);
     lines.focus(number);
+    closed();
     if (changed.speaker === segment.speaker) return;
     if (lines.row(number + 1) && !lines.row(number + 1).querySelector("form")) lines.draw(number + 1);
     speakersChanged();
   }
 
   /** It is refused, however often it is tried, until the user has chosen between the two texts. */
-  async function change(route, method, body, expected = was) {
+  async function change(route, method, body, expected = { text: was, speaker: segment.speaker }) {
     try {
-      const changed = await call(`${path}${route}`, { method, body: { ...body, was: expected } });
+      const unless = { was: expected.text, ...(body.speaker != null && { was_speaker: expected.speaker ?? "" }) };
+      const changed = await call(`${path}${route}`, { method, body: { ...body, ...unless } });
       close(changed);
       const name = body.text && newName(segment, changed);
       if (name) row.append(offer(name, () => close()));
@@ -66,10 +68,10 @@ export function editLine(recording, lines, number, speakersChanged) {
       const { segments } = await call(`/recordings/${recording.id}/transcript`);
       if (segments.length !== lines.segments.length) throw new Error(RENUMBERED);
       const theirs = (lines.segments[number] = segments[number]);
-      const insist = () => change(route, method, route ? body : edits(), theirs.text);
+      const insist = () => change(route, method, route ? body : edits(), theirs);
       fill(
         conflict,
-        choice(theirs.text, () => close(), insist),
+        choice(theirs, () => close(), insist),
       );
     }
   }
@@ -116,7 +118,8 @@ const choice = (theirs, keep, insist) =>
   h(
     "div.problem",
     { role: "alert" },
-    h("p", {}, "Not saved: this line has been changed elsewhere, to “", own(theirs), "”"),
+    h("p", {}, "Not saved: this line has been changed elsewhere."),
+    h("blockquote", {}, theirs.speaker && [own(theirs.speaker), ": "], own(theirs.text)),
     h("div.row", {}, button("Keep that", keep), button("Make my change anyway", insist)),
   );
 

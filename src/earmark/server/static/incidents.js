@@ -3,7 +3,7 @@
 import { call, download, loader } from "./api.js";
 import { button, dialog, empty, field, fill, h, own, paged, select, valuesOf } from "./dom.js";
 import { incidentMap } from "./map.js";
-import { marked, playButton, saveAndQuote, whereabouts } from "./quotations.js";
+import { marked, playButton, saveAndQuote, undatedNote, whereabouts } from "./quotations.js";
 import { timeline } from "./timeline.js";
 import { counted, holds } from "./words.js";
 
@@ -92,11 +92,15 @@ async function triage(all) {
         ),
       );
     const unmapped = shown.filter((one) => !one.coordinates).length;
+    const undated = new Set(
+      fitting.filter((one) => isThere(one) && !one.recording.date).map((one) => one.recording.id),
+    );
     fill(
       summary,
       h("h2", { "aria-live": "polite" }, counted(shown.length, "incident")),
       unmapped > 0 && h("span.quiet", {}, `${unmapped} not on the map`),
       chips,
+      chosen.period && undatedNote(undated.size),
       h("span.grow"),
       shown.length > 0 && button("Export", save, { picture: "download" }),
     );

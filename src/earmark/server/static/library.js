@@ -3,20 +3,23 @@
 import { about, call } from "./api.js";
 import {
   button,
+  dateField,
   dialog,
   empty,
   field,
   fileName,
   fill,
   h,
-  handler,
   icon,
+  languageChooser,
   own,
   paged,
   select,
   toast,
   valuesOf,
 } from "./dom.js";
+import { editDetails } from "./mending.js";
+import { nameList } from "./namelist.js";
 import { queue } from "./queue.js";
 import { announce, send, settings } from "./uploads.js";
 import { clock, counted, holds, linkTo } from "./words.js";
@@ -56,7 +59,7 @@ export async function library({ life }) {
   }
 
   function row(recording) {
-    const { name, source, date, language, duration, audio, not_understood: missed } = recording;
+    const { name, source, date, language, duration, audio, damage, not_understood: missed } = recording;
     return h(
       "li",
       {},
@@ -70,17 +73,26 @@ export async function library({ life }) {
           [source, date, !audio && "text only"].filter(Boolean).map(own),
           missed > 0 && h("span.warning", {}, `${clock(Math.ceil(missed))} not understood`),
         ),
+        damage && h("p.quiet.warning", {}, `The file is damaged: ${damage}.`),
       ),
       h("span.language", {}, languages[language] ?? language ?? (missed ? "" : "No speech")),
       h("span.length", {}, duration && clock(duration)),
+      button(`Details of ${name}`, async () => (await editDetails(recording)) && refresh(), {
+        picture: "edit",
+        kind: "bare",
+      }),
       button(`Remove ${name}`, () => remove(recording), { picture: "remove", kind: "bare" }),
     );
   }
 
   async function remove(recording) {
-    const warning =
-      "Its transcript, corrections and incidents are erased. If it was uploaded here, so is Earmark's copy of the audio. Your own file is left alone.";
-    if (!(await dialog(["Remove ", fileName(recording.name), "?"], h("p", {}, warning), "Remove", "danger"))) return;
+    const { summary } = await call(`/recordings/${recording.id}/losses`);
+    const warning = [
+      summary && h("p.warning", {}, `You would lose ${summary}.`),
+      h("p", {}, "All that Earmark holds of it is erased. Your own files are left alone."),
+      summary && h("p.quiet", {}, "If only its details or language are wrong, open it and mend them instead."),
+    ];
+    if (!(await dialog(["Remove ", fileName(recording.name), "?"], warning, "Remove", { kind: "danger" }))) return;
     await call(`/recordings/${recording.id}`, { method: "DELETE" });
     announce();
     await refresh();
@@ -117,7 +129,6 @@ function dropZone() {
 }
 
 function options(languages) {
-  const byName = Object.entries(languages).sort((a, b) => a[1].localeCompare(b[1]));
   const oninput = () => {
     for (const name of Object.keys(settings)) delete settings[name];
     Object.assign(settings, valuesOf(form));
@@ -125,9 +136,9 @@ function options(languages) {
   const form = h(
     "form.fields",
     { autocomplete: "off", oninput },
-    field("Language", select({ name: "language" }, [["", "Find it"], ...byName])),
+    field("Language", languageChooser(languages, { name: "language" }, [["", "Find it"]])),
     field("Source", h("input", { name: "source", dir: "auto", maxlength: 200, placeholder: "Such as Radio One" })),
-    field("Date, in place of their own", h("input", { name: "date", type: "date" })),
+    field("Date, in place of their own", dateField({ name: "date" })),
     field("Region", h("input", { name: "region", dir: "auto", placeholder: "Country or province" })),
     field("Number of speakers", h("input", { name: "speakers", type: "number", min: 1, placeholder: "Find it" })),
     field(
@@ -140,40 +151,4 @@ function options(languages) {
   );
   for (const [name, value] of Object.entries(settings)) form.elements[name].value = value;
   return h("details", { open: Object.keys(settings).length > 0 }, h("summary", {}, "Options for the next files"), form);
-}
-
-function nameList() {
-  const list = h("ul.row.names");
-  const typed = h("textarea", {
-    rows: 2,
-    dir: "auto",
-    required: true,
-    placeholder: "One on each line. For an odd spelling: Siobhan = shiv awn",
-    "aria-label": "Names to add",
-  });
-
-  async function show(path = "", names = null) {
-    const chip = ({ written, sound }) =>
-      h(
-        "li.chip",
-        {},
-        own(sound ? `${written} = ${sound}` : written),
-        button(`Forget ${written}`, () => show("/forget", [written]).then(() => typed.focus()), {
-          picture: "close",
-          kind: "bare",
-        }),
-      );
-    paged(list, (await call(`/name-list${path}`, { body: names && { names } })).reverse(), chip);
-  }
-
-  const onsubmit = handler(async () => {
-    await show("", typed.value.split("\n"));
-    typed.value = "";
-  });
-  return h(
-    "details",
-    { ontoggle: handler(({ target }) => target.open && show()) },
-    h("summary", {}, "Names to listen for"),
-    h("div.panel", {}, h("form.row", { onsubmit }, typed, h("button", {}, "Add names")), list),
-  );
 }

@@ -2,6 +2,7 @@
 // only blocks near the screen are laid out and have an element for each word.
 
 import { button, fill, h } from "./dom.js";
+import { inWords, withoutList } from "./namelist.js";
 import { english } from "./quotations.js";
 import { clock } from "./words.js";
 
@@ -18,7 +19,7 @@ export class Lines {
   #current = null;
   #scrolled = -Infinity;
 
-  /** `actions` may have `play(start)`, `edit(number)` and `rename(speaker, element)`. */
+  /** `actions` may have `play(start)`, `edit(number)`, `unlist(number)` and `rename(speaker, element)`. */
   constructor(segments, { inEnglish, span, life, ...actions }) {
     Object.assign(this, { segments, inEnglish, span, actions });
     const watcher = new IntersectionObserver(
@@ -75,7 +76,7 @@ export class Lines {
     const row = this.#rows[number];
     const isDetailed = this.#detailed.has(Math.floor(number / BLOCK));
     const isNewTurn = speaker !== (this.segments[number - 1]?.speaker ?? null);
-    const { edit, rename } = isDetailed ? this.actions : {};
+    const { edit, unlist, rename } = isDetailed ? this.actions : {};
     const absent = understood ? "Deleted" : `Not understood, until ${clock(end)}`;
     const said = text
       ? h("p.said", { dir: "auto", lang: language }, isDetailed ? this.#words(number) : text)
@@ -96,29 +97,20 @@ export class Lines {
       name,
       h("span.time", {}, start !== null && clock(start)),
       said,
+      withoutList(this.segments[number], unlist && (() => unlist(number))),
       this.inEnglish && text && language !== "en" && english(translation),
       edit && button("Correct this line", () => edit(number), { picture: "edit", kind: "bare", tabindex: -1 }),
     );
   }
 
   #words(number) {
-    const { text, words } = this.segments[number];
-    let reached = 0;
-    const parts = words.flatMap(([word, start, end, confidence]) => {
-      const gap = text.slice(reached, text.indexOf(word, reached));
-      reached += gap.length + word.length;
+    return inWords(this.segments[number], ({ word, start, end, confidence, isListed }) => {
       const isDoubtful = (confidence ?? 1) < DOUBTFUL;
       const isQuoted = this.span && start >= this.span[0] && end <= this.span[1];
-      return [
-        gap,
-        h(
-          `span.word${isDoubtful ? ".doubtful" : ""}${isQuoted ? ".quoted" : ""}`,
-          { "data-start": start, title: isDoubtful && "Doubtful" },
-          word,
-        ),
-      ];
+      const classes = ["word", isDoubtful && "doubtful", isQuoted && "quoted", isListed && "listed"];
+      const title = isListed ? "From the name list" : isDoubtful && "Doubtful";
+      return h("span", { class: classes.filter(Boolean).join(" "), "data-start": start, title }, word);
     });
-    return [parts, text.slice(reached)];
   }
 
   #click({ target }) {

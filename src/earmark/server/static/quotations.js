@@ -3,7 +3,7 @@
 import { call, download } from "./api.js";
 import { button, copy, fileName, fill, h, icon, own } from "./dom.js";
 import { play, stop } from "./player.js";
-import { clock, linkTo } from "./words.js";
+import { clock, counted, linkTo } from "./words.js";
 
 const isPlayable = (found) => found.recording.audio && found.start != null;
 
@@ -33,6 +33,9 @@ export function whereabouts(found) {
     [speaker, recording.source, recording.date].filter(Boolean).map(own),
   );
 }
+
+export const undatedNote = (count) =>
+  count > 0 && h("p.quiet", {}, `This leaves out ${counted(count, "recording")} with no date.`);
 
 /** An empty translation is one that was withheld as doubtful. */
 export function english(translation) {

@@ -6,12 +6,15 @@ import { counted } from "./words.js";
 const MOST_BARS = 62;
 
 /** Every period from the first date to the last, as the beginning of an ISO date. */
-function periods(first, last) {
+function periods(dates) {
+  const [first, last] = [dates[0], dates.at(-1)];
   for (const [length, unit] of [
     [10, "Date"],
     [7, "Month"],
     [4, "FullYear"],
   ]) {
+    // A recording may be dated to only a year or a month.
+    if (dates.some((date) => date.length < length)) continue;
     const found = [];
     for (
       const day = new Date(first.slice(0, length));
@@ -34,7 +37,7 @@ export function timeline(choose) {
     const undated = incidents.length - dates.length;
     const note = undated > 0 && h("span", {}, `${counted(undated, "incident")} with no date`);
     if (!dates.length) return fill(element, note && h("p.axis", {}, note));
-    const all = periods(dates[0], dates.at(-1));
+    const all = periods(dates);
     const counts = Map.groupBy(dates, (date) => date.slice(0, all[0].length));
     const most = Math.max(...[...counts.values()].map((own) => own.length));
     const bar = (period) => {

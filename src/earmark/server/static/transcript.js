@@ -4,10 +4,12 @@ import { about, call, download, loader, withProgress } from "./api.js";
 import { button, copy, dialog, empty, field, fileName, fill, h, own, select } from "./dom.js";
 import { draftsOf, editLine, renameSpeaker } from "./editing.js";
 import { Lines } from "./lines.js";
+import { editDetails, redo } from "./mending.js";
+import { undoNameList } from "./namelist.js";
 import { audio, play } from "./player.js";
 import { quotation } from "./quotations.js";
 import { transport } from "./transport.js";
-import { clock } from "./words.js";
+import { clock, counted } from "./words.js";
 
 const VIEWS = { Verbatim: {}, Clean: { clean: true }, English: { translate: true } };
 const FORMATS = {
@@ -28,6 +30,7 @@ const KEYS = {
   Enter: "Play from this line",
   E: "Correct this line",
   C: "Copy it as a quotation",
+  N: "Next line that the name list changed",
   "[ ]": "Slower or faster",
   "?": "This list",
 };
@@ -37,7 +40,7 @@ export async function transcript({ id, query, life }) {
   const path = `/recordings/${id}`;
   const [recording, { languages }] = await Promise.all([call(path, { signal: life }), about()]);
   document.title = "Transcript · Earmark";
-  const [body, status, speakers] = [h("div.text"), h("div"), h("div.row.speakers")];
+  const [body, status, speakers, listed] = [h("div.text"), h("div"), h("div.row.speakers"), h("p.quiet")];
   const load = loader(body, life);
   const span = query.has("t") && [Number(query.get("t")), Number(query.get("end"))];
   let [view, lines, suggestions] = ["Verbatim", null, new Map()];
@@ -56,7 +59,16 @@ export async function transcript({ id, query, life }) {
         else if (!draftsOf(recording).size) lines?.focus(line);
         scrollTo(0, place);
       }),
-    edit: (number) => editLine(recording, lines, number, showSpeakers),
+  };
+  const corrections = {
+    edit: (number) => lines.row(number) && editLine(recording, lines, number, showSpeakers, showListed),
+    unlist: async (number) => {
+      const shown = lines;
+      shown.segments[number] = await undoNameList(recording, number, shown.segments[number]);
+      shown.draw(number);
+      shown.focus(number);
+      showListed();
+    },
   };
 
   async function show(follows = true) {
@@ -67,7 +79,7 @@ export async function transcript({ id, query, life }) {
       // The clean view has lines of its own, so corrections are made in the others.
       lines = new Lines(segments, {
         ...actions,
-        edit: view !== "Clean" && actions.edit,
+        ...(view !== "Clean" && corrections),
         inEnglish: view === "English",
         span,
         life: signal,
@@ -75,7 +87,15 @@ export async function transcript({ id, query, life }) {
       return lines.element;
     });
     if (follows && (player ? audio.currentTime : span)) lines?.follow(player ? audio.currentTime : span[0], true);
-    if (lines?.actions.edit) [...draftsOf(recording).keys()].forEach(actions.edit);
+    if (lines?.actions.edit) [...draftsOf(recording).keys()].forEach(corrections.edit);
+    showListed();
+  }
+
+  function showListed() {
+    const numbers = (lines?.segments ?? []).flatMap((segment, at) => (Object.keys(segment.listed).length ? [at] : []));
+    const next = () => lines.focus(numbers.find((number) => number > lines.focused) ?? numbers[0]);
+    const note = `The name list changed ${counted(numbers.length, "line")}. `;
+    fill(listed, numbers.length > 0 && [note, button("Go to the next (N)", next, { kind: "link" })]);
   }
 
   async function showSpeakers() {
@@ -115,19 +135,9 @@ export async function transcript({ id, query, life }) {
     }
   }
 
-  async function hearAgain() {
-    const language = select({ autofocus: true }, [
-      ["", "Find it"],
-      ...Object.entries(languages).sort((a, b) => a[1].localeCompare(b[1])),
-    ]);
-    if (!(await dialog("Hear again what was not understood", field("Its language", language), "Hear again"))) return;
-    await withProgress(
-      status,
-      "Transcribing",
-      call(`${path}/redo`, { method: "POST", query: { language: language.value || null }, signal: life }),
-    );
-    dispatchEvent(new Event("hashchange"));
-  }
+  const thenReopen = (mend) => async () => {
+    if ((await mend(recording, status)) && !life.aborted) dispatchEvent(new Event("hashchange"));
+  };
 
   const help = () =>
     dialog(
@@ -144,6 +154,7 @@ export async function transcript({ id, query, life }) {
     ArrowDown: () => lines.focus(lines.focused + lines.element.contains(document.activeElement)),
     Enter: () => line().start !== null && lines.actions.play?.(line().start),
     e: () => lines.actions.edit && lines.actions.edit(lines.focused),
+    n: () => listed.querySelector("button")?.click(),
     c: () => copy(quotation({ ...line(), recording }, line().text)),
   };
   addEventListener(
@@ -175,7 +186,7 @@ export async function transcript({ id, query, life }) {
       }),
       name,
     );
-  const { name, source, date, language, duration, not_understood: missed } = recording;
+  const { name, source, date, language, duration, damage } = recording;
   const onshown = () => {
     if (player) player.seek(span ? span[0] || 0 : 0);
     show();
@@ -192,16 +203,19 @@ export async function transcript({ id, query, life }) {
         .filter(Boolean)
         .map(own),
     ),
+    damage && h("p.problem", {}, `The file is damaged: ${damage}.`),
     h(
       "div.row.tools",
       {},
       h("div.switch", { role: "radiogroup", "aria-label": "View" }, Object.keys(VIEWS).map(choose)),
       h("span.grow"),
-      missed > 0 && player && button("Hear again", hearAgain),
+      button("Details", thenReopen(editDetails)),
+      button("Redo", thenReopen(redo)),
       button("Export", save, { picture: "download" }),
       button("Keys", help, { class: "for-keyboards" }),
     ),
     speakers,
+    listed,
     status,
     body,
     player?.element,

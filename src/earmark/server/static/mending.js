@@ -1,0 +1,86 @@
+// Mending a recording while keeping people's work on it: its details, its recognition, its transcript file.
+
+import { about, call, formOf, withProgress } from "./api.js";
+import { dateField, dialog, field, fileName, h, languageChooser, toast } from "./dom.js";
+
+const KEPT = "Corrections, speakers’ names and verdicts on incidents are kept.";
+
+/** Resolves to whether the recording may have changed, as `redo` does. */
+export function editDetails(recording) {
+  const date = [recording.date, recording.time?.slice(0, 5)].filter(Boolean).join(" ");
+  const inputs = [
+    h("input", { name: "name", value: recording.name, dir: "auto", required: true, autofocus: true }),
+    h("input", { name: "source", value: recording.source, dir: "auto", required: true, maxlength: 200 }),
+    dateField({ name: "date", value: date }),
+  ];
+  const save = () => {
+    const changed = inputs.filter((input) => input.value !== input.defaultValue);
+    const body = Object.fromEntries(changed.map((input) => [input.name, input.value]));
+    return call(`/recordings/${recording.id}`, { method: "PATCH", body });
+  };
+  const fields = ["Name", "Source", "Date"].map((label, at) => field(label, inputs[at]));
+  return dialog("Details", fields, "Save", { work: save });
+}
+
+export async function redo(recording, status) {
+  const { languages } = await about();
+  const language = languageChooser(languages, {}, [
+    ["", "As it was added"],
+    ["auto", "Find it"],
+  ]);
+  const names = h("textarea", { rows: 2, dir: "auto", placeholder: "One on each line" });
+  const count = h("input", { type: "number", min: 1, placeholder: "Find it" });
+  const file = h("input", { type: "file", required: true });
+  const path = `/recordings/${recording.id}`;
+  const again = (body) => call(`${path}/redo`, { query: { language: language.value || null }, body });
+  const ways = [
+    recording.audio &&
+      recording.not_understood > 0 && {
+        label: "Recognise what was not understood",
+        fields: () => field("Its language", language),
+        work: () => again({}),
+      },
+    recording.audio && {
+      label: "Recognise all of it again",
+      fields: () => [field("Language", language), field("Names to add to the name list", names)],
+      work: () => again({ whole: true, names: names.value.split("\n").filter((name) => name.trim()) }),
+    },
+    recording.audio && {
+      label: "Label the speakers again",
+      fields: () => field("Number of speakers", count),
+      work: () => call(`${path}/redo`, { body: { speakers: count.valueAsNumber || true } }),
+    },
+    {
+      label: "Use an edited transcript",
+      fields: () => field("Transcript file", file),
+      work: () => call(`${path}/transcript`, { method: "PUT", body: formOf({ file: file.files[0] }) }),
+    },
+    !recording.audio && {
+      label: "Change its language",
+      fields: () => field("Language", language),
+      work: () => again({ whole: true }),
+    },
+  ].filter(Boolean);
+  const way = await chosenWay(ways);
+  if (!way) return false;
+  // It carries on while the user looks at other views.
+  await withProgress(status, "Working. Keep this tab open.", way.work());
+  toast(["Finished with ", fileName(recording.name)]);
+  return true;
+}
+
+async function chosenWay(ways) {
+  const fields = h("div.stack");
+  let chosen;
+  const choose = (way) => fields.replaceChildren(...[(chosen = way).fields()].flat());
+  const option = (way, at) =>
+    h(
+      "label.option",
+      {},
+      h("input", { type: "radio", name: "way", checked: !at, onchange: () => choose(way) }),
+      way.label,
+    );
+  choose(ways[0]);
+  const content = [h("div", { role: "radiogroup" }, ways.map(option)), fields, h("p.quiet", {}, KEPT)];
+  return (await dialog("Redo", content, "Start")) && chosen;
+}
