@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from helpers import DATA, srt, write
+from helpers import DATA, speak, srt, write, write_audio
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -148,3 +148,31 @@ def test_corrected_words_stay_in_order_inside_their_segment(heard, typed):
     times = [2, *(time for word in new.words for time in (word.start, word.end)), 9]
     assert times == sorted(times) and new.text == typed
     assert "".join(word.text for word in new.words) == typed.replace(" ", "")
+
+
+@pytest.mark.models
+def test_a_stale_speaker_changes_nothing(archive, river):
+    archive.correct(river, 0, speaker="Ana", was_speaker="Speaker 1")
+    with pytest.raises(EarmarkError, match="changed to 'Ana'"):
+        archive.correct(river, 0, "Mine.", speaker="Speaker 1", was_speaker="Speaker 1")
+    assert archive.transcript(river).segments[0].speaker == "Ana"
+
+
+@pytest.mark.models
+def test_a_correction_takes_away_the_old_english_and_its_incidents(archive, tmp_path):
+    said = earmark.Segment.spread("Das Krankenhaus in Beira hat kein Trinkwasser mehr.", 0, 4)
+    said = replace(said, language="de", translation="The hospital in Beira has no drinking water.")
+    earmark.write_transcript(earmark.Transcript((said,)), tmp_path / "a.json")
+    archive.add(tmp_path / "a.json")
+    assert archive.incidents() and archive.transcript(1).segments[0].translation
+    assert archive.correct(1, 0, "Der Chor in Beira singt am Sonntag.").translation is None
+    assert archive.incidents() == []
+    assert archive.restore(1, 0).translation == said.translation
+
+
+@pytest.mark.models
+def test_english_that_was_only_viewed_is_no_part_of_the_transcript(archive, tmp_path):
+    write_audio(tmp_path / "a.wav", speak(tmp_path, "Guten Morgen.", "de"))
+    archive.add(srt(tmp_path / "a.srt", (0, 1, "Guten Morgen.")), language="de", speakers=False)
+    assert archive.transcript(1, translate=True).segments[0].translation is not None
+    assert archive.transcript(1).segments[0].translation is None

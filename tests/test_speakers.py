@@ -175,3 +175,18 @@ def test_clustering_finds_large_and_small_voices():
     vectors = unit(vectors + chance.normal(0, 0.03, vectors.shape).astype(np.float32))
     found = clustering.voices(vectors, np.full(len(vectors), 2.5, np.float32), None)
     assert sorted((found @ centres.T).argmax(1)) == [0, 1, 2, 3]
+
+
+@pytest.mark.models
+def test_names_that_differ_by_an_accent_are_two_people(archive, tmp_path):
+    lines = [("Jose", "I drove."), ("José", "I walked."), ("Jose", "I parked.")]
+    said = tuple(replace(earmark.Segment.spread(t, None, None), speaker=who) for who, t in lines)
+    earmark.write_transcript(earmark.Transcript(said), path := tmp_path / "a.json")
+    archive.add(path, language="en")
+    assert all("walked" not in hit.text for hit in archive.search("walked", speaker="Jose"))
+    with pytest.raises(earmark.EarmarkError, match="fits Jose and José"):
+        archive.name_speakers(1, {"Josè": "Ana"})
+    archive.name_speakers(1, {"Jose": "Rene"})
+    assert [speaker.name for speaker in archive.speakers()] == ["Rene", "José"]
+    archive.name_speakers(1, {"Rene": "Rene", "jose": "René"})
+    assert [speaker.name for speaker in archive.speakers()] == ["Rene", "René"]

@@ -95,3 +95,41 @@ def test_mistakes_fail_at_once(archive, folder):
     for where, options in [(folder / "gone", {}), (folder, {"language": "Elvish"})]:
         with pytest.raises(EarmarkError):
             next(archive.watch(where, **options))
+
+
+@pytest.mark.models
+def test_what_was_stored_but_not_reported_is_reported_after_a_restart(archive, folder, monkeypatch):
+    def stopped(*arguments, **options):
+        raise KeyboardInterrupt
+
+    write(folder / "a.txt", WATER)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(type(archive), "incidents", stopped)
+        next(archive.watch(folder, settle=0))
+    write(folder / "b.txt", FOOD)
+    arrivals = archive.watch(folder, settle=0)
+    recording, frames = next(arrivals)
+    assert (recording.name, frames[0].place) == ("a.txt", "Beira")
+    assert next(arrivals)[0].name == "b.txt"
+    assert next(archive.watch(folder, settle=0))[0].name == "b.txt"
+
+
+@pytest.mark.models
+def test_one_recording_that_cannot_be_reported_stops_no_other(archive, folder, monkeypatch):
+    incidents = type(archive).incidents
+
+    def failing(self, within):
+        return incidents(self, within=within) if within.name == "b.txt" else round(1e308 * 10)
+
+    monkeypatch.setattr(type(archive), "incidents", failing)
+    write(folder / "a.txt", WATER), write(folder / "b.txt", FOOD)
+    assert next(archive.watch(folder, settle=0))[0].name == "b.txt"
+
+
+@pytest.mark.models
+def test_a_loggers_next_bulletin_is_a_new_recording_however_alike(archive, folder):
+    arrivals = archive.watch(folder, settle=0)
+    for place in ("Beira", "Dondo"):
+        write(folder / "latest.txt", WATER.replace("Beira", place) + " Stay tuned." * len(place))
+        assert next(arrivals)[1][0].place == place
+    assert len(archive.recordings()) == 2

@@ -158,39 +158,54 @@ class Ingest:
                 media = None
             if text and by_text:
                 self._skip(text.file.path, f"it is already recording {by_text.id} ({by_text.name})")
+                files.follow_transcript(connection, text.file)
                 if media and by_text.audio is None and text.is_timed:
                     files.remember(connection, by_text.id, media.file, is_audio=True)
                     self._skip(media.file.path, f"it is now the audio of recording {by_text.id}")
                     media = None
                 text = None
-        if text and not media and self._updates(text, by_audio):
+        if (
+            text
+            and not media
+            and (self._is_edit(text) or (by_audio and self._is_late(text, by_audio)))
+        ):
             text = None
         return media, text
 
-    def _updates(self, text: _Text, by_audio: Recording | None) -> bool:
-        """Whether it belongs to a stored recording, as an edit or by lying beside its audio."""
+    def _is_edit(self, text: _Text) -> bool:
+        """Whether it has updated the recording that came from an earlier version of the file."""
         path = text.file.path
-        least = revising.WATCHED_EDIT_KEEPS if self.is_watched else revising.EDIT_KEEPS
         with self.database.reading() as connection:
             earlier = files.having_transcript_at(connection, path, *self._name_and_source(path))
-            is_late = by_audio and not files.has_transcript(connection, by_audio.id)
-        fits: list[tuple[Recording, revising.Fit]] = [
-            (own, partial(revising.as_edit, least))
-            for own in earlier[:1]
-            if not (self.date and own.date and str(own.date) != str(self.date.date))
-        ]
-        for own, fit in fits + ([(by_audio, revising.as_late)] if by_audio and is_late else []):
-            settings = fit, self.options.language, self.is_watched
-            if updated := revising.revise(
-                self.database, own, text.file, text.transcript, *settings
-            ):
-                self.report.updated.append(updated)
-                progress.log.info("Updated recording %d from %s.", own.id, printable(path.name))
-                return True
-        if by_audio and text.is_timed:
-            self._skip(path, f"recording {by_audio.id} has another transcript of that audio")
-            return True
-        return False
+        if not earlier or (self.date and earlier[0].date not in (None, self.date.date)):
+            return False
+        least = revising.WATCHED_EDIT_KEEPS if self.is_watched else revising.EDIT_KEEPS
+        return self._updates(earlier[0], text, partial(revising.as_edit, least))
+
+    def _is_late(self, text: _Text, recording: Recording) -> bool:
+        """Whether it is a transcript of this recording, whose audio lies beside it."""
+        with self.database.reading() as connection:
+            old = records.transcript(connection, recording)
+            # An export from before `redo` must not bring back what that replaced.
+            is_stale = text.file.modified < records.redone(connection, recording.id)
+            is_wanted = not is_stale and not files.has_transcript(connection, recording.id)
+        if revising.adds_nothing(old, text.transcript):
+            self._skip(text.file.path, f"recording {recording.id} already has its words")
+        elif not (is_wanted and self._updates(recording, text, revising.as_late)):
+            if not text.is_timed:
+                return False
+            reason = f"recording {recording.id} has another transcript, which `update` can replace"
+            self._skip(text.file.path, reason)
+        return True
+
+    def _updates(self, recording: Recording, text: _Text, fit: revising.Fit) -> bool:
+        settings = fit, self.options.language, self.is_watched
+        updated = revising.revise(self.database, recording, text.file, text.transcript, *settings)
+        if updated:
+            self.report.updated.append(updated)
+            name = printable(text.file.path.name)
+            progress.log.info("Updated recording %d from %s.", updated.id, name)
+        return bool(updated)
 
     def _name_and_source(self, path: Path) -> tuple[str, str]:
         source = self.source or Path(os.path.abspath(path)).parent.name

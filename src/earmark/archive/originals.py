@@ -17,6 +17,10 @@ class Original:
     # While this stays the same, the content is taken to be the same without reading it again.
     stamp: str
 
+    @property
+    def modified(self) -> float:
+        return int(self.stamp.split()[1]) / 1e9
+
     @classmethod
     def at(cls, path: Path) -> "Original":
         try:

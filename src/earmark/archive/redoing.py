@@ -1,6 +1,7 @@
 """Recognising a recording's speech again, or telling its speakers apart again."""
 
 import sqlite3
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -104,7 +105,7 @@ class Redo:
 
         def noted(labelled: Result, connection: sqlite3.Connection) -> None:
             settled(connection)
-            records.set_details(connection, recording.id, damage=result.damage)
+            records.set_details(connection, recording.id, damage=result.damage, redone=time.time())
             records.forget_models(connection, recording.id)
             _note(recording, labelled, result, connection)
 

@@ -29,19 +29,22 @@ def as_edit(least: float, old: Transcript, typed: Transcript) -> Transcript | No
     """Words with no times take those that the recording has."""
     before = carrying.uncorrected(old)
     new = completed(typed, before) if old.is_timed and not typed.is_timed else typed
-    is_edit = new and max(surviving(own.words, new.words) for own in (old, before)) >= least
-    return new if is_edit else None
+    if new is None or new.text.startswith(before.text):
+        return new
+    return new if max(surviving(own.words, new.words) for own in (old, before)) >= least else None
 
 
 def as_late(old: Transcript, typed: Transcript) -> Transcript | None:
-    """What the file leaves out stays. An export of the recording itself has nothing to add."""
+    """What the file leaves out stays."""
     before = carrying.uncorrected(old)
-    if not before.words:
-        return typed if typed.is_timed else None
+    return completed(typed, before) if before.words else typed if typed.is_timed else None
+
+
+def adds_nothing(old: Transcript, typed: Transcript) -> bool:
+    """As an export of the recording does, which has rougher times and may lack words."""
     named = {s.speaker for s in typed.segments} - {s.speaker for s in old.segments} - {None}
-    if not named and any(surviving(typed.words, own.words) == 1 for own in (old, before)):
-        return before
-    return completed(typed, before)
+    versions = old, carrying.uncorrected(old)
+    return not named and any(surviving(typed.words, own.words) == 1 for own in versions)
 
 
 def revise(
@@ -77,10 +80,7 @@ def revise(
             has_voices = speakers.has_voices(connection, recording.id)
         if not (new := fit(old, read.transcript)):
             return None
-        if new == carrying.uncorrected(old):
-            new = old
-        else:
-            new = carrying.with_old_speakers(old, carrying.onto_edited(old, new), *work, has_voices)
+        new = carrying.with_old_speakers(old, carrying.onto_edited(old, new), *work, has_voices)
         changes = differences(old.words, new.words)
         if rewrite(database, recording, old, new, changes, partial(noted, new, changes)):
             with database.reading() as connection:

@@ -49,6 +49,14 @@ def replace_transcript(database: sqlite3.Connection, recording: int, file: Origi
     remember(database, recording, file, is_audio=False)
 
 
+def follow_transcript(database: sqlite3.Connection, file: Original) -> None:
+    """If it is no longer where it was, this is where it went."""
+    row = database.execute("SELECT path FROM files WHERE sha256 = ?", [file.sha256]).fetchone()
+    if row[0] and not os.path.exists(row[0]) and not uploads.relative(file.path):
+        query = "UPDATE files SET path = ? WHERE sha256 = ?"
+        database.execute(query, (as_stored(file.path), file.sha256))
+
+
 def having_transcript_at(
     database: sqlite3.Connection, path: Path, name: str, source: str
 ) -> list[Recording]:

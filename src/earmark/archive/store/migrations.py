@@ -168,6 +168,7 @@ MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
         old_verdicts.convert,
         "ALTER TABLE recordings ADD damage TEXT",
         "ALTER TABLE recordings ADD chosen_language TEXT",
+        "ALTER TABLE recordings ADD redone REAL",
         "ALTER TABLE files ADD path BLOB",
         old_times.mend,
         "CREATE TABLE term_checksums (passage INTEGER PRIMARY KEY, checksum INTEGER NOT NULL)",

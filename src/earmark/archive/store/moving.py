@@ -23,6 +23,7 @@ def settle(database: sqlite3.Connection, folder: Path) -> None:
     new = folder.resolve()
     if old := _last_folder(database):
         _follow(database, old, new)
+        _follow_transcripts(database, old, new)
     database.execute("REPLACE INTO settings VALUES ('folder', ?)", [os.fsencode(new)])
 
 
@@ -43,6 +44,14 @@ def _follow(database: sqlite3.Connection, old: str, new: Path) -> None:
             database.execute(
                 "UPDATE recordings SET audio = ? WHERE id = ?", (os.fsencode(moved), id)
             )
+
+
+def _follow_transcripts(database: sqlite3.Connection, old: str, new: Path) -> None:
+    query = "SELECT sha256, path FROM files WHERE path NOT NULL AND NOT is_audio"
+    for sha256, stored in database.execute(query).fetchall():
+        if os.path.exists(moved := _beside(new, os.fsdecode(stored), old)):
+            query = "UPDATE files SET path = ? WHERE sha256 = ?"
+            database.execute(query, (os.fsencode(moved), sha256))
 
 
 def _beside(new: Path, audio: str, old: str) -> Path:

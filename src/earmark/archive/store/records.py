@@ -148,6 +148,12 @@ def chosen_language(database: sqlite3.Connection, recording: int) -> str | None:
     return found
 
 
+def redone(database: sqlite3.Connection, recording: int) -> float:
+    """When all of it was last recognised again, in seconds from 1970, or 0."""
+    query = "SELECT total(redone) FROM recordings WHERE id = ?"
+    return float(database.execute(query, [recording]).fetchone()[0])
+
+
 def set_regions(database: sqlite3.Connection, recording: int, regions: Sequence[str]) -> None:
     database.execute("DELETE FROM regions WHERE recording = ?", [recording])
     database.executemany("INSERT INTO regions VALUES (?, ?)", ((recording, r) for r in regions))

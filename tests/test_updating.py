@@ -1,0 +1,213 @@
+import datetime
+import os
+import shutil
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+from helpers import DATA, RATE, srt, write, write_audio
+
+import earmark
+from earmark import Archive, EarmarkError, Segment, Transcript
+from earmark.archive import carrying
+from earmark.archive.corrections import with_text
+from earmark.core.times import clock
+from earmark.incidents.reports import as_table
+
+WATER = "There is no clean drinking water in Beira."
+TALK = f"""Speaker 1: Tell me what you saw on the coast last week.
+Speaker 2: We walked for two days with Mara Kafir.
+Speaker 2: {WATER}
+Speaker 2: Thank you for coming all this way.
+"""
+
+
+def said(*lines):
+    """A line is its text, or its text and its correction. Each lasts two seconds in three."""
+    segments = []
+    for number, line in enumerate(lines):
+        text, *typed = [line] if isinstance(line, str) else line
+        segment = replace(Segment.spread(text, 3 * number, 3 * number + 2), language="en")
+        segments.append(with_text(segment, *typed) if typed else segment)
+    return Transcript(tuple(segments))
+
+
+def ids(recordings):
+    return [recording.id for recording in recordings]
+
+
+@pytest.fixture
+def dated(archive, tmp_path):
+    names = "20240305_0600", "20240305_0730", "2024-03-05", "undated", "old"
+    archive.add([write(tmp_path / f"{n}.txt", f"{WATER} {n}") for n in names], language="en")
+    return archive
+
+
+@pytest.mark.models
+def test_details_are_mended_and_no_day_is_invented(dated):
+    recording = dated.update("old", name="Nan.txt", source="Tapes", date="1987-06")
+    assert recording == dated.recording("tapes/Nan.txt") and recording.id == 5
+    assert isinstance(recording.date, datetime.date) and f"{recording.date}" == "1987-06"
+    assert '"1987-06"' in as_table(dated.incidents(within=5))
+    assert ids(dated.recordings(since="1987-06-20", until="1987-06-21")) == [5]
+    assert dated.recordings(since="1987-07", until="1990") == []
+    assert str(dated.update(5, date="1987").date) == "1987"
+    for wrong in ({"date": "1987-13", "name": "x"}, {"name": " "}, {"source": "a\nb"}):
+        with pytest.raises(EarmarkError):
+            dated.update(5, **wrong)
+    assert dated.update(5, date="") == replace(recording, date=None)
+
+
+@pytest.mark.models
+def test_a_filter_honours_the_time_and_says_what_it_cannot_tell(dated, caplog):
+    assert ids(dated.recordings(since="2024-03-05 7:00")) == [2, 3]
+    assert "time of day is not known: 1 " in caplog.text
+    assert ids(dated.recordings(until=datetime.datetime(2024, 3, 5, 7))) == [1, 3]
+    assert {hit.recording.id for hit in dated.search("water", since="2024-03-05T07:00")} == {2, 3}
+    assert (dated.undated(since="2024"), dated.undated(until="2024", within=[1, 4])) == (2, 1)
+    assert dated.undated() == 0
+    with pytest.raises(EarmarkError, match="not a date"):
+        dated.recordings(since="2024-03-05 at seven")
+
+
+@pytest.mark.models
+def test_an_edited_transcript_updates_its_recording(archive, tmp_path):
+    archive.add(path := write(tmp_path / "talk.txt", TALK), language="en")
+    archive.correct(1, 1, "We walked for two days with Mara Okafor.")
+    archive.name_speakers(1, {1: "Ben", 2: "Ana"})
+    archive.correct(1, 3, speaker="Ben")
+    archive.judge(archive.incidents()[0], "confirmed")
+    edited = "Speaker 3: This is tape one.\n" + TALK.replace("two days", "three long days")
+    added = archive.add(write(path, edited + "Speaker 2: Goodbye.\n"))
+    assert (added.recordings, ids(added.updated), ids(archive.recordings())) == ([], [1], [1])
+    lines = archive.transcript(1).segments
+    assert [line.speaker for line in lines] == ["Speaker 3", "Ben", "Ana", "Ana", "Ben", "Ana"]
+    assert lines[2].text == "We walked for three long days with Mara Okafor."
+    assert [(f.evidence, f.verdict) for f in archive.incidents()] == [(WATER, "confirmed")]
+    assert archive.search('"three long days"') and not archive.search('"two days"')
+    assert archive.restore(1, 2).text.endswith("three long days with Mara Kafir.")
+    archive.add(moved := path.rename(tmp_path / "moved.txt"))
+    assert ids(archive.add(write(moved, TALK)).updated) == [1]
+
+
+@pytest.mark.models
+def test_a_name_that_is_used_again_overwrites_nothing(archive, tmp_path):
+    archive.add(path := write(tmp_path / "a/latest.txt", TALK), source="radio")
+    first = archive.transcript(1)
+    assert archive.add(write(tmp_path / "b/latest.txt", TALK + "Bye."), source="radio").recordings
+    assert archive.add(write(path, "The ferry leaves at noon."), source="radio").recordings
+    assert archive.transcript(1) == first
+    archive.update(1, transcript=write(tmp_path / "retyped.txt", "Quite other words."))
+    assert archive.transcript(1).text == "Quite other words."
+
+
+@pytest.mark.parametrize(
+    ("line", "edited", "expected"),
+    [
+        (("we saw it", "we never saw it"), ["Then we saw it go"], "Then we never saw it go"),
+        (("we saw it", "we never saw it"), ["we never saw it"], "we never saw it"),
+        (("we saw it", "So we saw it all"), ["we saw it", "More."], "So we saw it all More."),
+        (("to Buzi we go", "to Vila Nova we go"), ["to Vila Nova we go"], "to Vila Nova we go"),
+        (("no no no rain", "no no rain"), ["no no no rain here"], "no no rain here"),
+        (("to Buzi we go", "to Dondo we go"), ["to Bussi", "we go"], "to Dondo we go"),
+        (("a b c d", ""), ["Hello.", "a b c d"], "Hello."),
+    ],
+)
+def test_corrections_and_edits_are_merged(line, edited, expected):
+    merged = carrying.onto_edited(said(line), said(*edited))
+    assert merged.text == expected and carrying.uncorrected(merged).text == said(*edited).text
+
+
+def test_a_corrected_line_outlasts_other_words_and_other_sentence_ends():
+    old = said("eins zwei", ("drei vier", "Three, four."), "fünf sechs")
+    old = replace(
+        old, segments=tuple(replace(s, speaker=n) for s, n in zip(old.segments, "ABA", strict=True))
+    )
+    words = said("one and two", "tree for", "five six").words
+    new, changes = carrying.onto_recognised(old, Transcript((Segment.of(words, "en"),)))
+    assert [(s.speaker, s.text) for s in new.segments] == [
+        ("A", "one and two"),
+        ("B", "Three, four."),
+        ("A", "five six"),
+    ]
+    assert new.segments[1].original.text == "tree for"
+    assert [(change.first, change.gained) for change in changes] == [(0, 1), (3, 0), (5, 0)]
+
+
+@pytest.mark.models
+def test_a_recording_is_recognised_and_labelled_again(archive, tmp_path, transcript):
+    archive.add(shutil.copy(earmark.SAMPLE, tmp_path), language="en", speakers=1)
+    archive.name_speakers(1, {1: "Mara"})
+    line = archive.correct(1, 1, "It poured for days.")
+    archive.judge(frame := archive.incidents()[0], "dismissed")
+
+    assert ids(archive.redo(1, speakers=2)) == [1]
+    assert [speaker.name for speaker in archive.speakers()] == ["Speaker 1", "Mara"]
+    archive.correct(1, 2, speaker="Ben")
+    speakers = [segment.speaker for segment in archive.transcript(1).segments]
+
+    assert "River Road" in archive.transcript(1).text.title() and "Rivver" not in transcript.text
+    assert ids(archive.redo(1, names=["Rivver Roade = river road"], region="Mozambique")) == [1]
+    again = archive.transcript(1)
+    assert "Rivver Roade" in again.text and [s.speaker for s in again.segments] == speakers
+    assert again.segments[1].text == line.text and len(again.segments) == len(transcript.segments)
+    judged = [(f.type, f.evidence) for f in archive.incidents(dismissed=True) if f.verdict]
+    assert judged == [(frame.type, frame.evidence)]
+
+    (listed,) = archive.from_name_list()
+    assert archive.undo_name_list(1, listed.number).text == listed.segment.without_list
+    assert "Rivver" not in archive.transcript(1).text and archive.from_name_list() == []
+    assert archive.restore(1, listed.number) == listed.segment
+
+    archive.redo(1, speakers=2)
+    assert [segment.speaker for segment in archive.transcript(1).segments] == speakers
+    with pytest.raises(EarmarkError, match="Name the ones"):
+        archive.redo(whole=True)
+
+
+@pytest.mark.models
+def test_typed_words_are_never_recognised_over(archive, river):
+    archive.correct(river, 0, "Typed by hand.")
+    before = archive.transcript(river).text
+    assert archive.redo(river, language="de", whole=True)[0].language == "de"
+    assert archive.transcript(river).text == before
+
+
+@pytest.mark.models
+def test_late_subtitles_and_the_damage_of_a_cut_file(archive, tmp_path, samples):
+    path = write_audio(tmp_path / "in/talk.wav", samples[: 20 * RATE])
+    path.write_bytes(path.read_bytes()[: 2 * 8 * RATE])
+    archive.add(path, language="en", speakers=False)
+    with Archive(archive.folder) as reopened:
+        assert "from 8.0 s" in reopened.recording(1).damage
+    recognised = archive.transcript(1)
+
+    earmark.write_transcript(recognised, path.with_suffix(".srt"))
+    assert not archive.add(path.parent).updated and archive.transcript(1) == recognised
+    archive.redo(1, whole=True)
+    stale = srt(path.with_suffix(".srt"), (0, 3, "Tell me what happened on the Rover Road."))
+    os.utime(stale, (0, 0))
+    assert not archive.add(stale).updated
+    assert archive.add(srt(path.with_suffix(".srt"), (0, 3, "Ganz andere Worte hier."))).skipped
+    typed = srt(path.with_suffix(".srt"), (0, 3, "Tell me what happened on the Rift Road."))
+    assert ids(archive.add(typed).updated) == [1]
+    assert [s.text for s in archive.transcript(1).segments] == [
+        "Tell me what happened on the Rift Road.",
+        *(s.text for s in recognised.segments[1:]),
+    ]
+
+
+@pytest.mark.slow
+def test_an_impossible_time_in_an_old_archive(tmp_path):
+    shutil.copytree(DATA / "format-4", tmp_path / "old")
+    with closing(sqlite3.connect(tmp_path / "old/earmark.sqlite")) as raw, raw:
+        raw.execute("UPDATE recordings SET duration = 1e308, date = 'soon' WHERE id = 1")
+        raw.execute(
+            "UPDATE segments SET end = 1e308, words = json_set(words, '$[0][2]', 1e308) "
+            "WHERE recording = 1"
+        )
+    with Archive(tmp_path / "old") as archive:
+        assert (archive.recordings()[0].duration, archive.recordings()[0].date) == (None, None)
+        own = archive.transcript(1)
+        assert all(clock(timed.end) for timed in (*own.segments, *own.words))
