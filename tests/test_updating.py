@@ -10,7 +10,7 @@ from helpers import DATA, RATE, srt, write, write_audio
 
 import earmark
 from earmark import Archive, EarmarkError, Segment, Transcript
-from earmark.archive import carrying
+from earmark.archive import carrying, revising
 from earmark.archive.corrections import with_text
 from earmark.core.times import clock
 from earmark.incidents.reports import as_table
@@ -117,6 +117,14 @@ def test_a_name_that_is_used_again_overwrites_nothing(archive, tmp_path):
 def test_corrections_and_edits_are_merged(line, edited, expected):
     merged = carrying.onto_edited(said(line), said(*edited))
     assert merged.text == expected and carrying.uncorrected(merged).text == said(*edited).text
+
+
+def test_late_subtitles_fill_what_was_not_understood():
+    hello, _, bye = said("Hello to you.", "-", "Bye.").segments
+    old = Transcript((hello, Segment("", 3, 5, understood=False), bye))
+    new = revising.as_late(old, said("Hello to you all.", "Abantu bangi."))
+    assert [s.text for s in new.segments] == ["Hello to you all.", "Abantu bangi.", "Bye."]
+    assert revising.as_late(old, said("Quite another film.", "Abantu bangi.")) is None
 
 
 def test_a_corrected_line_outlasts_other_words_and_other_sentence_ends():

@@ -12,8 +12,8 @@ from earmark.archive.originals import Original
 from earmark.archive.store import files, records, speakers, unreported
 from earmark.archive.store.database import Database
 from earmark.core.errors import InputError
-from earmark.core.transcript import Recording, Transcript
-from earmark.formats.alignment import completed
+from earmark.core.transcript import Recording, Segment, Transcript
+from earmark.formats.alignment import completed, timed
 from earmark.formats.read import read_transcript
 from earmark.pipeline.stages import Input, Options, process
 
@@ -37,7 +37,21 @@ def as_edit(least: float, old: Transcript, typed: Transcript) -> Transcript | No
 def as_late(old: Transcript, typed: Transcript) -> Transcript | None:
     """What the file leaves out stays."""
     before = carrying.uncorrected(old)
-    return completed(typed, before) if before.words else typed if typed.is_timed else None
+    gaps = [segment for segment in before.segments if not segment.understood]
+    if not typed.is_timed or (before.words and not gaps):
+        return completed(typed, before)
+    # Where nothing was understood, there is nothing to compare it with or to take times from.
+    comparable = Transcript(tuple(s for s in typed.segments if not _coincides(s, gaps)))
+    if before.words and comparable.words and not timed(comparable, before.words):
+        return None
+    segments = *typed.segments, *(s for s in before.segments if not _coincides(s, typed.segments))
+    return Transcript(tuple(sorted(segments, key=lambda s: s.start or 0)), before.duration)
+
+
+def _coincides(segment: Segment, others: Sequence[Segment]) -> bool:
+    start, end = segment.start or 0, segment.end or 0
+    shared = (min(end, own.end or 0) - max(start, own.start or 0) for own in others)
+    return sum(max(seconds, 0) for seconds in shared) > (end - start) / 3
 
 
 def adds_nothing(old: Transcript, typed: Transcript) -> bool:
