@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from earmark.archive import SETTLE_SECONDS, corrections, naming, removing, translations, uploads
+from earmark.archive.asking import answers
 from earmark.archive.corrections import ListedLine
 from earmark.archive.naming import Named
 from earmark.archive.originals import Original
@@ -41,7 +42,6 @@ from earmark.formats.name_lists import Name, Names, as_names
 from earmark.incidents.taxonomy import DISMISSED, LEAST_CONFIDENCE
 from earmark.models import runtime
 from earmark.models.languages import language_code
-from earmark.questions.reading import best_answers
 from earmark.questions.wording import as_meant, checked
 from earmark.search import queries
 from earmark.search.queries import Scope
@@ -344,9 +344,10 @@ class Archive:
         """The best answers, or none if the archive does not seem to hold one."""
         question = as_meant(question, about)
         scope = partial(self._scope, _settled(within), Filter(since, until, source), speaker)
-        windows = self._searched(lambda snapshot: queries.windows(snapshot, question, scope()))
-        translate = partial(translations.for_question, self._database)
-        return best_answers(question, windows, _count(top), abstain, translate)
+        top = _count(top)
+        return self._searched(
+            lambda snapshot: answers(self._database, snapshot, question, scope(), top, abstain)
+        )
 
     def hear(self, path: PathLike, *, about: str | None = None) -> str:
         """The words of a spoken question, recognised with the help of the archive's text."""

@@ -81,6 +81,17 @@ def qa(
     _report(comparisons.answers(files, questions, whole), json)
 
 
+def conversations(
+    files: Annotated[list[Path], option("JSON lines of meetings or scenes, with questions")],
+    /,
+    *,
+    questions: AllOrSome = None,
+    json: Json = False,
+) -> None:
+    for row in comparisons.conversations(files, questions):
+        _report([row], json)
+
+
 def names(
     file: Squad,
     folder: Annotated[Path, option("for the synthetic speech")],

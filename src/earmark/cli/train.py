@@ -5,7 +5,16 @@ from typing import Annotated
 
 from earmark.cli.options import COUNT, SEVERAL, option
 from earmark.cli.terminal import say
-from earmark.models.catalogue import CLEANER, INCIDENTS, QUESTION_WORDING, READER, RERANKER, TAGGER
+from earmark.models.catalogue import (
+    CLEANER,
+    INCIDENTS,
+    LOCATOR,
+    QUESTION_WORDING,
+    READER,
+    RERANKER,
+    SHAPES,
+    TAGGER,
+)
 
 Squad = Annotated[Path, option("a SQuAD file")]
 Labelled = Annotated[list[Path], option("labelled text")]
@@ -35,6 +44,18 @@ def questions(file: Squad, folder: Work, /) -> None:
     from earmark.lab.training import recipes
 
     _saved(recipes.questions(file, folder), QUESTION_WORDING.variable)
+
+
+def answers(
+    meetings: Annotated[Path, option("JSON lines of meetings, with questions")],
+    file: Squad,
+    folder: Work,
+    /,
+) -> None:
+    from earmark.lab.training import recipes
+
+    for path, part in zip(recipes.answers(meetings, file, folder), (SHAPES, LOCATOR), strict=True):
+        _saved(path, part.variable)
 
 
 def tagger(

@@ -6,12 +6,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from earmark.core.words import join, split
 
 UNNAMED = "Speaker"
 # Words of a transcript, counted from 0: the first, and the one after the last.
 WordRange = tuple[int, int]
+AnswerKind = Literal["words", "sentences", "speaker", "several", "count"]
 
 
 def overlap(one: WordRange | None, other: WordRange | None) -> bool:
@@ -184,10 +186,16 @@ class Answer(Hit):
 
     In a language other than English, `text` is a whole sentence and `translation` its English.
     `english` is then the few words of the translation that answer, if the reader found any.
+    Its `kind` is a few "words", whole "sentences", a "speaker" by name, a "count" of mentions, or
+    one of "several" quotations that answer together. A `doubtful` one is more often wrong than not.
     """
 
     context: str
     english: str | None = None
+    kind: AnswerKind = field(default="words", kw_only=True)
+    doubtful: bool = field(default=False, kw_only=True)
+    context_start: float | None = field(default=None, kw_only=True)
+    context_end: float | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from earmark.lab.data.squad import Question
+from earmark.text.terms import terms
 
 _PUNCTUATION = str.maketrans("", "", string.punctuation)
 
@@ -50,3 +51,12 @@ def average_precision(scores: ArrayLike, credits: ArrayLike, total: float | None
     gains = np.bincount(rank, credits)
     area = (gains * gains.cumsum() / counts.cumsum()).sum()
     return round(float(area / ((credits.sum() if total is None else total) or 1)), 3)
+
+
+def rouge(text: str, truth: str, size: int) -> float:
+    """ROUGE-N's F1, with no stemming."""
+    given, wanted = (
+        Counter(zip(*(said[at:] for at in range(size)), strict=False))
+        for said in (terms(text), terms(truth))
+    )
+    return 2 * (given & wanted).total() / max(given.total() + wanted.total(), 1)

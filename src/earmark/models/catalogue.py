@@ -175,4 +175,6 @@ PINNED = {
 VAD = Shipped("silero_vad.onnx")
 VOICE_FEATURES, VOICE_ENCODER = Shipped("voice_features.onnx"), Shipped("voice_encoder.onnx")
 CLEANER = Shipped("cleaner.onnx", "EARMARK_CLEANER")
+SHAPES = Shipped("shapes.safetensors", "EARMARK_SHAPES")
+LOCATOR = Shipped("locator.safetensors", "EARMARK_LOCATOR")
 QUESTION_WORDING = Shipped("questions.safetensors", "EARMARK_QUESTION_WORDING")

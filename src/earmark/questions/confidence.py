@@ -1,15 +1,22 @@
 """The log-odds that an answer is right, on one scale for every passage."""
 
 import math
+from collections.abc import Sequence
 
 from earmark.search.windows import Window
 
 # Answers that are less likely than this are left out, unless the caller insists.
-LEAST_SCORE = 0.2
+LEAST_SCORE, DOUBTFUL = 0.2, 0.5
 LEAST_ODDS = math.log(LEAST_SCORE / (1 - LEAST_SCORE))
 # A weight for each item of `evidence`, from scripts/fit_confidence.py.
 RERANKED = (-3.833, 0.185, 1.608, -0.343, 0.126)
 NOT_RERANKED = (-4.253, 0.217, 1.965, -0.42)
+# That script's simulated errors are worse than a real recogniser's, and it has no dialogue, of
+# which the reader is shy. These log-odds make up for each.
+REAL_SPEECH, DIALOGUE = 1.0, 1.2
+# For a quotation: that the recording discusses the subject, and that this is the place.
+TOPIC = (0.9, 0.22, 0.73, 2.17, 2.54)
+PLACE = (1.9, 0.05, 0.05, 1.0)
 # In a text that the caller chose, the reader alone decides whether there is an answer.
 ODDS_PER_MARGIN = 0.2
 
@@ -20,12 +27,21 @@ def evidence(margin: float, window: Window) -> list[float]:
     return [value for value in found if value is not None]
 
 
-def odds(margin: float, window: Window) -> float:
+def odds(margin: float, window: Window, is_dialogue: bool) -> float:
     if window.match is None:
-        return LEAST_ODDS + ODDS_PER_MARGIN * margin
+        return LEAST_ODDS + ODDS_PER_MARGIN * margin + DIALOGUE * is_dialogue
     weights = NOT_RERANKED if window.relevance is None else RERANKED
-    return sum(w * value for w, value in zip(weights, evidence(margin, window), strict=True))
+    return weighted(weights, evidence(margin, window)) + REAL_SPEECH + DIALOGUE * is_dialogue
 
 
-def probability(log_odds: float) -> float:
-    return (1 + math.tanh(log_odds / 2)) / 2
+def weighted(weights: Sequence[float], values: Sequence[float]) -> float:
+    return float(sum(weight * value for weight, value in zip(weights, values, strict=True)))
+
+
+def probability(odds: float) -> float:
+    return (1 + math.tanh(odds / 2)) / 2
+
+
+def log_odds(chance: float) -> float:
+    chance = min(max(chance, 1e-12), 1 - 1e-12)
+    return math.log(chance / (1 - chance))

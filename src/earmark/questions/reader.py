@@ -1,9 +1,11 @@
 """The extractive reader: which characters of a passage answer a question."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from earmark.models.catalogue import READER
@@ -33,8 +35,8 @@ class Reader:
         self._session = Session(folder / "model.onnx")
         self._prompts = Prompter(Tokenizer.from_file(str(folder / "tokenizer.json")))
 
-    def read(self, question: str, passage: str) -> list[Span]:
-        """The best spans that do not overlap."""
+    def read(self, question: str, passage: str, parts: Sequence[slice] = ()) -> list[Span]:
+        """The best spans that do not overlap. With `parts`, each lies within one of those."""
         spans = []
         for inputs, offsets in self._prompts(question, passage):
             (scores,) = self._session(**inputs)
@@ -44,7 +46,10 @@ class Reader:
             length = np.arange(count) - np.arange(count)[:, None]
             margins -= BREVITY * np.log1p(length.clip(0), dtype=np.float32)
             margins[(length < 0) | (length >= LONGEST_ANSWER)] = -np.inf
-            least = margins.max() - RIVAL_WITHIN
+            if parts:
+                owners = _owners(offsets, parts)
+                margins[(owners[:, None] != owners) | (owners < 0)] = -np.inf
+            least = max(margins.max() - RIVAL_WITHIN, np.finfo(np.float32).min)
             for _ in range(SPANS):
                 first, last = divmod(int(margins.argmax()), count)
                 if margins[first, last] < least:
@@ -54,6 +59,14 @@ class Reader:
                 )
                 margins[: last + 1, first:] = -np.inf
         return spans
+
+
+def _owners(offsets: list[tuple[int, int]], parts: Sequence[slice]) -> NDArray[np.intp]:
+    """The part in which each token begins, or -1."""
+    starts, owners = np.array(offsets)[:, 0], np.full(len(offsets), -1)
+    for number, part in enumerate(parts):
+        owners[(part.start <= starts) & (starts < part.stop)] = number
+    return owners
 
 
 def _span(passage: str, start: int, end: int, margin: float) -> Span:

@@ -1,9 +1,9 @@
-"""From passages to ranked answers, each tied to its words."""
+"""From a question to ranked answers, each tied to its words."""
 
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 
 from earmark.core.errors import InputError
 from earmark.core.limits import check_length
@@ -11,15 +11,24 @@ from earmark.core.transcript import Answer, Transcript
 from earmark.formats.read import from_text
 from earmark.models.runtime import in_parallel
 from earmark.models.text_language import is_english
-from earmark.questions import confidence, reader
+from earmark.questions import reader
 from earmark.questions.candidates import Candidate
+from earmark.questions.confidence import LEAST_ODDS
+from earmark.questions.doubts import Doubts
+from earmark.questions.question import Question
+from earmark.questions.quoting import quoted
 from earmark.questions.sentences import Translate, best_sentences
+from earmark.questions.shapes import Shape
+from earmark.questions.sources import Given, Source
+from earmark.questions.spans import spans
 from earmark.questions.wording import as_meant
 from earmark.search.windows import Window
 from earmark.text.excerpt import Excerpt
 
-# Long texts are read in windows of this many words, which overlap by more than any answer.
-WINDOW, STRIDE = 300, 240
+# A recording of fewer words than this has no discussions to tell apart, and is simply read.
+SHORT_RECORDING = 600
+# With lower log-odds than these, the reader's best is set against whole quotations.
+SURE_OF_A_REASON = 1.5
 
 
 def answer(question: str, source: str | Transcript, *, abstain: bool = True) -> Answer | None:
@@ -29,40 +38,73 @@ def answer(question: str, source: str | Transcript, *, abstain: bool = True) -> 
     excerpt = Excerpt(from_text(source) if isinstance(source, str) else source)
     if not excerpt.last and not abstain:
         raise InputError("There are no words to answer from. Give some text or a transcript.")
-    starts = range(0, max(excerpt.last - WINDOW + STRIDE, 1), STRIDE) if excerpt.last else ()
-    windows = (Window(excerpt, first, min(first + WINDOW, excerpt.last)) for first in starts)
-    return next(iter(best_answers(question, windows, 1, abstain)), None)
+    return next(iter(best_answers(Question.of(question), Given(excerpt), 1, abstain)), None)
 
 
 def best_answers(
-    question: str,
-    windows: Iterable[Window],
-    top: int,
-    abstain: bool,
-    translate: Translate | None = None,
+    question: Question, source: Source, top: int, abstain: bool, translate: Translate | None = None
 ) -> list[Answer]:
+    least, doubts = LEAST_ODDS if abstain else -math.inf, Doubts(question, source)
+
+    def best(found: Iterable[Candidate]) -> list[Candidate]:
+        return _best(found, doubts, top, least)
+
+    wants_quotations = question.shape not in (Shape.FACT, Shape.SPEAKER, Shape.REASON)
+    recordings = list(source.recordings()) if wants_quotations else []
+    if recordings and question.in_english and all(map(_is_english, recordings)):
+        is_read = question.shape == Shape.STATEMENT and recordings[0].last < SHORT_RECORDING
+        chosen = best(_read(question, source, translate, least)) if is_read else []
+        if not chosen or chosen[0].odds < 0:
+            chosen = best([*quoted(question, source, recordings, top), *chosen])
+    else:
+        chosen = best(_read(question, source, translate, least))
+        sure = SURE_OF_A_REASON if question.shape == Shape.REASON else LEAST_ODDS
+        if question.in_english and not (chosen and chosen[0].odds >= sure):
+            long = [
+                e
+                for e in islice(source.recordings(), 1)
+                if e.last >= SHORT_RECORDING and _is_english(e)
+            ]
+            chosen = best(quoted(question, source, long, top)) or chosen
+    return [_shaped(question, candidate).as_answer() for candidate in chosen]
+
+
+def _best(found: Iterable[Candidate], doubts: Doubts, top: int, least: float) -> list[Candidate]:
+    """Doubts take work and only lower the odds, so they are weighed only while it can matter."""
+    weighed: list[Candidate] = []
+    chosen: list[Candidate] = []
+    for candidate in sorted(found, key=lambda candidate: -candidate.odds):
+        if candidate.odds < (chosen[-1].odds if len(chosen) == top else least):
+            break
+        weighed.append(doubts.weighed(candidate))
+        chosen = []
+        for one in sorted(weighed, key=lambda candidate: -candidate.odds):
+            if len(chosen) < top and one.odds >= least and not any(map(one.repeats, chosen)):
+                chosen.append(one)
+    return chosen
+
+
+def _read(
+    question: Question, source: Source, translate: Translate | None, least: float
+) -> list[Candidate]:
     """The reader knows only English. In other languages the answer is a whole sentence."""
-    in_english = is_english(question)
-    if question[-1] not in "?？؟":
-        question = f"{question.rstrip('.')}?"
     readable: list[Window] = []
     foreign: list[Window] = []
-    for part, english in chain.from_iterable(map(_by_language, windows)):
-        (readable if english and in_english else foreign).append(part)
+    for part, english in chain.from_iterable(map(_by_language, source.windows())):
+        (readable if english and question.in_english else foreign).append(part)
     found: list[Candidate] = []
     if readable:
         model = reader.load()
-        for spans in in_parallel(lambda window: list(_spans(model, question, window)), readable):
-            found += spans
-    least_odds = confidence.LEAST_ODDS if abstain else -math.inf
-    found += best_sentences(question, foreign, in_english, translate, least_odds)
-    chosen: list[Candidate] = []
-    for candidate in sorted(found, key=lambda candidate: -candidate.odds):
-        if len(chosen) == top or candidate.odds < least_odds:
-            break
-        if not any(map(candidate.overlaps, chosen)):
-            chosen.append(candidate)
-    return [_as_answer(candidate) for candidate in chosen]
+        for own in in_parallel(lambda window: list(spans(model, question, window)), readable):
+            found += own
+    return found + best_sentences(
+        question.with_mark, foreign, question.in_english, translate, least
+    )
+
+
+def _is_english(excerpt: Excerpt) -> bool:
+    language = excerpt.transcript.language
+    return language == "en" if language else is_english(excerpt.transcript.text[:2000])
 
 
 def _by_language(window: Window) -> Iterator[tuple[Window, bool]]:
@@ -77,25 +119,9 @@ def _by_language(window: Window) -> Iterator[tuple[Window, bool]]:
         yield replace(window, first=first, last=last), english
 
 
-def _spans(model: reader.Reader, question: str, window: Window) -> Iterator[Candidate]:
-    excerpt = window.excerpt
-    offset = excerpt.characters(window.first, window.last).start
-    for span in model.read(question, excerpt.text(window.first, window.last)):
-        first, last = excerpt.words_at(offset + span.start, offset + span.end)
-        if first < last:
-            yield Candidate(excerpt, first, last, span.text, confidence.odds(span.margin, window))
-
-
-def _as_answer(candidate: Candidate) -> Answer:
-    excerpt, first, last = candidate.excerpt, candidate.first, candidate.last
-    return Answer(
-        candidate.text,
-        excerpt.recording,
-        excerpt.segment(first).speaker,
-        *excerpt.times(first, last),
-        score=confidence.probability(candidate.odds),
-        translation=candidate.translation,
-        context=excerpt.text(*excerpt.sentences(first, last)),
-        english=candidate.english,
-        word_range=(first, last),
-    )
+def _shaped(question: Question, candidate: Candidate) -> Candidate:
+    if candidate.kind == "sentences" and question.shape == Shape.SPEAKER and candidate.speaker:
+        return replace(candidate, text=candidate.speaker, kind="speaker", english=None)
+    if candidate.kind == "sentences" and question.shape in (Shape.SEVERAL, Shape.OVERVIEW):
+        return replace(candidate, kind="several", english=None)
+    return candidate

@@ -46,6 +46,12 @@ class Passages(Protocol):
     def holding(self, terms: Collection[str], limit: int) -> NDArray[np.int64]:
         """The ids of up to `limit` passages that have every term, or with -1 of all."""
 
+    def speakers(self) -> list[str]:
+        """Every speaker's name, once."""
+
+    def spoken_by(self, speakers: Collection[str]) -> set[int]:
+        """The recordings in which any of them speaks."""
+
     def excerpt(self, recording: int, revision: int, first: int, last: int) -> Excerpt:
         """The segments that hold these words. Raises `ChangedError` if the revision is past."""
 

@@ -1,4 +1,4 @@
-"""From ranked passages to hits, and to the windows that the reader looks at."""
+"""From ranked passages to hits."""
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
@@ -13,13 +13,11 @@ from earmark.search.passages import LONGEST
 from earmark.search.patterns import phrase
 from earmark.search.phrases import PHRASE, saying
 from earmark.search.ranking import Ranked, Snapshot
-from earmark.search.reranking import QUICK, THOROUGH, reranked
-from earmark.search.windows import Window
+from earmark.search.reranking import QUICK, Listed, best_turn, reranked
 from earmark.text.excerpt import Excerpt
 from earmark.text.soundalikes import sounds_like
 from earmark.text.terms import terms
 
-PASSAGES_READ = 6
 LONGEST_HIT = 2 * LONGEST
 # The reader sees up to this many words on each side of a passage, so answers can cross its borders.
 CONTEXT = 24
@@ -49,6 +47,12 @@ class Scope(NamedTuple):
             for passage in snapshot.rank(query, recordings)
             for first, last in self.within(passage.recording, passage.first, passage.last)
         )
+
+    def among(self, recordings: set[int]) -> "Scope":
+        allowed = (
+            recordings if self.recordings is None else recordings.intersection(self.recordings)
+        )
+        return self._replace(recordings=allowed)
 
     def around(self, recording: int, word: int, words: tuple[int, int]) -> tuple[int, int]:
         """The part of a range that lies in the same turn as one of its words."""
@@ -101,9 +105,14 @@ def hits(snapshot: Snapshot, query: str, scope: Scope, top: int) -> list[Hit]:
     if phrases := list(filter(terms, PHRASE.findall(query))):
         return list(islice(_phrase_hits(snapshot, query, scope, phrases), top))
     listed = reranked(snapshot, scope.rank(snapshot, query), query, 0, QUICK)
-    passages = merged((entry.passage._replace(score=entry.place) for entry in listed), top)
+    passages = merged((_one_voice(entry, query) for entry in listed), top)
     found = (hit(snapshot.excerpt(p), p.first, p.last, p.score) for p in passages)
     return [replace(own, sounds_like=sounds_like(query, own.text)) for own in found]
+
+
+def _one_voice(entry: Listed, query: str) -> Ranked:
+    recording, first, last, _ = entry.passage
+    return Ranked(recording, *best_turn(entry.excerpt, first, last, query), entry.place)
 
 
 def _phrase_hits(snapshot: Snapshot, query: str, scope: Scope, phrases: list[str]) -> Iterator[Hit]:
@@ -123,19 +132,3 @@ def _phrase_hits(snapshot: Snapshot, query: str, scope: Scope, phrases: list[str
                 first, last = excerpt.sentences(first, last, CONTEXT)
                 shown.update((passage.recording, number) for number in range(first, last))
                 yield hit(excerpt, first, last, passage.score)
-
-
-def windows(snapshot: Snapshot, question: str, scope: Scope) -> list[Window]:
-    listed = reranked(snapshot, scope.rank(snapshot, question), question, CONTEXT, THOROUGH)
-    best = list(islice(listed, PASSAGES_READ))
-    found = []
-    for passage, excerpt, _, relevance in best:
-        wide = (
-            max(passage.first - CONTEXT // 2, excerpt.first),
-            min(passage.last + CONTEXT // 2, excerpt.last),
-        )
-        whole = excerpt.sentences(*wide, CONTEXT // 2)
-        first, last = scope.around(passage.recording, passage.first, whole)
-        lag = best[0].place - passage.score
-        found.append(Window(excerpt, first, last, passage.score, lag, relevance))
-    return found

@@ -23,7 +23,7 @@ MEANING = 1.1
 LENGTH_DISCOUNT = 0.3
 # A term in more passages than this says little, and would take most of a query's time to list.
 MOST_POSTINGS = 2500
-SORTED_FIRST = 200
+SORTED_FIRST, RECENT_QUERIES = 200, 4
 
 
 class Ranked(NamedTuple):
@@ -38,6 +38,7 @@ class Snapshot:
 
     def __init__(self, passages: Passages, earlier: "Snapshot | None" = None) -> None:
         self.passages = passages
+        self._recent: dict[str, Floats] = {}
         self._common: dict[str, NDArray[np.intp] | None] = {}
         known = earlier._parts if earlier else {}
         with passages.reading():
@@ -74,11 +75,24 @@ class Snapshot:
         allowed = np.ones(self.size, bool)
         if recordings is not None:
             allowed &= np.isin(self._recordings, list(recordings))
-        scores = self._scores(query)
+        scores = self._recent_scores(query)
         return (
             Ranked._make([int(self._recordings[at]), *self._ranges[at].tolist(), float(scores[at])])
             for at in _best_first(scores, np.flatnonzero(allowed))
         )
+
+    def likeness(self, query: str, recording: int, words: NDArray[np.intp]) -> Floats:
+        """At each of these words of a recording, how near its passages are in meaning."""
+        part = self._parts[recording, self._revisions[recording]]
+        cosines = np.einsum("pd,d->p", part.vectors, vectors.load()(query))
+        return np.interp(words, part.ranges.mean(1), cosines).astype(np.float32)
+
+    def _recent_scores(self, query: str) -> Floats:
+        """One question ranks by the same words in several scopes."""
+        recent = self._recent
+        scores = recent[query] if query in recent else self._scores(query)
+        self._recent = dict([*recent.items(), (query, scores)][-RECENT_QUERIES:])
+        return scores
 
     def _scores(self, query: str) -> Floats:
         # einsum stays on its thread; BLAS would start others that spin while the reader runs.

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from earmark.core.transcript import WordRange
 from earmark.models.catalogue import RERANKER
 from earmark.models.runtime import in_parallel
 from earmark.models.text_language import is_english
 from earmark.search import cross_encoder
 from earmark.search.passages import LONGEST
 from earmark.search.ranking import Ranked, Snapshot
+from earmark.search.turns import named_speakers, script, turns
 from earmark.text.excerpt import Excerpt
 from earmark.text.features import features
 from earmark.text.terms import FUNCTION_WORDS, terms
@@ -30,6 +32,7 @@ class Effort(NamedTuple):
 QUICK, THOROUGH = Effort(16, 64, FUNCTION_WORDS), Effort(40, LONGEST)
 # What a point of the first score is worth in the reranker's log-odds.
 ODDS_PER_MATCH = 6.0
+MOST_KEYWORDS = 3
 
 
 class Listed(NamedTuple):
@@ -46,7 +49,8 @@ def reranked(
 ) -> Iterator[Listed]:
     """The reranker knows only English, so English passages change places among themselves."""
     listed = (Listed(p, snapshot.excerpt(p, reach), p.score) for p in ranked)
-    if not FUNCTION_WORDS.isdisjoint(terms(query)) and is_english(query):
+    # The language of a few keywords cannot be told, and the passages' own has to decide.
+    if is_english(query) or (query.isascii() and len(terms(query)) <= MOST_KEYWORDS):
         with snapshot.passages.reading():
             best = list(islice(listed, effort.passages))
         yield from _rerank(best, query, effort)
@@ -66,7 +70,11 @@ def _rerank(best: list[Listed], query: str, effort: Effort) -> list[Listed]:
     def relevance(place: int) -> float:
         passage, excerpt, *_ = best[place]
         part = _nearest_part(excerpt, passage, query, effort.words)
-        asked, text = cross_encoder.spelled_alike(query, excerpt.text(*part))
+        speakers = {segment.speaker or "" for segment in excerpt.segments(*part)}
+        said = (
+            script(excerpt, *part).text if named_speakers(query, speakers) else excerpt.text(*part)
+        )
+        asked, text = cross_encoder.spelled_alike(query, said)
         return model(asked, " ".join(w for w in text.split() if w.lower() not in effort.skipped))
 
     odds = dict(zip(places, in_parallel(relevance, places), strict=True))
@@ -76,6 +84,19 @@ def _rerank(best: list[Listed], query: str, effort: Effort) -> list[Listed]:
         for place, old in zip(places, order, strict=True)
     }
     return [moved.get(place, entry) for place, entry in enumerate(best)]
+
+
+def best_turn(excerpt: Excerpt, first: int, last: int, query: str) -> WordRange:
+    """The turn in a range that has most of the query's runs of letters, or else the longest."""
+    every = turns(excerpt, first, last)
+    named = named_speakers(query, {excerpt.segment(start).speaker or "" for start, _ in every})
+
+    def fit(turn: WordRange) -> tuple[float, int]:
+        held = _letters(query) & {run for w in excerpt.words(*turn) for run in _letters(w.text)}
+        is_named = excerpt.segment(turn[0]).speaker in named
+        return (len(held) + 1) * (1 + is_named), turn[1] - turn[0]
+
+    return max(every, key=fit) if every[1:] else every[0]
 
 
 @lru_cache(50_000)

@@ -50,6 +50,21 @@ class StoredPassages:
             ).fetchone()
         return np.fromstring(ids or "", np.int64, sep=",")
 
+    def speakers(self) -> list[str]:
+        with self.database.reading() as connection:
+            # Hops along the index from name to name, where DISTINCT would read all of it.
+            rows = connection.execute(
+                "WITH RECURSIVE hops (name) AS (SELECT '' UNION ALL "
+                "SELECT (SELECT min(speaker) FROM segments WHERE speaker != '' AND speaker > name) "
+                "FROM hops WHERE name IS NOT NULL) SELECT name FROM hops WHERE name != ''"
+            )
+            return [name for (name,) in rows]
+
+    def spoken_by(self, speakers: Collection[str]) -> set[int]:
+        with self.database.reading() as connection:
+            query = "SELECT DISTINCT recording FROM segments WHERE speaker != '' AND speaker = ?"
+            return {id for speaker in speakers for (id,) in connection.execute(query, [speaker])}
+
     def excerpt(self, recording: int, revision: int, first: int, last: int) -> Excerpt:
         with self.database.reading() as connection:
             if index.revision(connection, recording) != revision:

@@ -7,10 +7,12 @@ from typing import Any
 
 from earmark.core.errors import InputError
 from earmark.core.extras import needs
+from earmark.lab.data.conversations import read_conversations
 from earmark.lab.data.incident_sets import read_sets
 from earmark.lab.data.labelled import read_training_data
 from earmark.lab.data.squad import read_squad
 from earmark.lab.evaluation.cleaner import Cutter, earmark_cuts, measure, read_test
+from earmark.lab.evaluation.conversations import within_each
 from earmark.lab.evaluation.incidents import evaluate, type_measures
 from earmark.lab.evaluation.qa import over_archive, questions, with_passage
 
@@ -21,6 +23,11 @@ def answers(files: Sequence[Path], count: int | None, whole: bool) -> Rows:
     tests = {str(file): read_squad(file) for file in files}
     scored = over_archive if whole else with_passage
     return [{"file": file} | scored(read, count) for file, read in tests.items()]
+
+
+def conversations(files: Sequence[Path], count: int | None) -> Rows:
+    tests = {str(file): read_conversations(file) for file in files}
+    return [{"file": file} | within_each(read, count) for file, read in tests.items()]
 
 
 def readers(

@@ -1,10 +1,12 @@
 """How well questions are answered, with the passage given and over a whole archive."""
 
+import re
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import cycle
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple, TypeVar
@@ -19,6 +21,7 @@ from earmark.lab.data.squad import Paragraph, Question, spread
 from earmark.models.runtime import thread_count
 from earmark.questions.confidence import LEAST_SCORE
 from earmark.questions.reading import answer
+from earmark.text.terms import terms
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -27,6 +30,10 @@ Row = dict[str, Any]
 RECALL_AT = 5
 # An answer with at least this F1 counts as right when confidence is checked.
 RIGHT = 0.5
+_NAME = re.compile(r"(?<=\s)[A-Z][\w-]*(?: [A-Z][\w-]*)*")
+STRANGERS = """Maputo Okafor Lindqvist Beira Tashkent Moreau Nakamura Bolivia Kowalski Adelaide
+Reykjavik Petrov Ghana Fernandez Oslo Mandela Kathmandu Whitaker Lima Siemens Nepal Brennan Zagreb
+Chaudhry Toledo Novak Jakarta Sinclair Malawi Dvorak Perth Abernathy Quito Rahman Tbilisi""".split()
 
 
 class Asked(NamedTuple):
@@ -87,12 +94,12 @@ def with_passage(paragraphs: Sequence[Paragraph], count: int | None = None) -> R
 
 
 @contextmanager
-def archive_of(paragraphs: Sequence[Paragraph]) -> Iterator[Archive]:
-    """Each paragraph is a recording, whose number `number_of` gives."""
+def archive_of(transcripts: Sequence[Transcript]) -> Iterator[Archive]:
+    """Each is a recording, whose number `number_of` gives."""
     with tempfile.TemporaryDirectory() as scratch, Archive(Path(scratch, "archive")) as archive:
-        files = [Path(scratch, f"{number}.json") for number in range(len(paragraphs))]
-        for file, paragraph in zip(files, paragraphs, strict=True):
-            file.write_text(render(heard(paragraph), "json", name=file.stem), encoding="utf-8")
+        files = [Path(scratch, f"{number}.json") for number in range(len(transcripts))]
+        for file, transcript in zip(files, transcripts, strict=True):
+            file.write_text(render(transcript, "json", name=file.stem), encoding="utf-8")
         archive.add(files)
         yield archive
 
@@ -104,7 +111,7 @@ def number_of(recording: Recording | None) -> int | None:
 def over_archive(paragraphs: Sequence[Paragraph], count: int | None = None) -> Row:
     """Questions with no answer are left out: another paragraph may well have one."""
     asked = spread([one for one in questions(paragraphs, None) if one.question.answers], count)
-    with archive_of(paragraphs) as archive:
+    with archive_of(list(map(heard, paragraphs))) as archive:
         titles = {r.id: paragraphs[number_of(r) or 0].title for r in archive.recordings()}
 
         def is_found(one: Asked) -> bool:
@@ -123,6 +130,8 @@ def over_archive(paragraphs: Sequence[Paragraph], count: int | None = None) -> R
         answers = list(map(best, progress.each("Asking", asked)))
         seconds = (time.perf_counter() - began) / max(len(asked), 1)
         absent = each("Asking without the article", abstains, asked[::2])
+        strange = swapped(asked, paragraphs)
+        silent = each("Asking about strangers", lambda text: not archive.ask(text, top=1), strange)
     placed = [
         bool(a and number_of(a.recording) == one.number)
         for a, one in zip(answers, asked, strict=True)
@@ -132,16 +141,29 @@ def over_archive(paragraphs: Sequence[Paragraph], count: int | None = None) -> R
         "recall_at_5": recall,
         "f1_abstaining": summary(asked, kept)["f1"],
         "abstains_if_absent": percent(absent),
-        "calibration_error": _calibration_error(asked, answers),
+        "abstains_if_swapped": percent(silent),
+        "calibration_error": calibration_error(
+            [
+                (found.score, scores.f1(found.text, one.question) >= RIGHT)
+                for one, found in zip(asked, answers, strict=True)
+                if found
+            ]
+        ),
         "seconds": round(seconds, 2),
     }
 
 
-def _calibration_error(asked: Sequence[Asked], answers: Sequence[Answer | None]) -> float | None:
+def swapped(asked: Sequence[Asked], paragraphs: Sequence[Paragraph]) -> list[str]:
+    """The questions that have one name, with one that no paragraph has in its place."""
+    said = {term for paragraph in paragraphs for term in terms(heard(paragraph).text)}
+    strangers = cycle(name for name in STRANGERS if said.isdisjoint(terms(name)))
+    named = [one.question.text for one in asked if len(_NAME.findall(one.question.text)) == 1]
+    return [_NAME.sub(name, text) for text, name in zip(named, strangers, strict=False)]
+
+
+def calibration_error(outcomes: Sequence[tuple[float, bool]]) -> float | None:
     """The gap between confidence and the share that is right, averaged over five bands."""
     gaps = [0.0] * 5
-    for one, found in zip(asked, answers, strict=True):
-        if found:
-            right = scores.f1(found.text, one.question) >= RIGHT
-            gaps[min(int(found.score * 5), 4)] += found.score - right
-    return round(100 * sum(map(abs, gaps)) / len(asked), 1) if asked else None
+    for score, is_right in outcomes:
+        gaps[min(int(score * 5), 4)] += score - is_right
+    return round(100 * sum(map(abs, gaps)) / len(outcomes), 1) if outcomes else None

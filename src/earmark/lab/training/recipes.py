@@ -8,19 +8,31 @@ import numpy as np
 from earmark.core.errors import InputError
 from earmark.core.extras import needs
 from earmark.core.files import printable, read_text
+from earmark.lab.data.conversations import read_conversations
 from earmark.lab.data.incident_sets import read_sets
 from earmark.lab.data.labelled import read_training_data, words_of
 from earmark.lab.data.squad import read_squad
-from earmark.models.catalogue import INCIDENTS, READER, RERANKER, TAGGER, TAGGER_TEACHER, Model
+from earmark.models.catalogue import (
+    INCIDENTS,
+    LOCATOR,
+    READER,
+    RERANKER,
+    SHAPES,
+    TAGGER,
+    TAGGER_TEACHER,
+    Model,
+)
 from earmark.recognition.decoding import question_model
 from earmark.recognition.networks import parakeet
 
 with needs("train"):
     import earmark.lab.training.cleaner
     import earmark.lab.training.incidents
+    import earmark.lab.training.locator
     import earmark.lab.training.reader
     import earmark.lab.training.relevance
     import earmark.lab.training.reranker
+    import earmark.lab.training.shapes
     import earmark.lab.training.tagger
     from earmark.lab.training.examples import contests, reading_examples
     from earmark.lab.training.relevance import clips_in, pooled_features
@@ -94,6 +106,24 @@ def questions(file: Path, folder: Path) -> Path:
     path = folder / "questions.safetensors"
     question_model.write_wording(asked, parakeet.load().tokens, path, printable(file.name))
     return path
+
+
+def answers(meetings_file: Path, file: Path, folder: Path) -> tuple[Path, Path]:
+    """The choice of an answer's shape, and the locator."""
+    meetings, paragraphs = read_conversations(meetings_file), read_squad(file)
+    queries = [query for meeting in meetings for query in meeting.questions]
+    if not queries or not all(query.turns for query in queries):
+        raise InputError(
+            f"{meetings_file} does not say which turns answer each question. Add `turns`."
+        )
+    credit = f"{printable(meetings_file.name)}, {printable(file.name)}"
+    labelled = earmark.lab.training.shapes.examples(
+        [query.text for query in queries], [q.text for p in paragraphs for q in p.questions]
+    )
+    shapes, locator = folder / SHAPES.file, folder / LOCATOR.file
+    earmark.lab.training.shapes.train(labelled, shapes, f"{credit}; model-written questions")
+    earmark.lab.training.locator.train(meetings, [p.text for p in paragraphs], locator, credit)
+    return shapes, locator
 
 
 def _adapter(model: Model, folder: Path) -> Path:

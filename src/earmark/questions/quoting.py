@@ -1,0 +1,189 @@
+"""Whole sentences by one speaker, for questions that a few words cannot answer."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from earmark.core.arrays import Floats
+from earmark.core.transcript import WordRange
+from earmark.models.catalogue import RERANKER
+from earmark.models.runtime import in_parallel
+from earmark.questions.candidates import Candidate
+from earmark.questions.confidence import PLACE, TOPIC, log_odds, probability, weighted
+from earmark.questions.question import Question
+from earmark.questions.shapes import Shape
+from earmark.questions.sources import Source
+from earmark.search import cross_encoder, locator
+from earmark.search.outline import Outline, stem, stems
+from earmark.search.turns import named_speakers, script
+from earmark.text.excerpt import Excerpt
+
+CANDIDATES, MOST_CANDIDATES = 8, 40
+# A quotation's chance falls by this times the square of its relevance behind the best.
+BEHIND = 0.02
+# For a fact, and for a yes or no: the relevance at which the chance is even, and its slope.
+POINTED_RELEVANCE, POINTED = (3.0, -1.0), 0.5
+# What a whole point of cosine adds to a sentence's log share, and the weight of how much it tells.
+MEANING, TELLING = 6.0, 0.7
+# A quotation grows by whole sentences to the usual number of words, and never past the most.
+USUAL_WORDS, MOST_WORDS = 30, 70
+# A reply is looked for this many sentences after a question.
+REPLY_WITHIN = 4
+
+
+class Quotation(NamedTuple):
+    """`place` is evidence that it is the right part of the recording, `topic` that there is one."""
+
+    first: int
+    last: int
+    relevance: float
+    place: list[float]
+    topic: list[float]
+
+
+def quoted(
+    question: Question, source: Source, recordings: Sequence[Excerpt], top: int
+) -> Iterator[Candidate]:
+    count = max(CANDIDATES, min(2 * top, MOST_CANDIDATES))
+    found = []
+    for outline in map(Outline, recordings):
+        allowed = _allowed(question, source, outline)
+        own = quotations(question.text, outline, source.likeness(outline), allowed, count)
+        found += [(outline.excerpt, quotation) for quotation in own]
+    most = max((quotation.relevance for _, quotation in found), default=0)
+    is_pointed = question.shape in (Shape.FACT, Shape.SPEAKER, Shape.YES_NO)
+    for excerpt, (first, last, relevance, place, topic) in found:
+        chance = probability(weighted(TOPIC, topic))
+        if is_pointed:
+            # Being on the subject is not enough here: these very words have to bear on it.
+            chance *= probability(
+                POINTED * (relevance - POINTED_RELEVANCE[question.shape == Shape.YES_NO])
+            )
+        else:
+            chance *= probability(weighted(PLACE, place)) * math.exp(
+                -BEHIND * (most - relevance) ** 2
+            )
+        yield Candidate(excerpt, first, last, excerpt.text(first, last), log_odds(chance))
+
+
+def _allowed(question: Question, source: Source, outline: Outline) -> Callable[[int], bool]:
+    """What someone said or thinks has to come from them. Others may tell facts about them."""
+    named = named_speakers(question.text, set(outline.speakers))
+    names = {stem(term) for own in named.values() for term in own}
+    is_personal = named and question.shape in (Shape.STATEMENT, Shape.YES_NO, Shape.FACT)
+
+    def is_allowed(number: int) -> bool:
+        is_about_them = question.shape != Shape.STATEMENT and names.issubset(outline.stems[number])
+        if is_personal and outline.speakers[number] not in named and not is_about_them:
+            return False
+        return bool(source.quotable(outline.excerpt, *outline.ranges[number]))
+
+    return is_allowed
+
+
+def quotations(
+    question: str,
+    outline: Outline,
+    likeness: Floats,
+    is_allowed: Callable[[int], bool] = lambda _: True,
+    count: int = CANDIDATES,
+) -> list[Quotation]:
+    """The likeliest few, which do not overlap. `is_allowed` is asked about sentences' numbers."""
+    model = locator.load()
+    traits = locator.sentence_traits(outline, model.usage)
+    inside, telling = model(locator.evidence(question, outline, traits, model.usage))
+    meaning = MEANING * (outline.around(likeness * outline.lengths) / outline.sizes)[:, 1:6].mean(1)
+    inside, telling = (s + meaning - np.logaddexp.reduce(s + meaning) for s in (inside, telling))
+    merit = (1 - TELLING) * inside + TELLING * telling
+    chosen: list[tuple[int, range]] = []
+    taken: set[int] = set()
+    for seed in np.argsort(-merit, kind="stable").tolist():
+        reply = _reply_to(outline, seed)
+        opening = reply if is_allowed(reply) else seed
+        if not {seed, opening} & taken and is_allowed(opening):
+            grown = _grown(outline, opening, telling, taken)
+            chosen.append((seed, grown))
+            taken.update([seed, *grown])
+            if len(chosen) == count:
+                break
+    reranker, excerpt = cross_encoder.load(RERANKER), outline.excerpt
+
+    def words(sentences: range) -> WordRange:
+        return outline.ranges[sentences[0]][0], outline.ranges[sentences[-1]][1]
+
+    def relevance(choice: tuple[int, range]) -> float:
+        first, last = words(choice[1])
+        told = script(excerpt, min(first, outline.ranges[choice[0]][0]), last).text
+        return reranker(*cross_encoder.spelled_alike(question, told))
+
+    if not chosen:
+        return []
+    odds = list(in_parallel(relevance, chosen))
+    shares = np.log(outline.around(np.exp(inside)).clip(1e-6))
+    near, anywhere = _coverage(question, outline, model.usage)
+    return [
+        Quotation(
+            *words(sentences),
+            own,
+            [1, own, merit[seed] - merit.max(), shares[seed, 4:6].mean()],
+            [1, own, max(odds), near[seed], anywhere],
+        )
+        for (seed, sentences), own in zip(chosen, odds, strict=True)
+    ]
+
+
+def _asks(outline: Outline, sentence: int) -> bool:
+    last = outline.ranges[sentence][1]
+    return outline.excerpt.text(last - 1, last)[-1] in "?？؟"
+
+
+def _reply_to(outline: Outline, sentence: int) -> int:
+    """The words that match a question best are often the interviewer's, who asked the same."""
+    if not _asks(outline, sentence):
+        return sentence
+    following = range(sentence + 1, min(sentence + 1 + REPLY_WITHIN, len(outline.ranges)))
+    asker = outline.speakers[sentence]
+    replies = (
+        n
+        for n in following
+        if not _asks(outline, n) and (not asker or outline.speakers[n] != asker)
+    )
+    return next(replies, sentence)
+
+
+def _grown(outline: Outline, seed: int, telling: Floats, taken: set[int]) -> range:
+    """Onwards if the turn goes on, unless the sentence before tells much more."""
+    first, last, size = seed, seed, int(outline.lengths[seed])
+
+    def neighbours() -> Iterator[tuple[float, int]]:
+        for number, bonus in ((last + 1, 1.0), (first - 1, 0.0)):
+            if 0 <= number < len(outline.ranges) and number not in taken:
+                is_same = outline.speakers[number] == outline.speakers[seed]
+                if (
+                    is_same
+                    and size + outline.lengths[number] <= MOST_WORDS
+                    and not _asks(outline, number)
+                ):
+                    yield float(telling[number]) + bonus, number
+
+    while size < USUAL_WORDS and (best := max(neighbours(), default=None)):
+        first, last = min(first, best[1]), max(last, best[1])
+        size += int(outline.lengths[best[1]])
+    return range(first, last + 1)
+
+
+def _coverage(question: str, outline: Outline, usage: locator.Usage) -> tuple[Floats, float]:
+    """The share of the question's subject matter that is said near each sentence, and at all."""
+    naming = {
+        stem(t) for own in named_speakers(question, set(outline.speakers)).values() for t in own
+    }
+    near, anywhere, total = np.zeros(len(outline.ranges), np.float32), 0.0, 0.05
+    for own in dict.fromkeys(stems(question)):
+        if own not in naming:
+            weight = usage.rarity(own) * (1 - usage.framing(own)) ** 2
+            near += weight * (outline.around(outline.counts(own))[:, 2:4].sum(1) > 0)
+            anywhere += weight * (own in outline.places)
+            total += weight
+    return (near + 0.025) / total, (anywhere + 0.025) / total
