@@ -111,12 +111,19 @@ def test_a_name_that_is_used_again_overwrites_nothing(archive, tmp_path):
         (("to Buzi we go", "to Vila Nova we go"), ["to Vila Nova we go"], "to Vila Nova we go"),
         (("no no no rain", "no no rain"), ["no no no rain here"], "no no rain here"),
         (("to Buzi we go", "to Dondo we go"), ["to Bussi", "we go"], "to Dondo we go"),
+        (("so so far", "so so so far"), ["so so far off"], "so so so far off"),
         (("a b c d", ""), ["Hello.", "a b c d"], "Hello."),
     ],
 )
 def test_corrections_and_edits_are_merged(line, edited, expected):
     merged = carrying.onto_edited(said(line), said(*edited))
     assert merged.text == expected and carrying.uncorrected(merged).text == said(*edited).text
+
+
+def test_an_export_is_not_corrected_twice():
+    lines = [("It rained all day then", "It rained all day"), ("we left", "So soon we left")]
+    export = said(*(typed for _, typed in lines))
+    assert carrying.onto_edited(said(*lines), export) == export
 
 
 def test_late_subtitles_fill_what_was_not_understood():
@@ -207,15 +214,19 @@ def test_late_subtitles_and_the_damage_of_a_cut_file(archive, tmp_path, samples)
 
 
 @pytest.mark.slow
-def test_an_impossible_time_in_an_old_archive(tmp_path):
+def test_an_impossible_time_and_a_misread_date_in_an_old_archive(tmp_path):
     shutil.copytree(DATA / "format-4", tmp_path / "old")
     with closing(sqlite3.connect(tmp_path / "old/earmark.sqlite")) as raw, raw:
         raw.execute("UPDATE recordings SET duration = 1e308, date = 'soon' WHERE id = 1")
+        raw.execute(
+            "UPDATE recordings SET name = '14-06-2023-11-12.wav', date = '2023-11-12' WHERE id = 2"
+        )
         raw.execute(
             "UPDATE segments SET end = 1e308, words = json_set(words, '$[0][2]', 1e308) "
             "WHERE recording = 1"
         )
     with Archive(tmp_path / "old") as archive:
         assert (archive.recordings()[0].duration, archive.recordings()[0].date) == (None, None)
+        assert str(archive.recording(2).date) == "2023-06-14"
         own = archive.transcript(1)
         assert all(clock(timed.end) for timed in (*own.segments, *own.words))

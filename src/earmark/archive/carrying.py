@@ -110,11 +110,12 @@ def onto_edited(old: Transcript, new: Transcript) -> Transcript:
     """Word by word, so that a correction and an edit of one line both count."""
     before = uncorrected(old)
     changes, texts = differences(before.words, new.words), [word.text for word in new.words]
-    corrected = [(s, r) for s, r in zip(old.segments, _ranges(before), strict=True) if s.original]
-    for segment, (first, last) in corrected:
-        if first < last and not _correct(
-            texts, before.words[first:last], segment.words, first, changes, new.words
-        ):
+    corrected = {n: r for n, r in enumerate(_ranges(before)) if old.segments[n].original}
+    sides = [word.text for word in before.words], list(texts)
+    for number in sorted(corrected.keys() - set(_lines_in(old, new))):
+        segment, (first, last) = old.segments[number], corrected[number]
+        typed = [word.text for word in segment.words]
+        if first < last and not _correct(texts, *sides, changes, (first, last), typed):
             progress.log.warning("The file no longer has the corrected line %r.", segment.text)
     english = {(s.text, s.start): s.translation for s in before.segments}
     segments = []
@@ -125,32 +126,41 @@ def onto_edited(old: Transcript, new: Transcript) -> Transcript:
             segment = with_text(segment, join(filter(None, texts[first:last])))
         segments.append(segment)
     new = replace(new, segments=tuple(segments))
-    typed_in_gaps = [segment for segment, (first, last) in corrected if first == last]
+    typed_in_gaps = [old.segments[n] for n, (first, last) in corrected.items() if first == last]
     return _with_lines(new, typed_in_gaps, _Timeline(old)) if typed_in_gaps else new
+
+
+def _lines_in(old: Transcript, new: Transcript) -> Iterator[int]:
+    """The numbers of the corrected lines that the file has already, as an export does."""
+    changes = differences(old.words, new.words)
+    for number, (first, last) in enumerate(_ranges(old)):
+        if old.segments[number].original:
+            wide = max(first - 1, 0), min(last + 1, len(old.words))
+            start, end = moved_range(wide, changes)
+            there = new.words[start if first else 0 : end if last < wide[1] else None]
+            if [w.text for w in there] == [w.text for w in old.words[slice(*wide)]]:
+                yield number
 
 
 def _correct(
     texts: list[str],
-    original: Sequence[Word],
-    corrected: Sequence[Word],
-    offset: int,
+    before: list[str],
+    edited: list[str],
     changes: Sequence[Change],
-    edited: Sequence[Word],
+    line: WordRange,
+    typed: list[str],
 ) -> bool:
-    """Make one line's corrections in `texts`, those of the `edited` words. False if one is lost."""
-    was, typed = [word.text for word in original], [word.text for word in corrected]
+    """Make one line's corrections in `texts`, which begin as `edited`. False if one is lost."""
     is_whole, a, b = True, 0, 0
-    for kept in Levenshtein.opcodes(was, typed).as_matching_blocks():
+    for kept in Levenshtein.opcodes(before[slice(*line)], typed).as_matching_blocks():
         put, is_insertion = typed[b : kept.b], a == kept.a
         if put or not is_insertion:
             # Words that are put between two others hang on one of them.
-            own = (max(a - 1, 0), max(a, 1)) if is_insertion else (a, kept.a)
-            first, last = moved_range((offset + own[0], offset + own[1]), changes)
-            wanted = typed[max(b - 1, 0) : kept.b + 1]
-            near = [w.text for w in edited[max(first - len(put) - 1, 0) : last + len(put) + 1]]
-            is_untouched = [w.text for w in edited[first:last]] == was[slice(*own)]
-            is_there = any(near[at : at + len(wanted)] == wanted for at in range(len(near)))
-            if put and is_there and (is_insertion or not is_untouched):
+            start, end = (max(a - 1, 0), max(a, 1)) if is_insertion else (a, kept.a)
+            own = line[0] + start, line[0] + end
+            first, last = moved_range(own, changes)
+            phrase = typed[max(b - 1, 0) : kept.b + 1]
+            if put and _near(phrase, edited, first, last) > _near(phrase, before, *own):
                 pass  # The file has the same correction.
             elif first == last:
                 is_whole = is_whole and not put
@@ -162,6 +172,12 @@ def _correct(
                 texts[first:last] = [join(put)] + [""] * (last - first - 1)
         a, b = kept.a + kept.size, kept.b + kept.size
     return is_whole
+
+
+def _near(phrase: list[str], words: list[str], first: int, last: int) -> int:
+    """How often the phrase comes around these words."""
+    starts = range(max(first - len(phrase), 0), last + 1)
+    return sum(words[at : at + len(phrase)] == phrase for at in starts)
 
 
 def with_old_speakers(

@@ -1,5 +1,6 @@
 """Mending the times that formats before 5 stored."""
 
+import re
 import sqlite3
 from dataclasses import replace
 from typing import TypeVar
@@ -7,17 +8,23 @@ from typing import TypeVar
 from earmark.archive.store import records
 from earmark.core.transcript import Segment, Word
 from earmark.formats.read import LONGEST_SECONDS
-from earmark.pipeline.dates import recording_moment
+from earmark.pipeline.dates import UNSET, recording_moment
 
 Timed = TypeVar("Timed", Segment, Word)
 
 
 def mend(database: sqlite3.Connection) -> None:
-    """Names gave only a day, and a json transcript could have times that no clock can show."""
+    """A json transcript could have times that no clock can show.
+
+    Names gave no time of day, and 25-03-2024-10-15 was read as the 15th of October.
+    """
     for recording in records.recordings(database):
-        named = recording_moment(recording.name, {})
-        if named and named.date == recording.date:
-            records.set_details(database, recording.id, date=named)
+        if (day := recording.date) and day not in UNSET:
+            named = recording_moment(recording.name, {})
+            spelled = rf"(?<!\d){day.year}([-_.: /])0?{day.month}\1[0]?{day.day}(?!\d)"
+            is_from_name = re.search(spelled, recording.name)
+            if is_from_name or (named and named.date == day):
+                records.set_details(database, recording.id, date=named)
         old = records.transcript(database, recording)
         segments = tuple(_possible(segment) for segment in old.segments)
         if segments != old.segments:
