@@ -3,6 +3,9 @@
 Spoken SQuAD's paragraphs are in each once. The rest is 1.7 million words of articles, meetings,
 news and messages, in recordings of an hour, repeated as often as it takes. To save time, the
 vectors and terms of a repeat are remembered while the archive is built.
+
+With --quick there are only a few different hours and paragraphs, and repeats are copied in the
+database. That serves for times, but not for how often the right recording is found.
 """
 
 import argparse
@@ -15,20 +18,32 @@ import tempfile
 import time
 from dataclasses import replace
 from functools import cache
-from itertools import count, islice
+from itertools import count, cycle, islice
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 
 import earmark
-from earmark.archive.store import index
+from earmark.archive.store import index, records
 from earmark.formats.read import from_text
 from earmark.lab.data.squad import read_squad
 from earmark.lab.evaluation import qa
 from earmark.models import vectors
 
 WORDS_AN_HOUR = 9000
+QUICK_HOURS, QUICK_PARAGRAPHS, QUICK_QUESTIONS = 10, 60, 45
+MENTIONS = [
+    "government",
+    "the",
+    '"of the"',
+    '"United States"',
+    "London",
+    '"Nhamatanda" OR cholera',
+    "(flood* OR earthquake) people -aid",
+    '"twenty five"',
+    "kind:amount",
+]
 
 
 def lines(path):
@@ -74,6 +89,35 @@ def build(work, sizes, paragraphs, texts):
             shutil.copytree(archive.folder, work / str(size), dirs_exist_ok=True)
 
 
+def build_quickly(work, size, paragraphs, texts):
+    if (work / str(size)).exists():
+        return
+    with (
+        patch.object(index, "index_terms", cache(index.index_terms)),
+        qa.archive_of(paragraphs) as archive,
+    ):
+        paths = [write_timed(text, work / f"hour-{n}.json", n) for n, text in enumerate(texts)]
+        added = archive.add(paths).recordings
+        with archive._database.writing() as database:
+            stored = [
+                (own.id, index.stored(database, own.id, records.transcript(database, own)))
+                for own in added
+            ]
+            for id, entries in islice(cycle(stored), size - len(added)):
+                new = copy_rows(database, "recordings", "id", id, None)
+                for table in ("segments", "concordances"):
+                    copy_rows(database, table, "recording", id, new)
+                index.write(database, new, entries)
+        shutil.copytree(archive.folder, work / str(size))
+
+
+def copy_rows(database, table, key, old, new):
+    names = [name for _, name, *_ in database.execute(f"PRAGMA table_info({table})")]
+    columns = ", ".join("?1" if name == key else name for name in names)
+    query = f"INSERT INTO {table} SELECT {columns} FROM {table} WHERE {key} = ?2"
+    return database.execute(query, (new, old)).lastrowid
+
+
 def timed(work, items):
     for item in items:
         began = time.perf_counter()
@@ -97,6 +141,11 @@ def questions(archive, asked):
     ]
     print(f"  right recording in the first {qa.RECALL_AT}: {np.mean(right):.1%}")
     report("ask", lambda one: archive.ask(one.question.text), asked[::3])
+    for query in MENTIONS:
+        total = archive.mentions(query).total
+        report(f"mentions of {query} ({total:,})", archive.mentions, [query] * 5)
+    report("search for a phrase", archive.search, [q for q in MENTIONS if q[0] == q[-1] == '"'])
+    report("overview of an hour", archive.overview, archive.recordings()[-5:])
 
 
 def measure(folder, asked, new):
@@ -116,12 +165,19 @@ if __name__ == "__main__":
     parser.add_argument("work", type=Path)
     parser.add_argument("--hours", type=int, nargs="+", default=[100, 1000])
     parser.add_argument("--questions", type=int, default=300)
+    parser.add_argument("--quick", action="store_true", help="only the largest, built by copying")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     paragraphs, texts = read_squad(options.data / "qa/spoken-squad-wer23.json"), hours(options.data)
-    build(options.work, options.hours, paragraphs, texts)
+    if options.quick:
+        paragraphs, options.hours = paragraphs[:QUICK_PARAGRAPHS], options.hours[-1:]
+        options.questions = min(options.questions, QUICK_QUESTIONS)
+        build_quickly(options.work, *options.hours, paragraphs, texts[5 : 5 + QUICK_HOURS])
+    else:
+        build(options.work, options.hours, paragraphs, texts)
     asked = qa.questions(paragraphs, options.questions)
     new = [write_timed(texts[n], options.work / f"new-{n}.json", 10**5) for n in range(5)]
+    new = new[:1] if options.quick else new
     for size in [*options.hours, 0] if options.questions else ():
         folder = size and options.work / str(size)
         stored = size and (folder / "earmark.sqlite").stat().st_size / size / 1000

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from earmark.formats.write import write_transcript as write_transcript
     from earmark.incidents.frames import find_incidents as find_incidents
     from earmark.pipeline.stages import transcribe as transcribe
+    from earmark.questions.overview import Chapter as Chapter
     from earmark.questions.reading import answer as answer
     from earmark.search.mentions import Mention as Mention
     from earmark.search.mentions import Mentions as Mentions
@@ -47,6 +48,7 @@ _HOMES = {
     "Mentions": "search.mentions",
     "Named": "archive.naming",
     "Speaker": "archive.speakers",
+    "Chapter": "questions.overview",
     "clean": "cleaning.cleaned",
     "Cleaned": "cleaning.cleaned",
     "find_incidents": "incidents.frames",

@@ -52,6 +52,7 @@ if TYPE_CHECKING:
     from earmark.archive.spoken_questions import SpokenQuestions
     from earmark.places.gazetteer import Regions
     from earmark.places.villages import Villages
+    from earmark.questions.overview import Chapter
     from earmark.search.mentions import Mentions
 
 PathLike = str | os.PathLike[str]
@@ -327,6 +328,12 @@ class Archive:
 
         scope = self._scope(within, Filter(since, until, source), speaker)
         return find(self._database, checked(query), scope)
+
+    def overview(self, which: Which, *, chapters: int | None = None) -> "list[Chapter]":
+        """Its chapters, each with key terms and a quotation. By default, as many as suit it."""
+        from earmark.archive.overview import chapters_of
+
+        return chapters_of(self._database, self.recording(which), chapters)
 
     def ask(
         self,

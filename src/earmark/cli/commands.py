@@ -27,6 +27,7 @@ COMMANDS = {
     "eval asr": ("evaluate:asr", "Error rates of transcription."),
     "eval qa": ("evaluate:qa", "Exact match, F1 and audio overlap of answers."),
     "eval conversations": ("evaluate:conversations", "Answers within meetings or scenes."),
+    "eval chapters": ("evaluate:chapters", "Errors in the borders of chapters."),
     "eval names": ("evaluate:names", "Error rates of spoken questions."),
     "eval cleaner": ("evaluate:cleaner", "How well the cleaner cuts."),
     "eval incidents": ("evaluate:incidents", "Precision of incidents."),

@@ -92,6 +92,18 @@ def conversations(
         _report([row], json)
 
 
+def chapters(
+    file: Annotated[Path, option("JSON lines of meetings, with their topics")],
+    /,
+    *,
+    json: Json = False,
+) -> None:
+    from earmark.lab.data.conversations import read_conversations
+    from earmark.lab.evaluation.chapters import evaluate
+
+    _report(evaluate(read_conversations(file)), json)
+
+
 def names(
     file: Squad,
     folder: Annotated[Path, option("for the synthetic speech")],
