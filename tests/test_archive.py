@@ -325,6 +325,7 @@ def test_a_search_starts_again_if_its_words_change_under_it(archive, tmp_path, m
     assert (hit.text, hit.word_range) == ("Hello. The ferry leaves at noon.", (0, 6))
 
 
+@pytest.mark.models
 def test_an_older_archive_that_cannot_be_written_is_read(tmp_path, monkeypatch):
     shutil.copytree(DATA / "format-4", tmp_path / "old")
     connect = sqlite3.connect

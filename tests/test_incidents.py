@@ -243,7 +243,7 @@ def test_two_hearings_are_combined():
 @pytest.mark.models
 def test_the_translation_is_read_too():
     said = Segment.spread("Abantu tebalina mazzi.", 0, 2)
-    fields = said.text, 0, 2, "sw", None, said.words
+    fields = said.text, 0, 2, "lg", None, said.words
     surest = [
         max(
             f.confidence

@@ -152,9 +152,11 @@ def test_mandarin_comes_out_in_one_script():
 @pytest.mark.models
 def test_translation_sits_beside_its_segment(german):
     heard = earmark.transcribe(german, translate=True)
-    for original, english in (("Dienstag", "tuesday"), ("Schule", "school"), ("Freitag", "friday")):
+    for original, english in (("Schule", "school"), ("Freitag", "friday")):
         (segment,) = (segment for segment in heard.segments if original in segment.text)
         assert english in segment.translation.lower()
+    # From this robotic voice, the translator makes "The feast is closed".
+    assert heard.segments[0].english_withheld or "bridge" in heard.segments[0].translation
     assert "\n  [machine English] " in render(heard, "txt")
 
 
@@ -186,10 +188,7 @@ def test_an_english_question_about_german_speech(archive, german):
     assert (best.start, best.end) == (stored.segments[1].start, stored.segments[1].end)
     assert not any(segment.translation for segment in stored.segments), "asking changes nothing"
     assert "[machine English]" not in render(stored, "txt")
-    assert (
-        render(archive.transcript("german.wav", translate=True), "txt").count("[machine English]")
-        == 3
-    )
+    assert render(archive.transcript("german.wav", translate=True), "txt").count(" English]") == 3
 
 
 @pytest.fixture(scope="module")

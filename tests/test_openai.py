@@ -9,6 +9,8 @@ from helpers import RATE, english, speak, write, write_audio
 from openai.types import audio
 from serving import TOKEN
 
+from earmark.translation import speech
+
 SAID = "Tell me what happened on the river road."
 
 
@@ -87,6 +89,20 @@ def test_translation(served, tmp_path):
         response_format="verbose_json",
     )
     assert reply.language == "english" and "school" in reply.segments[0].text.lower()
+
+
+@pytest.mark.models
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_withheld_english_is_not_silence(served, tmp_path, monkeypatch):
+    def drafts(recordings, journal):
+        return [speech.Draft("He went to the hospital.", [-0.1]) for _ in recordings[0][1]]
+
+    monkeypatch.setattr(speech, "drafts", drafts)
+    file = write_audio(
+        tmp_path / "a.wav", speak(tmp_path, "Los niños comen pan en la escuela.", "es")
+    )
+    reply = connected(served).audio.translations.create(file=file, model="whisper-1")
+    assert reply.text == "[no reliable English]"
 
 
 def test_models_and_errors(served, transcribe, tmp_path):

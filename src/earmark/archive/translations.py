@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 from earmark.archive.store import files, records, translations
 from earmark.archive.store.database import Database
@@ -17,25 +16,22 @@ from earmark.models.store import made_by
 Wanted = tuple[Recording | None, Segment]
 
 
-def with_english(database: Database, recording: Recording, transcript: Transcript) -> Transcript:
-    """The English becomes part of the stored transcript."""
-    made = _translated(database, [(recording, segment) for segment in transcript.segments])
-    if made:
+def with_english(database: Database, recording: Recording, transcript: Transcript) -> None:
+    """The English becomes part of the stored transcript, and so does its being withheld."""
+    wanted = [segment for segment in transcript.segments if segment.needs_english]
+    found = for_question(database, [(recording, segment) for segment in wanted])
+    if made := [(s, own) for s, own in zip(wanted, found, strict=True) if own is not None]:
         # An archive that cannot be written can still be read.
         with suppress(ArchiveError), database.writing() as connection:
-            for (_, segment), english in made.items():
+            for segment, english in made:
                 translations.put(connection, recording.id, segment, english)
                 records.note_models(connection, recording.id, {TRANSLATOR.job: _model(segment)})
-    segments = (
-        replace(s, translation=made.get((recording, s), s.english)) for s in transcript.segments
-    )
-    return replace(transcript, segments=tuple(segments))
 
 
 def for_question(database: Database, wanted: Sequence[Wanted]) -> list[str | None]:
     """`None` where there is no audio. This English is cached apart from the transcript."""
     keys = {
-        (recording, s): (recording.id, digest(ascii((_model(s), s.start, s.text)).encode()))
+        (recording, s): (recording.id, _key(s))
         for recording, s in wanted
         if recording and s.needs_english
     }
@@ -47,6 +43,10 @@ def for_question(database: Database, wanted: Sequence[Wanted]) -> list[str | Non
                 translations.cache(connection, *keys[own], english)
     known |= made
     return [known.get((r, s), s.english) if r else s.english for r, s in wanted]
+
+
+def _key(segment: Segment) -> bytes:
+    return digest(ascii((_model(segment), segment.language, segment.start, segment.text)).encode())
 
 
 def _model(segment: Segment) -> str:

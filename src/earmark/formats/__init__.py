@@ -1,6 +1,7 @@
 """Transcript files: reading and writing them."""
 
 import re
+from collections.abc import Iterable
 
 # In the order of how much they tell, which decides between several of one recording.
 FORMATS = ("json", "vtt", "srt", "txt")
@@ -14,6 +15,13 @@ CUE_ENGLISH_MARK = "[machine en] "
 ANY_ENGLISH_MARK = re.compile(
     "|".join(map(re.escape, (ENGLISH_MARK, CUE_ENGLISH_MARK, "[en] ", NO_ENGLISH)))
 )
+
+
+def joined_english(translations: Iterable[str | None]) -> str | None:
+    """A notice stands for each sentence that was withheld, unless they all were."""
+    if not (tried := [own for own in translations if own is not None]):
+        return None
+    return " ".join(own or NO_ENGLISH for own in tried) if any(tried) else ""
 
 
 def english_line(translation: str | None) -> str | None:

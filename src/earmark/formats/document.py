@@ -14,7 +14,7 @@ from docx.text.paragraph import Paragraph
 from earmark.core.times import clock
 from earmark.core.transcript import Segment
 from earmark.core.words import join
-from earmark.formats import NO_ENGLISH, NOT_UNDERSTOOD, english_line, printable
+from earmark.formats import NOT_UNDERSTOOD, english_line, joined_english, printable
 from earmark.text.sentences import ends_sentence, is_new_turn, split_at
 
 # A paragraph ends with the sentence that takes it past this many words.
@@ -38,19 +38,11 @@ def write_docx(segments: Sequence[Segment], name: str | None) -> bytes:
         if own[0].speaker:
             _add(paragraph, f"{own[0].speaker}: ", "Speaker")
         _add(paragraph, join(s.text for s in own) or NOT_UNDERSTOOD)
-        if english := _english(own):
+        if english := english_line(joined_english(s.translation for s in own)):
             _add(document.add_paragraph(style=translation), english)
     file = io.BytesIO()
     document.save(file)
     return file.getvalue()
-
-
-def _english(segments: list[Segment]) -> str | None:
-    """A notice stands in the place of each sentence that is missing."""
-    tried = [s.translation for s in segments if s.translation is not None]
-    if not tried:
-        return None
-    return english_line(join(own or NO_ENGLISH for own in tried) if any(tried) else "")
 
 
 def _is_break(held: list[Segment], coming: Segment) -> bool:

@@ -36,6 +36,7 @@ from earmark.text.excerpt import Excerpt
 from earmark.text.languages import NAMES
 from earmark.translation.glossary import Gloss
 from earmark.translation.glosses import glosses
+from earmark.translation.reliability import with_reliable_english
 
 # Raise this when the same model gives other frames, so that stored ones are found again.
 RECIPE = 2
@@ -73,7 +74,7 @@ def _as_transcript(source: object) -> Transcript:
         return from_text(source)
     if not isinstance(source, Transcript):
         raise InputError("Incidents are found in text or a Transcript. Transcribe the file first.")
-    return source
+    return with_reliable_english(source)
 
 
 def site_of(frame: Frame) -> object:
@@ -133,8 +134,8 @@ class Finder:
         if not said:
             return [Scored(unworded(name, 0.0, (0, 0))) for name in TYPES]
         main = transcript.language or code
-        is_translated = any(segment.translation for segment in transcript.segments)
-        if main and not is_translated and main not in {*READ_LANGUAGES, *taught_codes()}:
+        has_english = any(s.translation and s.language == main for s in transcript.segments)
+        if main and not has_english and main not in {*READ_LANGUAGES, *taught_codes()}:
             _warn_once(NAMES.get(main, main))
         read = in_parallel(lambda sentence: self._read(sentence, excerpt), said)
         readings = list(progress.each("Finding incidents", read, len(said)))
@@ -212,7 +213,11 @@ class Finder:
 
 @cache
 def _warn_once(language: str) -> None:
-    progress.log.warning("Most incidents in %s are missed without --translate.", language)
+    progress.log.warning(
+        "Most incidents in %s are missed, since Earmark can neither read it well nor translate it "
+        "reliably. It can read the words of a glossary: see `earmark teach`.",
+        language,
+    )
 
 
 def _in_context(readings: list[Reading]) -> NDArray[np.float64]:

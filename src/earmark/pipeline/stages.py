@@ -32,6 +32,7 @@ from earmark.speakers.diarisation import as_count, diarise, embedded
 from earmark.speakers.embeddings import embed, windows_of
 from earmark.text.chinese import wants_traditional
 from earmark.text.languages import NAMES
+from earmark.translation.reliability import rejudged
 from earmark.translation.speech import translated
 
 Segments = Iterator[Segment]
@@ -75,7 +76,8 @@ def _whole(segments: Segments, run: Run) -> Transcript:
 
 def _typed(run: Run) -> Transcript:
     text = run.input.text or Transcript(())
-    return replace(text, segments=tuple(with_languages(text.segments, NAMES, run.options.code)))
+    labelled = list(with_languages(text.segments, NAMES, run.options.code))
+    return replace(text, segments=tuple(rejudged(labelled)))
 
 
 def identify_languages(segments: Segments, run: Run) -> Segments:

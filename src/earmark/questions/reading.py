@@ -24,6 +24,7 @@ from earmark.questions.spans import spans
 from earmark.questions.wording import as_meant
 from earmark.search.windows import Window
 from earmark.text.excerpt import Excerpt
+from earmark.translation.reliability import with_reliable_english
 
 # A recording of fewer words than this has no discussions to tell apart, and is simply read.
 SHORT_RECORDING = 600
@@ -35,7 +36,9 @@ def answer(question: str, source: str | Transcript, *, abstain: bool = True) -> 
     """The words of `source` that answer the question, or `None` if none do."""
     check_length(source)
     question = as_meant(question)
-    excerpt = Excerpt(from_text(source) if isinstance(source, str) else source)
+    excerpt = Excerpt(
+        from_text(source) if isinstance(source, str) else with_reliable_english(source)
+    )
     if not excerpt.last and not abstain:
         raise InputError("There are no words to answer from. Give some text or a transcript.")
     return next(iter(best_answers(Question.of(question), Given(excerpt), 1, abstain)), None)

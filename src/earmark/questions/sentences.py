@@ -105,7 +105,9 @@ def _read_in_english(
     every = list(dict.fromkeys(segment for segments in spoken for segment in segments))
     known = translate(every) if translate else [segment.translation for _, segment in every]
     english = dict(zip(every, known, strict=True))
-    texts = [join(english[segment] or "" for segment in segments) for segments in spoken]
+    # The English of half a sentence can say the opposite of the whole.
+    parts = ([english[segment] or "" for segment in segments] for segments in spoken)
+    texts = [join(own) if all(own) else "" for own in parts]
     if not any(texts):
         return sentences
     model = reader.load()

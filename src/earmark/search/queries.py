@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from earmark.core.transcript import Hit
+from earmark.formats import joined_english
 from earmark.search.concordance import Spans
 from earmark.search.passages import LONGEST
 from earmark.search.patterns import phrase
@@ -96,7 +97,9 @@ def hit(excerpt: Excerpt, first: int, last: int, score: float) -> Hit:
         speakers.pop() if len(speakers) == 1 else None,
         *excerpt.times(first, last),
         score,
-        translation=" ".join(filter(None, english)) if is_translated else None,
+        translation=joined_english(s.english for s in segments if s.text)
+        if is_translated
+        else None,
         word_range=(first, last),
     )
 

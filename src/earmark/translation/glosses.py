@@ -13,3 +13,7 @@ def _glossary(language: Language) -> Glossary:
 
 def glosses(text: str, code: str | None) -> list[Gloss]:
     return list(_glossary(load(code))(text)) if code and is_taught(code) else []
+
+
+def glossed(text: str, code: str | None) -> str:
+    return " ".join(gloss.english for gloss in glosses(text, code))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,9 @@ from earmark.models.runtime import in_parallel
 from earmark.recognition.networks import whisper
 from earmark.text.languages import NAMES
 from earmark.text.sentences import sentences
-from earmark.translation.glosses import glosses
+from earmark.translation.glosses import glossed
+from earmark.translation.languages import is_translated
+from earmark.translation.reliability import is_reliable
 
 MARGIN = 0.25
 FULL = 28 * SAMPLE_RATE
@@ -34,6 +37,10 @@ class Draft(NamedTuple):
 
     text: str
     log_probabilities: list[float]
+
+    @property
+    def likelihood(self) -> float:
+        return fmean(self.log_probabilities)
 
 
 class _Part(NamedTuple):
@@ -59,18 +66,26 @@ def translate(
 ) -> list[str]:
     """The English of these segments, each listed under its recording in order of time.
 
-    A taught language has only its glossary.
+    It is empty where there is none that can be relied on. A taught language has only its glossary.
     """
-    known = NAMES.keys() - taught_codes()
-    audible = [(path, [s for s in own if s.language in known]) for path, own in recordings]
-    heard = (draft.text for draft in drafts(audible, journal))
+    spoken = {segment.language for _, segments in recordings for segment in segments}
+    known = (NAMES.keys() & spoken) - set(taught_codes())
+    tried = set(filter(is_translated, known))
+    for code in sorted(known - tried):
+        progress.log.warning("Earmark has no reliable translation from %s.", NAMES[code])
+    audible = [(path, [s for s in own if s.language in tried]) for path, own in recordings]
+    said = [segment.text for _, segments in audible for segment in segments]
+    english = iter(list(in_parallel(_judged, zip(said, drafts(audible, journal), strict=True))))
     return [
-        next(heard)
-        if segment.language in known
-        else " ".join(gloss.english for gloss in glosses(segment.text, segment.language))
+        next(english) if segment.language in tried else glossed(segment.text, segment.language)
         for _, segments in recordings
         for segment in segments
     ]
+
+
+def _judged(pair: tuple[str, Draft]) -> str:
+    said, draft = pair
+    return draft.text if draft.text and is_reliable(said, draft.text, draft.likelihood) else ""
 
 
 def drafts(
@@ -144,11 +159,11 @@ def _translate(model: whisper.Whisper, parts: list[_Part]) -> list[Draft]:
         tokens = slice(token_of[first], token_of[last - 1] + 1)
         owner = found[looked[tokens].sum(axis=0).argmax()]
         owner.setdefault(words[0].string[first:last], decoded.log_probabilities[tokens])
-    drafts = [_joined(Draft(*sentence) for sentence in own.items()) for own in found]
+    english = [_joined(Draft(*sentence) for sentence in own.items()) for own in found]
     short = [
         at
         for at, part in enumerate(parts)
-        if len(drafts[at].text)
+        if len(english[at].text)
         < LEAST_CHARACTERS_A_SECOND * (len(part.samples) / SAMPLE_RATE - 2 * MARGIN)
     ]
     # Go back for what was left out: together, or in halves if that was everything.
@@ -157,13 +172,13 @@ def _translate(model: whisper.Whisper, parts: list[_Part]) -> list[Draft]:
         [] if len(parts) == 1 or not short else halves if len(short) == len(parts) else [short]
     ):
         for at, again in zip(group, _translate(model, [parts[at] for at in group]), strict=True):
-            drafts[at] = max(drafts[at], again, key=lambda draft: len(draft.text))
-    return drafts
+            english[at] = max(english[at], again, key=lambda draft: len(draft.text))
+    return english
 
 
-def _joined(drafts: Iterable[Draft]) -> Draft:
-    drafts = [draft for draft in drafts if draft.text]
+def _joined(parts: Iterable[Draft]) -> Draft:
+    written = [draft for draft in parts if draft.text]
     return Draft(
-        " ".join(draft.text for draft in drafts),
-        [own for draft in drafts for own in draft.log_probabilities],
+        " ".join(draft.text for draft in written),
+        [own for draft in written for own in draft.log_probabilities],
     )

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Callable
 
-from earmark.archive.store import index, old_times, old_verdicts, records, speakers
+from earmark.archive.store import index, old_english, old_times, old_verdicts, records, speakers
 
 APPLICATION_ID = 0x4561724D  # "EarM"
 
@@ -211,5 +211,6 @@ MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
             key BLOB NOT NULL,
             english TEXT NOT NULL,
             PRIMARY KEY (recording, key))""",
+        old_english.rejudge,
     ],
 ]
