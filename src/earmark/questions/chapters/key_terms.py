@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 from earmark.core.words import join
 from earmark.questions.chapters.vocabulary import Item
 
-KEY_TERMS, LONGEST_PHRASE = 5, 3
-# A term's score grows with this power of its count, and a phrase's by this factor for each word.
-BY_COUNT, BY_WORD = 0.6, 1.3
+KEY_TERMS = 5
+# The longest phrase. A name in Chinese may be spelled with more items than that.
+MOST_WORDS, MOST_ITEMS = 3, 6
+# A term's score grows with this power of its count, and this power of its words.
+BY_COUNT, BY_LENGTH = 0.6, 0.45
 # A term that scores less than this share of the best is left out.
 LEAST_SHARE = 0.2
 
@@ -32,19 +34,20 @@ class Terms:
         for stems, count in self.counts.items():
             phrase = self._usual(stems)
             # Words that meet only once are a phrase if they are a name.
-            if count > 1 or len(phrase) == 1 or all(item.written.istitle() for item in phrase):
-                weight = sum(item.weight for item in phrase) / len(phrase)
+            if count > 1 or len(phrase) == 1 or _is_name(phrase):
+                weights = [item.weight for item in phrase]
+                weight = max(weights) if _is_name(phrase) else sum(weights) / len(weights)
                 share = count / everywhere[stems]
-                found[stems] = weight * BY_WORD ** len(phrase) * count**BY_COUNT * share
+                found[stems] = weight * len(phrase) ** BY_LENGTH * count**BY_COUNT * share
         return found
 
     def key_terms(self, scores: dict[Stems, float]) -> tuple[str, ...]:
         chosen, used = list[str](), set[str]()
         least = LEAST_SHARE * max(scores.values(), default=0)
         for stems in sorted(scores, key=lambda stems: -scores[stems]):
-            if len(chosen) == KEY_TERMS or scores[stems] < least:
+            if len(chosen) == KEY_TERMS or scores[stems] <= least:
                 break
-            written = join(item.written for item in self._usual(stems))
+            written = _written(self._usual(stems))
             if len(written) > 1 and used.isdisjoint(stems):
                 chosen.append(written)
                 used.update(stems)
@@ -55,10 +58,23 @@ class Terms:
 
 
 def _phrases(sentence: Sequence[Item]) -> Iterator[tuple[Item, ...]]:
-    """Runs of words that all say something, with no mark between them and none said twice."""
-    for first in range(len(sentence)):
-        phrase: tuple[Item, ...] = ()
-        for item in sentence[first : first + LONGEST_PHRASE]:
-            if not item.weight or any(item.stem == other.stem for other in phrase):
+    """Runs of words that all say something, or that make a name such as "Los Angeles"."""
+    for first, opening in enumerate(sentence):
+        if not opening.weight and not (first and _is_name([opening])):
+            continue
+        for last in range(first + 1, min(first + MOST_ITEMS, len(sentence)) + 1):
+            phrase = tuple(sentence[first:last])
+            is_phrase = all(item.weight for item in phrase) or _is_name(phrase)
+            if not is_phrase or len({item.stem for item in phrase}) < len(phrase):
                 break
-            yield (phrase := (*phrase, item))
+            if len(phrase) > MOST_WORDS and " " in _written(phrase):
+                break
+            yield phrase
+
+
+def _is_name(phrase: Sequence[Item]) -> bool:
+    return all(item.written.istitle() and len(item.stem) > 1 for item in phrase)
+
+
+def _written(phrase: Sequence[Item]) -> str:
+    return join(item.written for item in phrase)

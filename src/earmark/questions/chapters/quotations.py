@@ -59,7 +59,7 @@ def _runs(talk: Talk, chapter: range, said: Sentences) -> Iterator[range]:
         yield range(first, first + 1)
         for last in range(first + 1, min(first + MOST_SENTENCES, chapter.stop)):
             is_short = sum(len(said[at]) for at in range(first, last)) < FEWEST_WORDS
-            say_something = all(any(item.weight for item in said[at]) for at in (first, last))
+            say_something = all(sum(item.weight for item in said[at]) > 1 for at in (first, last))
             before = talk.excerpt.segment(talk.starts[last] - 1)
             if not (is_short and say_something) or is_new_turn(before, talk.segments[last]):
                 break

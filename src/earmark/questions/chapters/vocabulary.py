@@ -32,7 +32,7 @@ MOST_TOKENS = 1000
 _RUN = re.compile(rf"([{UNSPACED}]+)|(?:(?!--)[^\s—–…/{UNSPACED}])+")
 # As in "l'eau" and "Maria's", but not "O'Brien" or the Uzbek "o'zbek".
 _CLITIC = re.compile(r"(?i)(^(?:[cdjlmnst]|qu|\w+ll)['’](?=\w{3})|(?:n['’]t|['’]\w{1,2})$)")
-_HESITATION = re.compile(r"[aeu]*[hm]+|m*hu[hm]|e+rm?")
+_HESITATION = re.compile(r"[aeu]*[hm]+|m*hu[hm]|e+rm?|[эм]+|[嗯呃啊哦唉]+")
 
 
 class Item(NamedTuple):
@@ -88,7 +88,7 @@ class Vocabulary:
             or written[-1] in "'’"
         ):
             return Item(written)
-        is_hesitation = bool(_HESITATION.fullmatch(key)) and written[1:].islower()
+        is_hesitation = bool(_HESITATION.fullmatch(key)) and not written[1:].isupper()
         weight = 0.0 if is_hesitation else self._weight(written, key, language)
         return Item(written, key.removesuffix("s")[:STEM_LETTERS] or key, weight, is_hesitation)
 
@@ -107,7 +107,10 @@ class Vocabulary:
         )
         weight = _share(math.log(max(rank, 1)), math.log(COMMON), math.log(RARE))
         if language not in ("en", None):
-            return weight * (key not in _stop_words(language))
+            # A token such as "你就" is two stop words.
+            parts = terms(written)
+            listed = sum(part in _stop_words(language) for part in parts) / len(parts)
+            return weight * (1 - listed) * (key not in _stop_words(language))
         said = shipped().chatter.get(key, 0)
         weight *= _share(said, ALWAYS_SAID, SELDOM_SAID) * (key not in NUMBER_WORDS)
         return weight * (LISTED_IN_ENGLISH if key in _stop_words(language) else 1)
