@@ -17,6 +17,7 @@ _FOLLOWS_ON = frozenset(
     "a an the to of in on at for with from by about that is was are were".split()
 )
 _DETERMINERS = frozenset("a an the my our his her their".split())
+_NEVER_LAST = frozenset("a an the my our your their and or but because".split())
 _STANDS_ALONE = frozenset("yes yeah no okay ok right now however anyway first then there".split())
 # In Chinese these end a clause, and the comma after them is the clause's.
 _PARTICLES = frozenset("呐呢吧嘛呀啦啊哈嘞话")
@@ -66,9 +67,12 @@ def _ended(before: str, last: str, after: str, is_filler: bool) -> str:
     stop = re.search(r"(?<!\.)[.!?。！？](?!\.)", marks)
     if ends_sentence(before):
         return before
-    if stop and (is_filler or not after):
-        return bare.rstrip(";:、") + ("." if parts(last).form == "know" else stop[0])
+    if stop and (not after or (is_filler and not _runs_on(before, after))):
+        return bare.rstrip(";:、.") + ("." if parts(last).form == "know" else stop[0])
     comma = next((mark for mark in marks if mark in COMMAS), None)
+    # The stop or the dots of a hesitation inside a sentence stand for no more than a comma.
+    if is_filler and after and re.search("[.…]", marks) and before != bare:
+        comma = before[-1]
     if not after or not comma:
         return before if after else bare
     own, coming = parts(before), parts(after).form
@@ -76,6 +80,12 @@ def _ended(before: str, last: str, after: str, is_filler: bool) -> str:
         return before + comma * (not own.after and parts(last).form in _PARTICLES)
     is_apart = own.form in _STANDS_ALONE or (own.core.istitle() and own.form not in _LEADS_ON)
     return before if is_apart or not (own.form in _LEADS_ON or coming in _FOLLOWS_ON) else bare
+
+
+def _runs_on(before: str, after: str) -> bool:
+    """Whether the sentence goes on, though the recogniser ended it at a hesitation."""
+    is_unfinished = parts(before).core in _NEVER_LAST or before.endswith(".")
+    return is_unfinished or parts(after).core[:1].islower()
 
 
 def _capitalised(word: str) -> str:

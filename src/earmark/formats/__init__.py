@@ -6,7 +6,7 @@ from collections.abc import Iterable
 # In the order of how much they tell, which decides between several of one recording.
 FORMATS = ("json", "vtt", "srt", "txt")
 WRITTEN_FORMATS = (*FORMATS, "csv", "ctm", "textgrid", "eaf", "docx", "rttm")
-NOT_UNDERSTOOD = "[not understood]"
+NOT_UNDERSTOOD, OVERLAP = "[not understood]", "[overlap]"
 MACHINE_ENGLISH, WITHHELD = "machine English", "no reliable English"
 ENGLISH_MARK, NO_ENGLISH = f"[{MACHINE_ENGLISH}] ", f"[{WITHHELD}]"
 # A subtitle's line is short.
@@ -29,6 +29,10 @@ def english_line(translation: str | None) -> str | None:
     if translation is None:
         return None
     return ENGLISH_MARK + translation if translation else NO_ENGLISH
+
+
+def without_overlap_notes(text: str) -> str:
+    return re.sub(rf"{re.escape(OVERLAP)} ?", "", text)
 
 
 def format_named(name: str) -> str:

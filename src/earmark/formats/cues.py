@@ -1,127 +1,236 @@
-"""Fitting segments into subtitles that can be read."""
+"""Subtitles that stay on the screen for long enough to be read, one at a time."""
 
 import math
-from collections.abc import Iterator
-from itertools import count as counting
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from earmark.core.transcript import Segment, Word
-from earmark.core.words import columns
-from earmark.formats import CUE_ENGLISH_MARK, NO_ENGLISH, NOT_UNDERSTOOD
-from earmark.formats.subtitles import Cue
+from earmark.core.transcript import Segment
+from earmark.core.words import columns, separator
+from earmark.formats import CUE_ENGLISH_MARK, NO_ENGLISH, NOT_UNDERSTOOD, OVERLAP
+from earmark.formats.lines import (
+    LINE,
+    LONGEST_SECONDS,
+    Unit,
+    linefuls,
+    paired,
+    screenfuls,
+    text_of,
+    units_of,
+    wrapped,
+)
+from earmark.formats.overlaps import Span, overlaps, simultaneous
+from earmark.formats.subtitles import DASH, Line, Subtitle, label
 
-LINE = 42
-LONGEST_SECONDS = 7.0
+SHORTEST_SECONDS = 1.0
+# Characters a second. Broadcasters allow 20, and times are rounded.
+READING_SPEED = 19.5
+# A shorter gap between two cues looks like a flicker.
+LEAST_GAP = 0.3
+# How long before its first word a cue may come, to gain reading time from the pause there.
+MOST_LEAD = 0.25
+# How long after its first word, to let the cue before it be read: usually, and if it interrupts.
+USUAL_DELAY, INTERRUPTING_DELAY = 0.5, 1.0
+# When many talk at once, cues fall this far behind before any is shown for too short a time.
+MOST_DELAY = 3.0
+# Words that are further apart than this do not share a cue.
+LONGEST_PAUSE = 1.0
 
 
-class _Unit(NamedTuple):
-    """A word, or a part of one that is too long for a line, with the space before it."""
+class _Part(NamedTuple):
+    """What fits in a cue, of the segment with that `number`. `english` is a line of its own."""
 
-    text: str
+    units: list[Unit]
+    start: float
+    end: float
+    speaker: str | None
+    number: int
+    english: str | None = None
+    is_speech: bool = True
+    is_shared: bool = False
+
+
+class _Draft(NamedTuple):
+    """A cue with the times of its speech. `known` is the name that was last shown before it."""
+
+    parts: list[_Part]
+    known: str | None
+    lines: list[Line]
     start: float
     end: float
 
-
-def cues(segment: Segment) -> Iterator[Cue]:
-    start, end = segment.start or 0, segment.end or 0
-    if not segment.understood:
-        count = max(math.ceil((end - start) / LONGEST_SECONDS), 1)
-        edges = [start + (end - start) * number / count for number in range(count + 1)]
-        yield from (Cue(NOT_UNDERSTOOD, *times) for times in pairwise(edges))
-        return
-    units = list(_units(segment))
-    if segment.translation is not None and units:
-        english = Segment.spread(segment.translation, start, end)
-        translation = list(_units(english, LINE - len(CUE_ENGLISH_MARK)))
-        for cue in _bilingual(units, translation, segment.speaker):
-            yield cue if translation else cue._replace(text=f"{cue.text}\n{NO_ENGLISH}")
-        return
-    while units:
-        count = _best_count(units)
-        first, last = units[0], units[count - 1]
-        end = min(last.end, first.start + LONGEST_SECONDS)
-        yield Cue("\n".join(_lines(units[:count]) or ()), first.start, end, segment.speaker)
-        units = units[count:]
+    @property
+    def needs(self) -> float:
+        """Seconds. Nobody has to read both languages."""
+        read = self.lines[:1] if self.parts[0].english else self.lines
+        width = sum(columns(line.lead + line.text) for line in read)
+        return max(SHORTEST_SECONDS, width / READING_SPEED)
 
 
-def _bilingual(original: list[_Unit], english: list[_Unit], speaker: str | None) -> Iterator[Cue]:
-    """A line of each language, both cut into as few equal shares as will fit."""
-    start, end = original[0].start, original[-1].end
-    for count in counting(max(math.ceil((end - start) / LONGEST_SECONDS), 1)):
-        shares = list(zip(_shares(original, count), _shares(english, count), strict=True))
-        if all(columns(line) <= LINE for pair in shares for line in _two_lines(*pair)):
-            break
-    shares = [pair for pair in shares if any(pair)]
-    if all(said for said, _ in shares):
-        edges = [said[0].start for said, _ in shares] + [end]
-    else:
-        edges = [start + (end - start) * number / len(shares) for number in range(len(shares) + 1)]
-    for pair, (first, last) in zip(shares, pairwise(edges), strict=True):
-        text = "\n".join(_two_lines(*pair))
-        yield Cue(text, first, min(last, first + LONGEST_SECONDS), speaker)
+def subtitles(
+    segments: Sequence[Segment], duration: float | None, with_names: bool
+) -> Iterator[Subtitle]:
+    """`with_names` puts the speaker's name in the text at each change of speaker."""
+    shared = {at for pair in simultaneous(segments) for at in pair}
+    parts = _in_order(_parts(segments, shared, with_names), shared)
+    last = max((part.end for part in parts), default=0)
+    finish = max(duration, last) if duration else math.inf
+    return _timed(_joined(parts, finish, with_names), finish)
 
 
-def _two_lines(said: list[_Unit], english: list[_Unit]) -> list[str]:
-    return [_text(said)] * bool(said) + [CUE_ENGLISH_MARK + _text(english)] * bool(english)
+def _in_order(parts: Iterator[_Part], shared: set[int]) -> list[_Part]:
+    """By time, but never changing the order of one person's words."""
+    found, reached = [], dict[str | int | None, float]()
+    for part in parts:
+        voice = part.speaker or (part.number if part.number in shared else None)
+        reached[voice] = start = max(part.start, reached.get(voice, 0))
+        found.append(part._replace(start=start, end=max(start, part.end)))
+    return sorted(found, key=lambda part: part.start)
 
 
-def _shares(units: list[_Unit], count: int) -> list[list[_Unit]]:
-    shares: list[list[_Unit]] = [[] for _ in range(count)]
-    total, reached = sum(len(unit.text) for unit in units), 0
-    for unit in units:
-        shares[int((reached + len(unit.text) / 2) / total * count)].append(unit)
-        reached += len(unit.text)
-    return shares
-
-
-def spaced(segment: Segment) -> Iterator[tuple[str, Word]]:
-    """Each word with the space before it, if the text has one."""
-    reached = 0
-    for word in segment.words:
-        at = segment.text.index(word.text, reached)
-        yield " " * (at > reached) + word.text, word
-        reached = at + len(word.text)
-
-
-def _units(segment: Segment, longest: int = LINE) -> Iterator[_Unit]:
-    for text, word in spaced(segment):
-        if word.start is None or word.end is None:
+def _parts(segments: Sequence[Segment], shared: set[int], with_names: bool) -> Iterator[_Part]:
+    """Speech that shares its time is cut into single lines, so that two can share the screen."""
+    for number, (segment, spans) in enumerate(zip(segments, overlaps(segments), strict=True)):
+        start, end, speaker = segment.start or 0, segment.end or 0, segment.speaker
+        name = label(speaker) if with_names else ""
+        if not segment.understood:
+            count = max(math.ceil((end - start) / LONGEST_SECONDS), 1)
+            for times in _evenly(start, end, count):
+                yield _Part([Unit(NOT_UNDERSTOOD, *times)], *times, None, number, is_speech=False)
+        elif not (units := _noted(units_of(segment), spans)):
             continue
-        size = len(text) if columns(word.text) <= longest else longest // 2
-        pace = (word.end - word.start) / len(text)
-        for first in range(0, len(text), size):
-            last = min(first + size, len(text))
-            yield _Unit(text[first:last], word.start + first * pace, word.start + last * pace)
+        elif segment.translation is not None:
+            yield from _bilingual(segment, units, name, number)
+        else:
+            is_shared = number in shared
+            for run in linefuls(units, DASH + name) if is_shared else screenfuls(units, name):
+                yield _Part(run, run[0].start, run[-1].end, speaker, number, is_shared=is_shared)
 
 
-def _text(units: list[_Unit]) -> str:
-    return "".join(unit.text for unit in units).strip()
+def _evenly(start: float, end: float, count: int) -> Iterator[Span]:
+    return pairwise(start + (end - start) * number / count for number in range(count + 1))
 
 
-def _lines(units: list[_Unit]) -> list[str] | None:
-    """One line, or the most even two, or `None` if they do not fit."""
-    if columns(whole := _text(units)) <= LINE:
-        return [whole]
-    pairs = ([_text(units[:at]), _text(units[at:])] for at in range(1, len(units)))
-    evenest = min(pairs, key=lambda pair: max(map(columns, pair)))
-    return evenest if max(map(columns, evenest)) <= LINE else None
+def _noted(units: list[Unit], spans: list[Span]) -> list[Unit]:
+    """With a note where the other voice first comes in."""
+    for at, unit in enumerate(units if spans else ()):
+        if unit.end > spans[0][0]:
+            text = f"{' ' * unit.text.startswith(' ')}{OVERLAP} {unit.text.lstrip()}"
+            if columns(text) <= LINE:
+                return [*units[:at], unit._replace(text=text), *units[at + 1 :]]
+            note = unit._replace(text=f" {OVERLAP}", end=unit.start)
+            return [*units[:at], note, *units[at:]]
+    return units
 
 
-def _best_count(units: list[_Unit]) -> int:
-    """How many units the next cue takes: an even share of the rest, or up to a nearby comma."""
-    most = width = 0
-    for unit in units:
-        width += columns(unit.text)
-        if most and (width > 2 * LINE + 2 or unit.end - units[0].start > LONGEST_SECONDS):
-            break
-        most += 1
-    while _lines(units[:most]) is None:
-        most -= 1
-    if most == len(units):
-        return most
-    share = len(units) / math.ceil(len(units) / most)
-    return min(
-        range(1, most + 1),
-        key=lambda n: abs(n - share) - 4.5 * (not units[n - 1].text[-1].isalnum()),
-    )
+def _bilingual(segment: Segment, units: list[Unit], name: str, number: int) -> Iterator[_Part]:
+    start, end = units[0].start, units[-1].end
+    translation = Segment.spread(segment.translation or "", start, end)
+    english = units_of(translation, LINE - len(CUE_ENGLISH_MARK))
+    shares = paired(units, english, (name, CUE_ENGLISH_MARK))
+    if all(said for said, _ in shares):
+        spans = pairwise([said[0].start for said, _ in shares] + [end])
+    else:
+        spans = pairwise([first for first, _ in _evenly(start, end, len(shares))] + [end])
+    for (said, own), times in zip(shares, spans, strict=True):
+        line = CUE_ENGLISH_MARK + text_of(own) if own else "" if english else NO_ENGLISH
+        yield _Part(said, *times, segment.speaker, number, line)
+
+
+def _joined(parts: list[_Part], finish: float, with_names: bool) -> list[_Draft]:
+    """A part joins the cue before it if either has too little time alone, and both fit."""
+    drafts: list[_Draft] = []
+    known = None
+    for part, limit in zip(parts, [*(part.start for part in parts[1:]), finish], strict=False):
+        own = _alone(part, known, with_names)
+        known = part.speaker if part.is_speech and part.units else known
+        if drafts:
+            last = drafts[-1]
+            is_hurried = part.start - last.start < last.needs or limit - part.start < own.needs
+            is_wanted = is_hurried or (part.start < last.end and part.end > last.start)
+            if is_wanted and (both := _together(last, part, with_names)):
+                drafts[-1] = both
+                continue
+        drafts.append(own)
+    return drafts
+
+
+def _name(speaker: str | None, known: str | None, with_names: bool) -> str:
+    return label(speaker) if with_names and speaker != known else ""
+
+
+def _alone(part: _Part, known: str | None, with_names: bool) -> _Draft:
+    name = _name(part.speaker, known, with_names and part.is_speech and bool(part.units))
+    if part.english is None:
+        texts = wrapped(part.units, name) or [text_of(part.units)]
+    else:
+        texts = list(filter(None, [text_of(part.units), part.english]))
+    return _Draft([part], known, _lines(texts, part.speaker, name), part.start, part.end)
+
+
+def _lines(texts: list[str], speaker: str | None, lead: str) -> list[Line]:
+    return [Line(text, speaker, lead * (not at)) for at, text in enumerate(texts)]
+
+
+def _together(draft: _Draft, part: _Part, with_names: bool) -> _Draft | None:
+    parts, end = [*draft.parts, part], max(draft.end, part.end)
+    if (
+        any(own.english is not None or not own.is_speech for own in parts)
+        or end - draft.start > LONGEST_SECONDS
+        or part.start - draft.end > LONGEST_PAUSE
+    ):
+        return None
+    # Where speakers are not known, any segment may be someone else's and begins a line.
+    voices: dict[str | int, list[_Part]] = {}
+    for own in parts:
+        voices.setdefault(own.speaker or own.number, []).append(own)
+    # An answer must not be read before its question.
+    if list(voices.values())[-1][-1] is not part:
+        return None
+    at_once = part.is_shared and part.start < draft.end and len(voices) > 1
+    dash = DASH * (at_once or len({own.speaker for own in parts}) > 1)
+    lines, known = list[Line](), draft.known
+    for turn in voices.values():
+        speaker = turn[0].speaker
+        lead = dash + _name(speaker, known, with_names)
+        if not (texts := _turn_lines(turn, lead)):
+            return None
+        lines, known = lines + _lines(texts, speaker, lead), speaker
+    return draft._replace(parts=parts, lines=lines, end=end) if len(lines) <= 2 else None
+
+
+def _turn_lines(turn: list[_Part], lead: str) -> list[str] | None:
+    units = list(turn[0].units)
+    for before, part in pairwise(turn):
+        first, *rest = part.units
+        if part.number != before.number:
+            first = first._replace(text=separator(units[-1].text, first.text) + first.text)
+        units += [first, *rest]
+    return wrapped(units, lead)
+
+
+def _timed(drafts: list[_Draft], finish: float) -> Iterator[Subtitle]:
+    """Time comes from the pause after a cue, then the pause before it, then the next cue."""
+    limits = [*(draft.start for draft in drafts[1:]), finish]
+    latest = _latest_starts(drafts, finish)
+    reached = drafts[0].start if drafts else 0
+    for draft, limit, postponed in zip(drafts, limits, latest[1:], strict=False):
+        early = max(min(draft.start, limit - draft.needs), draft.start - MOST_LEAD)
+        start = max(early, reached)
+        end = min(max(draft.end, start + draft.needs), postponed)
+        end = max(end, min(start + SHORTEST_SECONDS, max(limit, draft.end) + MOST_DELAY, finish))
+        if limit < finish and 0 < limit - end < LEAST_GAP:
+            end = limit
+        start = round(start, 3)
+        reached = round(min(max(end, start + 0.001), start + LONGEST_SECONDS), 3)
+        yield Subtitle(draft.lines, start, reached)
+
+
+def _latest_starts(drafts: list[_Draft], finish: float) -> list[float]:
+    """How late each cue can come and still be read, followed by when the last one must end."""
+    latest = [finish]
+    for before, draft in reversed(list(pairwise([*drafts[:1], *drafts]))):
+        is_interruption = before is not draft and before.end > draft.start
+        most = INTERRUPTING_DELAY if is_interruption else USUAL_DELAY
+        latest.append(min(max(latest[-1] - draft.needs, draft.start), draft.start + most))
+    return latest[::-1]

@@ -15,10 +15,7 @@ from earmark.core.times import clock
 from earmark.core.transcript import Segment
 from earmark.core.words import join
 from earmark.formats import NOT_UNDERSTOOD, english_line, joined_english, printable
-from earmark.text.sentences import ends_sentence, is_new_turn, split_at
-
-# A paragraph ends with the sentence that takes it past this many words.
-PARAGRAPH_WORDS = 80
+from earmark.formats.paragraphs import noted_texts, paragraphs
 
 
 def write_docx(segments: Sequence[Segment], name: str | None) -> bytes:
@@ -31,27 +28,20 @@ def write_docx(segments: Sequence[Segment], name: str | None) -> bytes:
     translation.font.italic, translation.paragraph_format.left_indent = True, Pt(24)
     if name:
         _add(document.add_paragraph(style="Title"), PurePath(name).name)
-    for own in split_at(segments, _is_break):
+    texts = noted_texts(segments)
+    for numbers in paragraphs(segments):
+        own = [segments[at] for at in numbers]
         paragraph = document.add_paragraph()
         if own[0].start is not None:
             _add(paragraph, f"[{clock(own[0].start)}] ", "Time")
         if own[0].speaker:
             _add(paragraph, f"{own[0].speaker}: ", "Speaker")
-        _add(paragraph, join(s.text for s in own) or NOT_UNDERSTOOD)
+        _add(paragraph, join(texts[at] for at in numbers) or NOT_UNDERSTOOD)
         if english := english_line(joined_english(s.translation for s in own)):
             _add(document.add_paragraph(style=translation), english)
     file = io.BytesIO()
     document.save(file)
     return file.getvalue()
-
-
-def _is_break(held: list[Segment], coming: Segment) -> bool:
-    last, words = held[-1], sum(len(segment.words) for segment in held)
-    return (
-        is_new_turn(last, coming)
-        or not (last.understood and coming.understood)
-        or words >= PARAGRAPH_WORDS * (1 if ends_sentence(last.words[-1].text) else 2)
-    )
 
 
 def _add(paragraph: Paragraph, text: str, style: str | None = None) -> None:

@@ -13,7 +13,7 @@ from earmark.core import words as wording
 from earmark.core.errors import InputError
 from earmark.core.files import read_text, user_path
 from earmark.core.transcript import Segment, Transcript, Word, is_unnamed
-from earmark.formats import ANY_ENGLISH_MARK, FORMATS, NOT_UNDERSTOOD
+from earmark.formats import ANY_ENGLISH_MARK, FORMATS, NOT_UNDERSTOOD, without_overlap_notes
 from earmark.formats.alignment import timed
 from earmark.formats.subtitles import read_cues, subtitle_kind
 from earmark.models.languages import known_code
@@ -22,6 +22,7 @@ from earmark.text.sentences import ends_sentence, sentences
 # What Earmark's txt files hold besides speech.
 _OWN_NOTES = re.compile(
     rf"(?m)^(?:{re.escape(NOT_UNDERSTOOD)}(?: [\d:.]+-[\d:.]+)?"
+    r"|\[(?:\d+:)?\d+:\d\d\.\d\]$"
     rf"|[ \t]*(?:{ANY_ENGLISH_MARK.pattern}).*\n?)"
 )
 _SAID_BY = re.compile(r"((?:[^\s:]+ ){0,3}[^\s:]+): (.+)")
@@ -47,7 +48,7 @@ def read_transcript(path: str | os.PathLike[str]) -> Transcript:
         if kind == "json":
             transcript = _from_whisper(json.loads(text))
         elif kind == "txt":
-            transcript = _with_speakers(_OWN_NOTES.sub("", text))
+            transcript = _with_speakers(without_overlap_notes(_OWN_NOTES.sub("", text)))
         else:
             transcript = _in_order(_segment(*cue) for cue in read_cues(text, kind))
         for segment in transcript.segments:

@@ -6,17 +6,23 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from earmark.core.words import join
-from earmark.formats import ANY_ENGLISH_MARK
+from earmark.core.words import columns, join
+from earmark.formats import ANY_ENGLISH_MARK, NOT_UNDERSTOOD, without_overlap_notes
 
 _TIME = r"(?:(\d+):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,6}))?"
 _TIMING = re.compile(rf"{_TIME}\s*(?:--?|[–—])>\s*{_TIME}(?:\s.*)?")
-_VOICE = re.compile(r"<v(?:\.[\w.-]+)?\s+([^>]+)>")
+_VOICE = re.compile(r"<v(?:\.[\w.-]+)?\s+([^>]+)>|</v>(?=\n-\u00a0)")
 _MARKUP = re.compile(
     r"</?(?:[biucv]|font|lang|ruby|rt|span)(?:[\s.][^<>]*)?>|<\d[\d:.]+>|\{\\[^{}]*\}", re.I
 )
 # SubRip has no escapes. A word joiner is invisible, and keeps players from seeing markup.
 _JOINER = "\u2060"
+# Heads each of two speakers' lines. Its no-break space tells it from a dash in someone's text.
+DASH = "-\u00a0"
+# A name as WhisperX writes it in SubRip. It holds until the next one.
+_LABEL = re.compile(r"\[([^\[\]]+)\]:(?: |$)")
+_UNKNOWN = "?"
+LONGEST_NAME = 36
 
 
 class Cue(NamedTuple):
@@ -27,9 +33,25 @@ class Cue(NamedTuple):
     english: str | None = None
 
 
-class _Line(NamedTuple):
+class Line(NamedTuple):
+    """`lead` is the dash or the name that is shown before the text."""
+
     text: str
     speaker: str | None
+    lead: str = ""
+
+
+class Subtitle(NamedTuple):
+    lines: list[Line]
+    start: float
+    end: float
+
+
+def label(speaker: str | None) -> str:
+    name = " ".join((speaker or _UNKNOWN).replace("[", "(").replace("]", ")").split())
+    while columns(name) > LONGEST_NAME:
+        name = name.removesuffix("…")[:-1] + "…"
+    return f"[{name}]: "
 
 
 def subtitle_kind(text: str) -> str | None:
@@ -42,20 +64,26 @@ def subtitle_kind(text: str) -> str | None:
 
 
 def read_cues(text: str, kind: str) -> Iterator[Cue]:
-    shown: list[_Line] = []
+    shown: list[Line] = []
     blocks = list(_blocks(text, kind))
     if not blocks and text.strip() and not text.lstrip().startswith("WEBVTT"):
         raise ValueError("it has no lines like 00:00:01,000 --> 00:00:02,000")
     # Automatic captions roll: each cue repeats the last line of the one before.
     repeats = sum(len(b[2]) > 1 and a[2][-1:] == b[2][:1] for a, b in pairwise(blocks))
     rolling = repeats > max(len(blocks) / 4, 2) or bool(re.search(r"<\d[\d:.]+><c>", text))
+    named = None
     for start, end, lines in blocks:
         new = lines[1:] if rolling and lines[:1] == shown[-1:] else lines
-        shown = lines or shown
-        yield from _turns(new, start, end)
+        shown, said = lines or shown, []
+        for line in new:
+            if line.lead:
+                named = None if line.lead == _UNKNOWN else line.lead
+            is_speech = line.text != NOT_UNDERSTOOD
+            said.append(line._replace(speaker=line.speaker or named) if is_speech else line)
+        yield from _turns([line for line in said if line.text], start, end)
 
 
-def _turns(lines: list[_Line], start: float, end: float) -> Iterator[Cue]:
+def _turns(lines: list[Line], start: float, end: float) -> Iterator[Cue]:
     """A cue for each voice, sharing the time by the length of what they say."""
     marks = [ANY_ENGLISH_MARK.match(line.text) for line in lines]
     english = join(mark.string[mark.end() :] for mark in marks if mark) if any(marks) else None
@@ -68,18 +96,26 @@ def _turns(lines: list[_Line], start: float, end: float) -> Iterator[Cue]:
         yield Cue(join(texts), first, last, speaker, english)
 
 
-def _lines(raw: str) -> Iterator[_Line]:
+def _lines(raw: str) -> Iterator[Line]:
     parts = _VOICE.split(re.sub(r"(?i)<br\s*/?>|\\N", "\n", raw))
     for voice, marked in zip([None, *parts[1::2]], parts[::2], strict=True):
         plain = _MARKUP.sub("", marked)
-        # Only whole entities, so that "R&D" and "a&not" stay as they were typed.
-        plain = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), plain)
-        for line in map(str.strip, plain.replace(_JOINER, "").splitlines()):
-            if line.strip("-– "):
-                yield _Line(line, voice and html.unescape(voice.strip()))
+        for line in plain.splitlines():
+            line = line.strip().removeprefix(DASH)
+            name = _LABEL.match(line)
+            line = _unescaped(without_overlap_notes(line[name.end() :] if name else line))
+            if name or line.strip("-– "):
+                speaker = voice and html.unescape(voice.strip())
+                yield Line(line, speaker, _unescaped(name[1]) if name else "")
 
 
-def _blocks(text: str, kind: str) -> Iterator[tuple[float, float, list[_Line]]]:
+def _unescaped(text: str) -> str:
+    # Only whole entities, so that "R&D" and "a&not" stay as they were typed.
+    text = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text)
+    return text.replace(_JOINER, "").strip()
+
+
+def _blocks(text: str, kind: str) -> Iterator[tuple[float, float, list[Line]]]:
     lines = [line.strip() for line in text.splitlines()]
     timings = [
         number
@@ -131,24 +167,39 @@ def _stamp(seconds: float, point: str) -> str:
     return f"{minutes // 60:02}:{minutes % 60:02}:{whole:02}{point}{fraction:03}"
 
 
-def write_srt(cues: Iterable[Cue]) -> str:
+def write_srt(cues: Iterable[Subtitle]) -> str:
     blocks = []
     for number, cue in enumerate(cues, 1):
         text = re.sub(
-            r"<(?=[\w/])|\{(?=\\)|--(?=>)|\\(?=[Nnh])|&(?=#?\w+;)", rf"\g<0>{_JOINER}", cue.text
+            r"<(?=[\w/])|\{(?=\\)|--(?=>)|\\(?=[Nnh])|&(?=#?\w+;)",
+            rf"\g<0>{_JOINER}",
+            "\n".join(map(_shown, cue.lines)),
         )
         blocks.append(f"{number}\n{_stamp(cue.start, ',')} --> {_stamp(cue.end, ',')}\n{text}\n\n")
     return "".join(blocks)
+
+
+def _shown(line: Line) -> str:
+    """Speech that looks like a speaker's name is kept from being read as one."""
+    is_like_name = _LABEL.match(line.text)
+    return (line.lead + _JOINER * bool(is_like_name) + line.text).rstrip()
 
 
 def _escaped(text: str) -> str:
     return html.escape(text, quote=False).replace("\\", "&#92;")
 
 
-def write_vtt(cues: Iterable[Cue]) -> str:
+def write_vtt(cues: Iterable[Subtitle]) -> str:
     blocks = ["WEBVTT\n\n"]
     for cue in cues:
-        voice = f"<v {_escaped(' '.join(cue.speaker.split()))}>" if cue.speaker else ""
-        timing = f"{_stamp(cue.start, '.')} --> {_stamp(cue.end, '.')}"
-        blocks.append(f"{timing}\n{voice}{_escaped(cue.text)}\n\n")
+        turns = [list(turn) for _, turn in groupby(cue.lines, lambda line: line.speaker)]
+        text = "\n".join(_voiced(turn, is_closed=len(turns) > 1) for turn in turns)
+        blocks.append(f"{_stamp(cue.start, '.')} --> {_stamp(cue.end, '.')}\n{text}\n\n")
     return "".join(blocks)
+
+
+def _voiced(turn: list[Line], is_closed: bool) -> str:
+    text, speaker = _escaped("\n".join(map(_shown, turn))), turn[0].speaker
+    if not speaker:
+        return text
+    return f"<v {_escaped(' '.join(speaker.split()))}>{text}{'</v>' * is_closed}"

@@ -11,7 +11,8 @@ from praatio.utilities.textgrid_io import getTextgridAsStr  # type: ignore[impor
 from pympi import Elan  # type: ignore[import-untyped]
 
 from earmark.core.transcript import Segment
-from earmark.formats import MACHINE_ENGLISH, NO_ENGLISH, NOT_UNDERSTOOD, printable
+from earmark.formats import MACHINE_ENGLISH, NO_ENGLISH, NOT_UNDERSTOOD, OVERLAP, printable
+from earmark.formats.overlaps import overlaps
 
 
 class Interval(NamedTuple):
@@ -25,12 +26,13 @@ class Interval(NamedTuple):
 def _tiers(segments: Sequence[Segment]) -> dict[tuple[str, str], list[Interval]]:
     """By their name and speaker."""
     found = defaultdict(list)
-    for s in segments:
+    for s, spans in zip(segments, overlaps(segments), strict=True):
         speaker = printable(s.speaker or "")
         for kind, start, end, text in (
             ("text", s.start, s.end, s.text if s.understood else NOT_UNDERSTOOD),
             *(("words", word.start, word.end, word.text) for word in s.words),
             (MACHINE_ENGLISH, s.start, s.end, NO_ENGLISH if s.english_withheld else s.translation),
+            *(("overlap", *span, OVERLAP) for span in spans),
         ):
             if text and start is not None and end is not None:
                 interval = Interval(round(start * 1000), round(end * 1000), printable(text))
@@ -40,7 +42,7 @@ def _tiers(segments: Sequence[Segment]) -> dict[tuple[str, str], list[Interval]]
 
 def _apart(intervals: list[Interval]) -> Iterator[Interval]:
     """Neither program allows intervals that overlap, or that have no length."""
-    reached = 0
+    intervals, reached = sorted(intervals, key=lambda interval: interval.start), 0
     for own, coming in zip(intervals, [*intervals[1:], None], strict=True):
         start = max(own.start, reached)
         reached = max(min(own.end, coming.start if coming else own.end), start + 1)

@@ -9,23 +9,34 @@ from typing import Any
 
 from earmark.core.errors import InputError
 from earmark.core.files import user_path, write_bytes
-from earmark.core.times import span
 from earmark.core.transcript import Segment, Transcript, is_unnamed
 from earmark.formats import (
     MACHINE_ENGLISH,
     NOT_UNDERSTOOD,
     WITHHELD,
     WRITTEN_FORMATS,
-    english_line,
     format_named,
 )
-from earmark.formats.cues import cues, spaced
+from earmark.formats.cues import subtitles
+from earmark.formats.lines import spaced
+from earmark.formats.overlaps import overlaps
+from earmark.formats.paragraphs import write_txt
 from earmark.formats.subtitles import write_srt, write_vtt
 from earmark.formats.tables import as_csv
+from earmark.text.digits import in_digits
 
 
-def render(transcript: Transcript, format: str = "txt", *, name: str | None = None) -> str:
-    """The text of a transcript file. `name` says which recording it is of."""
+def render(
+    transcript: Transcript,
+    format: str = "txt",
+    *,
+    name: str | None = None,
+    speakers: bool | None = None,
+) -> str:
+    """The text of a transcript file. `name` says which recording it is of.
+
+    `speakers` says whether srt names them. By default it does once any of them has a real name.
+    """
     format, shown = format_named(format), _shown(transcript)
     if format not in WRITTEN_FORMATS:
         raise InputError(f"There is no format {format!r}. Choose {', '.join(WRITTEN_FORMATS)}.")
@@ -33,7 +44,7 @@ def render(transcript: Transcript, format: str = "txt", *, name: str | None = No
         case "json":
             return json.dumps({"file": name} | as_json(transcript), ensure_ascii=False) + "\n"
         case "txt":
-            return "".join(map(_lines, shown))
+            return write_txt(_for_reading(shown))
         case "csv":
             return as_csv(_rows(transcript))
         case "rttm":
@@ -50,24 +61,38 @@ def render(transcript: Transcript, format: str = "txt", *, name: str | None = No
 
         duration = transcript.duration
         return write_eaf(shown, name) if format == "eaf" else write_textgrid(shown, duration)
-    write = write_srt if format == "srt" else write_vtt
-    return write(cue for segment in shown for cue in cues(segment))
+    if format == "vtt":
+        return write_vtt(subtitles(_for_reading(shown), transcript.duration, with_names=False))
+    if speakers is None:
+        speakers = any(s.speaker and not is_unnamed(s.speaker) for s in shown)
+    speakers &= any(segment.speaker for segment in shown)
+    return write_srt(subtitles(_for_reading(shown), transcript.duration, speakers))
 
 
-def file_content(transcript: Transcript, format: str, name: str | None = None) -> bytes:
+def file_content(
+    transcript: Transcript, format: str, name: str | None = None, speakers: bool | None = None
+) -> bytes:
     if format_named(format) == "docx":
         from earmark.formats.document import write_docx
 
-        return write_docx(_shown(transcript), name)
-    return render(transcript, format, name=name).encode()
+        return write_docx(_for_reading(_shown(transcript)), name)
+    return render(transcript, format, name=name, speakers=speakers).encode()
 
 
 def write_transcript(
-    transcript: Transcript, path: str | os.PathLike[str], *, name: str | None = None
+    transcript: Transcript,
+    path: str | os.PathLike[str],
+    *,
+    name: str | None = None,
+    speakers: bool | None = None,
 ) -> None:
     """Save it in the format that the path's extension names."""
     file = user_path(path)
-    write_bytes(file, file_content(transcript, file.suffix.removeprefix("."), name))
+    write_bytes(file, file_content(transcript, file.suffix.removeprefix("."), name, speakers))
+
+
+def _for_reading(segments: list[Segment]) -> list[Segment]:
+    return list(map(in_digits, segments))
 
 
 def _kept(transcript: Transcript) -> list[Segment]:
@@ -92,10 +117,14 @@ def _shown(transcript: Transcript) -> list[Segment]:
 
 
 def _rows(transcript: Transcript) -> Iterator[Sequence[object]]:
-    yield "start", "end", "speaker", "language", "text", "translation", "translation_note"
-    for s in _kept(transcript):
-        text = s.text or NOT_UNDERSTOOD
-        yield s.start, s.end, s.speaker, s.language, text, s.translation, _translation_note(s)
+    yield (
+        *("start", "end", "speaker", "language", "text"),
+        *("translation", "translation_note", "overlap"),
+    )
+    kept = _kept(transcript)
+    for s, spans in zip(kept, overlaps(kept), strict=True):
+        said = s.start, s.end, s.speaker, s.language, s.text or NOT_UNDERSTOOD
+        yield *said, s.translation, _translation_note(s), "yes" if spans else None
 
 
 def _translation_note(segment: Segment) -> str | None:
@@ -136,15 +165,8 @@ def _rttm(transcript: Transcript, name: str | None) -> str:
     )
 
 
-def _lines(segment: Segment) -> str:
-    if not segment.understood:
-        return f"{NOT_UNDERSTOOD} {span(segment.start, segment.end)}\n"
-    said = f"{segment.speaker}: {segment.text}" if segment.speaker else segment.text
-    english = english_line(segment.translation)
-    return f"{said}\n  {english}\n" if english else f"{said}\n"
-
-
 def as_json(transcript: Transcript) -> dict[str, Any]:
+    kept = _kept(transcript)
     return {
         "text": transcript.text,
         "language": transcript.language,
@@ -160,9 +182,10 @@ def as_json(transcript: Transcript) -> dict[str, Any]:
                 "translation": segment.translation,
                 "translation_note": _translation_note(segment),
                 "understood": segment.understood,
+                "overlap": bool(spans),
                 "words": _words(segment),
             }
-            for number, segment in enumerate(_kept(transcript))
+            for number, (segment, spans) in enumerate(zip(kept, overlaps(kept), strict=True))
         ],
     }
 

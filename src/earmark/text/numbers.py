@@ -17,7 +17,7 @@ MOST_DIGITS = 12
 
 
 @lru_cache(maxsize=20_000)
-def _spelled(number: int, kind: str = "numbering") -> str:
+def spelled(number: int, kind: str = "numbering") -> str:
     return _SPELLER.format_number(number, ruleset_names=[f"spellout-{kind}"]).text.replace("-", " ")
 
 
@@ -28,7 +28,7 @@ def _plural(words: str) -> str:
 NUMBER_WORDS = frozenset(
     words.split()[-1]
     for number in (*range(20), *range(20, 101, 10), 10**3, 10**6, 10**9)
-    for words in (_spelled(number), _spelled(number, "ordinal"), _plural(_spelled(number)))
+    for words in (spelled(number), spelled(number, "ordinal"), _plural(spelled(number)))
 )
 
 
@@ -44,12 +44,12 @@ def with_amounts_joined(text: str) -> str:
 def _say(digits: str, decimals: str = "", kind: str = "numbering") -> str:
     digits = digits.replace(",", "")
     is_code = len(digits) > MOST_DIGITS or digits.startswith("0")
-    whole = _one_by_one(digits) if is_code else _spelled(int(digits), kind)
+    whole = _one_by_one(digits) if is_code else spelled(int(digits), kind)
     return f"{whole} point {_one_by_one(decimals)}" if decimals else whole
 
 
 def _one_by_one(digits: str) -> str:
-    return " ".join(_spelled(int(digit)) for digit in digits)
+    return " ".join(spelled(int(digit)) for digit in digits)
 
 
 def _say_amount(match: re.Match[str]) -> str:
@@ -59,7 +59,7 @@ def _say_amount(match: re.Match[str]) -> str:
         return f" {_say(digits, decimals)} {scale} {_CURRENCIES[sign]}s "
     cents, decimals = (int(decimals), "") if len(decimals) == 2 else (0, decimals)
     unit = _CURRENCIES[sign] + "s" * (digits != "1" or bool(decimals))
-    return f" {_say(digits, decimals)} {unit} {_spelled(cents) if cents else ''} "
+    return f" {_say(digits, decimals)} {unit} {spelled(cents) if cents else ''} "
 
 
 def _say_number(match: re.Match[str]) -> str:
