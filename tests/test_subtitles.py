@@ -157,6 +157,12 @@ def test_captions_that_overlap_keep_their_order_and_get_no_note():
     assert shown.split() == f"{first} {second}".split()
 
 
+def test_captions_of_one_word_are_joined_and_stay_in_time():
+    shown = cues(*(said(f"word{n}", n * 0.3, n * 0.3 + 0.3) for n in range(100)))
+    for start, end, text in shown:
+        assert end - start >= 1000 and abs(start - 300 * int(text.split()[0][4:])) <= 500
+
+
 def test_only_words_that_sound_together_overlap():
     assert [bool(spans) for spans in overlaps(CALL.segments)] == [True, True, False]
     paused = Segment.of([*said("We", 0, 1).words, *said("left.", 2.5, 3).words])

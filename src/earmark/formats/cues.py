@@ -21,18 +21,20 @@ from earmark.formats.lines import (
 )
 from earmark.formats.overlaps import Span, overlaps, simultaneous
 from earmark.formats.subtitles import DASH, Line, Subtitle, label
+from earmark.text.sentences import ends_sentence, split_at
 
-SHORTEST_SECONDS = 1.0
+# A cue should have a second, and must have 20 frames of film.
+SHORTEST_SECONDS, BARE_SECONDS = 1.0, 20 / 24
 # Characters a second. Broadcasters allow 20, and times are rounded.
 READING_SPEED = 19.5
 # A shorter gap between two cues looks like a flicker.
 LEAST_GAP = 0.3
 # How long before its first word a cue may come, to gain reading time from the pause there.
 MOST_LEAD = 0.25
-# How long after its first word, to let the cue before it be read: usually, and if it interrupts.
-USUAL_DELAY, INTERRUPTING_DELAY = 0.5, 1.0
-# When many talk at once, cues fall this far behind before any is shown for too short a time.
-MOST_DELAY = 3.0
+# How long after its first word: to let the cue before it be read, and to let that one be seen.
+USUAL_DELAY, MOST_DELAY = 0.5, 1.0
+# When people talk at once, there may be more to show than time to show it.
+CROWDED_DELAY = 4.0
 # Words that are further apart than this do not share a cue.
 LONGEST_PAUSE = 1.0
 
@@ -180,23 +182,25 @@ def _together(draft: _Draft, part: _Part, with_names: bool) -> _Draft | None:
         or part.start - draft.end > LONGEST_PAUSE
     ):
         return None
-    # Where speakers are not known, any segment may be someone else's and begins a line.
-    voices: dict[str | int, list[_Part]] = {}
-    for own in parts:
-        voices.setdefault(own.speaker or own.number, []).append(own)
-    # An answer must not be read before its question.
-    if list(voices.values())[-1][-1] is not part:
-        return None
+    voices = list(split_at(parts, lambda held, coming: not _is_one_voice(held[-1], coming)))
     at_once = part.is_shared and part.start < draft.end and len(voices) > 1
     dash = DASH * (at_once or len({own.speaker for own in parts}) > 1)
     lines, known = list[Line](), draft.known
-    for turn in voices.values():
+    for turn in voices:
         speaker = turn[0].speaker
         lead = dash + _name(speaker, known, with_names)
         if not (texts := _turn_lines(turn, lead)):
             return None
         lines, known = lines + _lines(texts, speaker, lead), speaker
     return draft._replace(parts=parts, lines=lines, end=end) if len(lines) <= 2 else None
+
+
+def _is_one_voice(before: _Part, after: _Part) -> bool:
+    """Where speakers are not known, any new sentence may be someone else's."""
+    if before.speaker or after.speaker:
+        return before.speaker == after.speaker
+    runs_on = not (ends_sentence(before.units[-1].text) or after.units[0].text[0].isupper())
+    return before.number == after.number or (runs_on and not after.is_shared)
 
 
 def _turn_lines(turn: list[_Part], lead: str) -> list[str] | None:
@@ -218,7 +222,9 @@ def _timed(drafts: list[_Draft], finish: float) -> Iterator[Subtitle]:
         early = max(min(draft.start, limit - draft.needs), draft.start - MOST_LEAD)
         start = max(early, reached)
         end = min(max(draft.end, start + draft.needs), postponed)
-        end = max(end, min(start + SHORTEST_SECONDS, max(limit, draft.end) + MOST_DELAY, finish))
+        most = CROWDED_DELAY if any(part.is_shared for part in draft.parts) else MOST_DELAY
+        for seconds, delay in (SHORTEST_SECONDS, USUAL_DELAY), (BARE_SECONDS, most):
+            end = max(end, min(start + seconds, max(limit, draft.end) + delay, finish))
         if limit < finish and 0 < limit - end < LEAST_GAP:
             end = limit
         start = round(start, 3)
@@ -231,6 +237,6 @@ def _latest_starts(drafts: list[_Draft], finish: float) -> list[float]:
     latest = [finish]
     for before, draft in reversed(list(pairwise([*drafts[:1], *drafts]))):
         is_interruption = before is not draft and before.end > draft.start
-        most = INTERRUPTING_DELAY if is_interruption else USUAL_DELAY
+        most = MOST_DELAY if is_interruption else USUAL_DELAY
         latest.append(min(max(latest[-1] - draft.needs, draft.start), draft.start + most))
     return latest[::-1]
