@@ -88,6 +88,7 @@ def test_transcribe_never_writes_over_a_recording(cli, tmp_path):
         (("redo", "--whole"), 1, "Which recording?"),
         (("transcribe",), 2, "See `earmark transcribe --help`"),
         (("ask", "Who?", "--tpo", 1), 2, "--tpo"),
+        (("search", "mill", "--tpo", 1), 2, "--tpo"),
         (("names", "--forget"), 2, "--forget"),
         (("corpus", "a.json", "work", "--snr", "loud"), 2, "decibels"),
         (("eval", "qa", "a.json", "--whole", "--ablation", "b.json", "work"), 2, "only one of"),
@@ -128,6 +129,7 @@ def parsed(line):
         ("speakers --name 1 A --name 2 B 7", {"recording": "7", "name": (("1", "A"), ("2", "B"))}),
         ("incidents --type water a/", {"files": (Path("a"),), "type": ("water",)}),
         ("clean '- um, so'", {"words": ("- um, so",)}),
+        ("search --all mill -hot", {"words": ["mill", "-hot"], "every": True}),
         ("export 1 -f ELAN -o -", {"recording": "1", "output": Output("eaf", "-")}),
         ("train incidents a b c", {"files": [Path("a"), Path("b")], "folder": Path("c")}),
         (

@@ -1,11 +1,9 @@
-"""`search`, `ask` and `demo`."""
+"""`search`, `ask`, `overview` and `demo`."""
 
-import shutil
+import sys
 import tempfile
-import textwrap
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,6 +11,7 @@ from cyclopts import Parameter
 
 from earmark.archive.archive import Archive
 from earmark.cli.options import (
+    COUNT,
     WHOLE,
     WHOLE_ARCHIVE,
     Folder,
@@ -22,18 +21,19 @@ from earmark.cli.options import (
     open_archive,
     option,
 )
+from earmark.cli.quotations import show_chapters, show_hits, show_mentions
 from earmark.cli.saving import check_output
-from earmark.cli.terminal import say, show, show_json
+from earmark.cli.terminal import counted, say, show, show_json
 from earmark.core.errors import InputError
 from earmark.core.sample import SAMPLE
-from earmark.core.times import clock, span
+from earmark.core.times import clock
 from earmark.core.transcript import Answer, Hit
-from earmark.formats import english_line
 from earmark.questions.wording import as_meant, checked
+from earmark.search.mentions import Mentions
 from earmark.search.phrases import PHRASE
 
-NEAREST = 3
-
+NEAREST, HITS = 3, 10
+_WORDS = option("""a phrase in double quotes is exact: '"old mill"'""", allow_leading_hyphen=True)
 
 Top = Annotated[int, WHOLE, option("how many results", "N")]
 Speaker = Annotated[str | None, option("only what this person says", "NAME")]
@@ -44,8 +44,11 @@ Speaker = Annotated[str | None, option("only what this person says", "NAME")]
 class Results:
     json: Json = False
     clip: Annotated[Path | None, option("save the best result's audio", "FILE")] = None
+    whole: Annotated[bool, option("with --clip: the whole quotation, not only the answer")] = False
 
     def check(self, archive: Path | None = None, question_audio: Path | None = None) -> None:
+        if self.whole and not self.clip:
+            raise InputError("--whole says how much audio to save. Add --clip FILE.")
         if self.clip:
             from earmark.audio.clips import check_clip_name
 
@@ -56,13 +59,20 @@ class Results:
         if self.json:
             show_json(found)
         else:
-            _show(archive, found)
+            show_hits(archive, found)
+        self.finish(archive, found)
+
+    def finish(self, archive: Archive, found: Sequence[Hit]) -> None:
+        sys.stdout.flush()
         if not found and (missed := sum(r.not_understood for r in archive.recordings())):
             say(f"{clock(missed)} of speech was not understood. `earmark list` shows where.")
         if self.clip:
             if not found:
                 raise InputError(f"There is no result to save as {self.clip}. Try other words.")
-            archive.clip(found[0], self.clip)
+            best = found[0]
+            if self.whole and isinstance(best, Answer):
+                best = replace(best, start=best.context_start, end=best.context_end)
+            archive.clip(best, self.clip)
             say(f"Saved {self.clip}")
 
 
@@ -70,24 +80,63 @@ PRINTED = Results()
 
 
 def search(
-    words: Annotated[list[Text], option("""a phrase in double quotes is exact: '"old mill"'""")],
+    words: Annotated[list[Text], _WORDS],
     /,
     *,
     archive: Folder = None,
     scope: Scope = WHOLE_ARCHIVE,
     speaker: Speaker = None,
-    top: Top = 10,
+    every: Annotated[bool, option("every mention, in time order", name="--all")] = False,
+    top: Annotated[int | None, COUNT, option(f"how many; default: {HITS}, or all")] = None,
     results: Results = PRINTED,
 ) -> None:
     results.check(archive)
     query = " ".join(words)
     with open_archive(archive) as opened:
         scope.note_undated(opened)
-        hits = opened.search(query, top=top, speaker=speaker, **vars(scope))
+        if every:
+            return _every(
+                opened, opened.mentions(query, speaker=speaker, **vars(scope)), top, results
+            )
+        hits = opened.search(query, top=top or HITS, speaker=speaker, **vars(scope))
+        is_exact = bool(PHRASE.search(query))
         if not hits:
-            is_exact = bool(PHRASE.search(query))
             say("Nothing found." + " Without the quotes, near spellings count too." * is_exact)
         results.report(opened, hits)
+        if is_exact and len(hits) == (top or HITS):
+            say("There may be more. Add --all to count and list every mention.")
+
+
+def _every(archive: Archive, found: Mentions, top: int | None, results: Results) -> None:
+    if results.json:
+        counts = [{"recording": own, "mentions": n} for own, n in found.recordings.items()]
+        show_json({"total": found.total, "recordings": counts, "mentions": found[:top]})
+    elif not found:
+        show("No mentions. Without --all, near spellings and meanings count too.")
+    else:
+        total = (
+            f"{counted(found.total, 'mention')} in {counted(len(found.recordings), 'recording')}."
+        )
+        show(total + f" These are the first {top}." * bool(top and top < found.total))
+        show_mentions(archive, found[:top] if top else found)
+    results.finish(archive, found)
+
+
+def overview(
+    recording: Annotated[str, option("an id or name")],
+    /,
+    *,
+    chapters: Annotated[int | None, COUNT, option("how many; default: by its length")] = None,
+    archive: Folder = None,
+    json: Json = False,
+) -> None:
+    with open_archive(archive) as opened:
+        found = opened.overview(recording, chapters=chapters)
+    if json:
+        return show_json(found)
+    if not found:
+        say("This recording has no words.")
+    show_chapters(found)
 
 
 def ask(
@@ -152,29 +201,5 @@ def _ask(
         show(
             "No answer found. The nearest passages:" if nearest else "No answer: nothing to search."
         )
-        _show(archive, nearest)
+        show_hits(archive, nearest)
     results.report(archive, answers)
-
-
-def _show(archive: Archive, found: Sequence[Hit]) -> None:
-    names = Counter(recording.name for recording in archive.recordings())
-    width = min(shutil.get_terminal_size().columns, 100)
-    for number, hit in enumerate(found):
-        assert hit.recording
-        name = hit.recording.name
-        if names[name] > 1:
-            name = f"{hit.recording.source}/{name} (id {hit.recording.id})"
-        place = " ".join(filter(None, (name, span(hit.start, hit.end), hit.speaker)))
-        if number:
-            show()
-        quoted = hit.context if isinstance(hit, Answer) else hit.text
-        # An answer that is a whole sentence is shown once, as the quotation.
-        short = hit.text != quoted and hit.text
-        if isinstance(hit, Answer) and hit.english:
-            short = english_line(hit.english) or short
-        show(f"{short}   {place}" if short else place)
-        for text in filter(None, (f'"{quoted}"', english_line(hit.translation))):
-            for line in textwrap.wrap(text, width - 2, break_on_hyphens=False):
-                show(f"  {line}")
-        for heard, asked in hit.sounds_like:
-            show(f'  "{heard}" sounds like "{asked}"')
