@@ -73,6 +73,7 @@ def test_pages_totals_and_mistakes(archive, tmp_path, monkeypatch):
         ("transcript", {"recording": 1, "start": 5}),
         ("overview", {"recording": "nobody"}),
         ("search", {"query": "ferry", "top": 0}),
+        ("ask", {"question": "Who left?", "recording": 1}),
     )
     assert (first["next_skip"], "next_skip" in rest) == (3, False)
     assert [line["quotation"] for line in first["results"] + rest["results"]] == lines
@@ -81,7 +82,8 @@ def test_pages_totals_and_mistakes(archive, tmp_path, monkeypatch):
         f"a.txt (recording 1), from word {word}" for word in (6, 11)
     ]
     assert dated == {"results": [], "undated_recordings_left_out": 1}
-    for message, cause in zip(mistakes, ("no times", "no recording 'nobody'", "top"), strict=True):
+    causes = "no times", "no recording 'nobody'", "top", "ask has no 'recording'"
+    for message, cause in zip(mistakes, causes, strict=True):
         assert cause in message
 
 

@@ -171,8 +171,18 @@ def _scope(*values: object) -> dict[str, Any]:
     return dict(zip(("within", "since", "until", "source"), values, strict=True))
 
 
+class _Server(MCPServer):
+    async def call_tool(self, name: str, arguments: dict[str, Any], *more: Any, **own: Any) -> Any:
+        """The SDK passes over an unknown argument, which may have been meant as a filter."""
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := arguments.keys() - known):
+                raise ToolError(f"{name} has no {min(unknown)!r}. It takes {', '.join(known)}.")
+        return await super().call_tool(name, arguments, *more, **own)
+
+
 def build(archive: Archive) -> MCPServer:
-    server = MCPServer("earmark", instructions=INSTRUCTIONS, version=__version__, log_level=None)
+    server = _Server("earmark", instructions=INSTRUCTIONS, version=__version__, log_level=None)
     hints = ToolAnnotations(read_only_hint=True, open_world_hint=False)
     for name, tool in inspect.getmembers(Tools(archive), inspect.ismethod):
         if not name.startswith("_"):
