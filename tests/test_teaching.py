@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import shutil
 import subprocess
@@ -99,7 +100,10 @@ def test_copying_replacing_and_going_back(taught, cli, tmp_path):
     assert len(shelf.load("zuk-b").ngrams) == 1
     assert "not a taught language" in cli("teach", "zuk-b", write(tmp_path / "x.earmark", "no"))[2]
     assert "not in the letters" in cli("teach", "zuk-b", "--text", write(tmp_path / "r", "вода"))[2]
-    cli("teach", "zuk-b", "--remove")
+    kept = taught_path("zuk-b").with_suffix(".last")
+    for path in (taught_path("zuk-b"), kept) if os.name == "posix" else ():
+        assert path.stat().st_mode & 0o077 == 0
+    assert str(kept) in cli("teach", "zuk-b", "--remove")[2]
     assert [entry["code"] for entry in json.loads(cli("teach", "--json")[1])] == ["zuk"]
 
 

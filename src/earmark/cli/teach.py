@@ -50,7 +50,10 @@ def teach(
     if prompts:
         return _show_prompts(choose(read_prose(prompts), lists.read(), minutes), output, json)
     if undo or remove:
-        (shelf.undo if undo else shelf.remove)(code)
+        if undo:
+            shelf.undo(code)
+        else:
+            say(f"A copy, with its names and phrases, stays until you delete {shelf.remove(code)}")
         return say(f"Done. `earmark teach {code} --undo` reverses it.")
     if related and not data:
         raise InputError("--related adds to the speech in DATA. Give that too.")

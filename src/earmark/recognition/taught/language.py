@@ -114,9 +114,12 @@ def install(language: Language) -> Path:
     if path.exists() and path.read_bytes() == content:
         return path
     with replacing(path) as draft:
+        # It holds the user's names and phrases.
+        draft.chmod(0o600)
         draft.write_bytes(content)
         if path.exists():
             with replacing(_last(language.code)) as kept:
+                kept.chmod(0o600)
                 shutil.copyfile(path, kept)
     return path
 
@@ -128,6 +131,7 @@ def undo(code: str) -> None:
     install(replace(read(_last(code)), code=code))
 
 
-def remove(code: str) -> None:
+def remove(code: str) -> Path:
     """It becomes the last one, so `undo` brings it back."""
     os.replace(_existing(code), _last(code))
+    return _last(code)
