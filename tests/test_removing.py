@@ -162,3 +162,37 @@ def test_what_fits_several_recordings_is_refused(secret):
     with pytest.raises(EarmarkError, match="Several"):
         secret.remove("ferry")
     assert len(secret.recordings()) == 2
+
+
+def test_several_recordings_are_erased_in_one_pass(secret):
+    statements = []
+    secret._database._connection.set_trace_callback(statements.append)
+    assert [recording.id for recording in secret.remove_all([1, "ferry", 2])] == [1, 2]
+    assert [sum(word in own for own in statements) for word in ("VACUUM", "'optimize'")] == [1, 1]
+    assert secret.recordings() == [] and traces(secret.folder) == []
+
+
+def test_a_full_disk_is_reported_until_the_erasing_is_done(secret, monkeypatch, caplog):
+    def overflow(self):
+        with self.writing() as connection:
+            connection.execute("PRAGMA max_page_count = 1")
+            connection.execute("INSERT INTO settings VALUES ('', zeroblob(10000000))")
+
+    with monkeypatch.context() as full:
+        full.setattr(database.Database, "compact", overflow)
+        with pytest.raises(EarmarkError, match=r"1 is not yet wholly erased.*Make room"):
+            secret.remove(1)
+        with Archive(secret.folder) as reopened:
+            assert len(reopened.recordings()) == 1 and "not yet wholly" in caplog.text
+    caplog.clear()
+    Archive(secret.folder).close()
+    assert traces(secret.folder) == [] and not caplog.text
+
+
+def test_a_reader_that_never_lets_go_leaves_the_recording_whole(secret):
+    secret._database._connection.execute("PRAGMA busy_timeout = 10")
+    with Archive(secret.folder) as other, other._database.reading():
+        other.recordings()
+        with pytest.raises(EarmarkError, match="Another program is using it"):
+            secret.remove(1)
+    assert secret.audio(1) and secret.remove(1) and traces(secret.folder) == []

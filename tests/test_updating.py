@@ -1,4 +1,5 @@
 import datetime
+import itertools
 import os
 import shutil
 import sqlite3
@@ -11,9 +12,11 @@ from helpers import DATA, RATE, srt, write, write_audio
 import earmark
 from earmark import Archive, EarmarkError, Segment, Transcript
 from earmark.archive import carrying, revising
+from earmark.archive.changes import differences
 from earmark.archive.corrections import with_text
 from earmark.core.times import clock
 from earmark.incidents.reports import as_table
+from earmark.recognition.names.spelling import Speller
 
 WATER = "There is no clean drinking water in Beira."
 TALK = f"""Speaker 1: Tell me what you saw on the coast last week.
@@ -230,3 +233,102 @@ def test_an_impossible_time_and_a_misread_date_in_an_old_archive(tmp_path):
         assert str(archive.recording(2).date) == "2023-06-14"
         own = archive.transcript(1)
         assert all(clock(timed.end) for timed in (*own.segments, *own.words))
+
+
+PARAGRAPHS = [
+    "Tell me what you saw on the coast last week.",
+    f"Yes. {WATER} The wells are full of mud.",
+    "We walked for two days with Mara Kafir. Nobody helped us.",
+    "Thank you for coming all this way.",
+]
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(4))))
+@pytest.mark.parametrize("is_punctuated", [True, False])
+def test_corrections_follow_lines_in_any_order(order, is_punctuated):
+    lines = [own if is_punctuated else own.replace(".", "") for own in PARAGRAPHS]
+    typed = [own.replace("Kafir", "Okafor").replace("mud", "salt water") for own in lines]
+    old = said(*(a if a == b else (a, b) for a, b in zip(lines, typed, strict=True)))
+    for version in lines, typed:
+        edited = said(*(version[n].replace("two", "three long") for n in order))
+        merged = carrying.onto_edited(old, edited, pytest.fail)
+        assert [s.text for s in merged.segments] == [
+            typed[n].replace("two", "three long") for n in order
+        ]
+
+
+def test_words_that_turn_up_elsewhere_by_chance_have_not_moved():
+    old = said("We met at the old mill by night.", "Then all of us went home to sleep.")
+    new = said("We met there by night.", "Then all of us went home to sleep at the old inn.")
+    assert not any(change.order for change in differences(old, new))
+
+
+@pytest.fixture
+def worked_on(archive, tmp_path):
+    archive.add(path := write(tmp_path / "talk.txt", "\n\n".join(PARAGRAPHS)), language="en")
+    number = next(n for n, s in enumerate(archive.transcript(1).segments) if "Kafir" in s.text)
+    typed = archive.transcript(1).segments[number].text.replace("Kafir", "Okafor")
+    archive.correct(1, number, typed, speaker="Ana")
+    archive.judge(next(f for f in archive.incidents() if WATER in f.evidence), "dismissed")
+    return path
+
+
+@pytest.mark.models
+def test_work_follows_a_moved_paragraph_or_sentence(archive, worked_on):
+    apart = [WATER, *(own.replace(f" {WATER}", "") for own in PARAGRAPHS)]
+    for lines in PARAGRAPHS[::-1], apart:
+        assert ids(archive.add(write(worked_on, "\n\n".join(lines))).updated) == [1]
+        now = archive.transcript(1)
+        assert now.text == " ".join(lines).replace("Kafir", "Okafor")
+        assert {s.speaker for s in now.segments if "Okafor" in s.text} == {"Ana"}
+        (judged,) = (f for f in archive.incidents(dismissed=True) if f.verdict)
+        assert WATER in judged.evidence and "Okafor" in archive.search("Okafor")[0].text
+
+
+@pytest.mark.models
+@pytest.mark.parametrize("gone", [WATER, "with Mara Kafir."])
+def test_an_edit_that_would_lose_work_is_refused(archive, worked_on, gone, caplog):
+    before = archive.transcript(1)
+    added = archive.add(write(worked_on, "\n\n".join(PARAGRAPHS).replace(gone, "")))
+    assert "corrected or judged" in added.failed[0][1]
+    assert archive.transcript(1) == before and ids(archive.recordings()) == [1]
+    archive.update(1, transcript=worked_on)
+    assert gone[:9] not in archive.transcript(1).text and "went with it" in caplog.text
+
+
+def test_moving_untimed_text_does_not_change_when_it_was_said():
+    old = said(*PARAGRAPHS)
+    typed = Transcript(tuple(Segment.spread(own, None, None) for own in PARAGRAPHS[::-1]))
+    new = revising.as_edit(revising.EDIT_KEEPS, old, typed)
+    assert [(s.text, s.start) for s in new.segments] == [(s.text, s.start) for s in old.segments]
+
+
+def test_names_that_differ_by_an_accent_are_two_on_the_list(archive):
+    archive.remember_names(["Jose = joe see", "mara okafor", "Zoë"])
+    archive.remember_names(["José", "Mara Okafor"])
+    with pytest.raises(EarmarkError, match="fits"):
+        archive.forget_names("Josè")
+    archive.forget_names("Zoe")
+    assert archive.name_list() == [("Jose", "joe see"), ("José", None), ("Mara Okafor", None)]
+    (line,) = said("We met José and Jose there.").segments
+    assert Speller(archive.name_list())(line).text == line.text
+    archive.forget_names("JOSE\u0301")
+    assert [name.written for name in archive.name_list()] == ["Jose", "Mara Okafor"]
+
+
+@pytest.mark.models
+@pytest.mark.parametrize(("suffix", "codec"), [("wav", "pcm_s16le"), ("flac",) * 2, ("mp3",) * 2])
+def test_a_cut_file_is_noticed_although_none_of_it_is_needed(
+    archive, tmp_path, samples, suffix, codec
+):
+    for name in "whole", "cut", "late":
+        srt(tmp_path / f"in/{name}.srt", (0, 3, f"This one is {name}."))
+        if name == "late":
+            archive.add(tmp_path / "in", speakers=False, language="en")
+        path = write_audio(tmp_path / f"in/{name}.{suffix}", samples[: 12 * RATE], codec=codec)
+        path.write_bytes(
+            path.read_bytes()[: path.stat().st_size // {"cut": 2, "late": 3}.get(name, 1)]
+        )
+    archive.add(tmp_path / "in", speakers=False, language="en")
+    assert archive.recording("whole").damage is None
+    assert all("stated end at 12." in archive.recording(own).damage for own in ("cut", "late"))

@@ -77,8 +77,10 @@ class Archive:
             # An archive that cannot be written can still be read.
             with suppress(ArchiveError), self._database.writing() as connection:
                 moving.settle(connection, self.folder)
-        with suppress(ArchiveError):
+        try:
             self.finish_removals()
+        except ArchiveError as error:
+            progress.log.warning("%s", error)
 
     def __enter__(self) -> Self:
         return self
@@ -257,10 +259,15 @@ class Archive:
 
     def remove(self, which: Which) -> Recording:
         """Erase all that the archive holds of a recording. The user's own files are left alone."""
-        recording, self._snapshot = self.recording(which), None
-        removing.remove(self._database, self.folder, recording)
+        return self.remove_all([which])[0]
+
+    def remove_all(self, within: Which | Iterable[Which]) -> list[Recording]:
+        """Remove several recordings in about the time that one takes."""
+        listed = [within] if isinstance(within, Which) else within
+        recordings, self._snapshot = list(dict.fromkeys(map(self.recording, listed))), None
         uploads.clear_scratch(self.folder)
-        return recording
+        removing.remove(self._database, self.folder, recordings)
+        return recordings
 
     def finish_removals(self) -> bool:
         """Erase what an interrupted `remove` left, as opening does. False if a file is in use."""

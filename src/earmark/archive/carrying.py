@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate, groupby, pairwise
 
@@ -10,7 +10,6 @@ from rapidfuzz.distance import Levenshtein
 
 from earmark.archive.changes import Change, differences, moved_range
 from earmark.archive.corrections import with_text
-from earmark.core import progress
 from earmark.core.transcript import Segment, Transcript, Word, WordRange, is_unnamed, overlap
 from earmark.core.words import join
 from earmark.speakers.diarisation import split_by_speaker
@@ -106,17 +105,30 @@ def _outside(gap: Segment, lines: Sequence[Segment]) -> Iterator[Segment]:
         yield replace(gap, start=start)
 
 
-def onto_edited(old: Transcript, new: Transcript) -> Transcript:
-    """Word by word, so that a correction and an edit of one line both count."""
+def in_spoken_order(typed: Transcript, spoken: Transcript) -> Transcript:
+    """Moving a paragraph in a file does not change when it was said."""
+    moves = [own for own in differences(typed, spoken) if own.order]
+    places = [moved_range(words, moves) for words in _ranges(typed)]
+    order = sorted(range(len(places)), key=places.__getitem__)
+    return replace(typed, segments=tuple(typed.segments[number] for number in order))
+
+
+def onto_edited(
+    old: Transcript, new: Transcript, on_loss: Callable[[str], None] = lambda line: None
+) -> Transcript:
+    """Word by word, so that a correction and an edit of one line both count.
+
+    `on_loss` is given each corrected line that has no place in the new words.
+    """
     before = uncorrected(old)
-    changes, texts = differences(before.words, new.words), [word.text for word in new.words]
+    changes, texts = differences(before, new), [word.text for word in new.words]
     corrected = {n: r for n, r in enumerate(_ranges(before)) if old.segments[n].original}
     sides = [word.text for word in before.words], list(texts)
     for number in sorted(corrected.keys() - set(_lines_in(old, new))):
         segment, (first, last) = old.segments[number], corrected[number]
         typed = [word.text for word in segment.words]
         if first < last and not _correct(texts, *sides, changes, (first, last), typed):
-            progress.log.warning("The file no longer has the corrected line %r.", segment.text)
+            on_loss(segment.text)
     english = {(s.text, s.start): s.translation for s in before.segments}
     segments = []
     for segment, (first, last) in zip(new.segments, _ranges(new), strict=True):
@@ -132,7 +144,7 @@ def onto_edited(old: Transcript, new: Transcript) -> Transcript:
 
 def _lines_in(old: Transcript, new: Transcript) -> Iterator[int]:
     """The numbers of the corrected lines that the file has already, as an export does."""
-    changes = differences(old.words, new.words)
+    changes = differences(old, new)
     for number, (first, last) in enumerate(_ranges(old)):
         if old.segments[number].original:
             wide = max(first - 1, 0), min(last + 1, len(old.words))
@@ -191,7 +203,7 @@ def with_old_speakers(
 
     `chosen` holds the old lines whose speaker a person corrected.
     """
-    changes = differences(old.words, new.words)
+    changes = differences(old, new)
     earlier: list[str | None] = [None] * len(new.words)
     is_chosen = [False] * len(new.words)
     for segment, words in zip(old.segments, _ranges(old), strict=True):

@@ -2,21 +2,28 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq, Levenshtein
 
-from earmark.core.transcript import Frame, Word, WordRange, overlap
+from earmark.archive.moves import new_order, reordered_range
+from earmark.core.transcript import Frame, Transcript, Word, WordRange, overlap
 from earmark.incidents.taxonomy import CONFIRMED
+from earmark.text.sentences import ends_sentence
 from earmark.text.terms import terms
 
 
 class Change(NamedTuple):
-    """The words from number `first` on were `old`, and are now `new`."""
+    """The words from number `first` on were `old`, and are now `new`.
+
+    Or, with `order`, no word has changed, but these ranges now come in this order.
+    """
 
     first: int
     old: tuple[Word, ...]
     new: tuple[Word, ...]
+    order: tuple[WordRange, ...] = ()
 
     @property
     def lost(self) -> WordRange:
@@ -28,6 +35,8 @@ class Change(NamedTuple):
 
     def moved(self, words: WordRange) -> WordRange:
         """A range whose words are all deleted is empty, until some are put back there."""
+        if self.order:
+            return reordered_range(words, self.order)
         first, last = words
         edits = [(*self.lost, self.gained)]
         if any(self.lost[0] < border < self.lost[1] for border in words):
@@ -53,13 +62,27 @@ def _spellings(words: Sequence[Word]) -> list[str]:
     return ["".join(terms(word.text)) for word in words]
 
 
-def differences(old: tuple[Word, ...], new: tuple[Word, ...]) -> list[Change]:
-    """Case and punctuation make none."""
-    return [
+def differences(earlier: Transcript, later: Transcript) -> list[Change]:
+    """Case and punctuation make none. If passages have moved, the first change says how."""
+    old, new = earlier.words, later.words
+    before, after = _spellings(old), _spellings(new)
+    lines = accumulate(len(segment.words) for segment in earlier.segments)
+    ends = (at for at, word in enumerate(old, 1) if ends_sentence(word.text))
+    order, changes = new_order(before, after, sorted({0, *ends, *lines})), []
+    if order != sorted(order):
+        changes.append(Change(0, (), (), tuple(order)))
+        numbers = [number for passage in order for number in range(*passage)]
+        old, before = tuple(old[n] for n in numbers), [before[n] for n in numbers]
+    return changes + [
         Change(own.dest_start, old[own.src_start : own.src_end], new[own.dest_start : own.dest_end])
-        for own in Levenshtein.opcodes(_spellings(old), _spellings(new))
+        for own in Levenshtein.opcodes(before, after)
         if own.tag != "equal"
     ]
+
+
+def in_new_order(old: Transcript, new: Transcript) -> list[Word]:
+    order = next((own.order for own in differences(old, new) if own.order), [(0, len(old.words))])
+    return [word for first, last in order for word in old.words[first:last]]
 
 
 def surviving(old: Sequence[Word], new: Sequence[Word]) -> float:

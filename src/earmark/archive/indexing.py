@@ -52,7 +52,7 @@ def rewrite(
     ranges = None
     if old.words == new.words:
         ranges = known.ranges.tolist()
-    elif len(changes) == 1:
+    elif len(changes) == 1 and not changes[0].order:
         ranges = recut(known.ranges.tolist(), changes[0].lost, new.words, changes[0].gained)
     entries = prepare(new, ranges, known)
     with database.writing() as connection:

@@ -12,7 +12,7 @@ from earmark.archive.store import files, index, records, speakers, unfinished, u
 from earmark.archive.store import names as name_list
 from earmark.archive.store.database import Database
 from earmark.archive.store.unfinished import Unfinished
-from earmark.audio.decode import Audio
+from earmark.audio.decode import Audio, damage_at_end
 from earmark.core import progress
 from earmark.core.dates import Date, Moment, as_moment
 from earmark.core.errors import InputError
@@ -145,7 +145,7 @@ class Ingest:
     def _new_parts(self, found: Found) -> tuple[_Media | None, _Text | None]:
         """The recording's audio and best transcript, less what is unreadable or already here."""
         media = self._media(found.audio) if found.audio else None
-        text = self._text(found.transcripts)
+        text, given_audio = self._text(found.transcripts), None
         with self.database.writing() as connection:
             by_audio = files.owner(connection, media.file) if media else None
             by_text = files.owner(connection, text.file) if text else None
@@ -161,9 +161,13 @@ class Ingest:
                 files.follow_transcript(connection, text.file)
                 if media and by_text.audio is None and text.is_timed:
                     files.remember(connection, by_text.id, media.file, is_audio=True)
+                    given_audio = by_text.id, media.file.path
                     self._skip(media.file.path, f"it is now the audio of recording {by_text.id}")
                     media = None
                 text = None
+        if given_audio and (damage := damage_at_end(given_audio[1])):
+            with self.database.writing() as connection:
+                records.set_details(connection, given_audio[0], damage=damage)
         if (
             text
             and not media
@@ -200,7 +204,13 @@ class Ingest:
 
     def _updates(self, recording: Recording, text: _Text, fit: revising.Fit) -> bool:
         settings = fit, self.options.language, self.is_watched
-        updated = revising.revise(self.database, recording, text.file, text.transcript, *settings)
+        try:
+            updated = revising.revise(
+                self.database, recording, text.file, text.transcript, *settings
+            )
+        except InputError as error:
+            self._fail(text.file.path, str(error))
+            return True
         if updated:
             self.report.updated.append(updated)
             name = printable(text.file.path.name)
@@ -239,10 +249,11 @@ class Ingest:
         own = [part.file for part in (media, text) if part]
         path, entries = own[0].path, indexing.prepare(transcript)
         name, source = self._name_and_source(path)
+        is_unread = media and text and text.is_timed and not self.options.speakers
         details = {
             "date": self.date or recording_moment(name, media.tags if media else {}),
             "duration": transcript.duration or (media and media.seconds) or transcript.end,
-            "damage": result.damage,
+            "damage": damage_at_end(path) if is_unread else result.damage,
             "chosen_language": self.options.code,
         }
         if media and not originals.holds(path, media.file.sha256, media.file.stamp):

@@ -1,5 +1,6 @@
 """Erasing a recording so that nothing of it stays, wherever the erasing is cut off."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from earmark.archive import uploads
 from earmark.archive.store import files, frames, index, records, removals, speakers, unfinished
 from earmark.archive.store.database import Database
 from earmark.core import progress
+from earmark.core.errors import StorageError
 from earmark.core.transcript import Recording
 
 
@@ -46,10 +48,11 @@ def losses(database: Database, folder: Path, recording: Recording) -> Losses:
         )
 
 
-def remove(database: Database, folder: Path, recording: Recording) -> None:
+def remove(database: Database, folder: Path, recordings: Sequence[Recording]) -> None:
     with database.writing() as connection:
-        uploaded = map(uploads.relative, files.paths(connection, recording.id))
-        removals.begin(connection, recording.id, filter(None, uploaded))
+        for recording in recordings:
+            uploaded = map(uploads.relative, files.paths(connection, recording.id))
+            removals.begin(connection, recording.id, filter(None, uploaded))
     if not finish(database, folder):
         progress.log.warning(
             "An upload is in use, and will be deleted when the archive is next opened."
@@ -62,17 +65,29 @@ def finish(database: Database, folder: Path) -> bool:
         begun, uploaded = removals.recordings(connection), removals.uploads(connection)
     gone = {path: id for path, id in uploaded.items() if uploads.erase(folder, path)}
     if begun := begun | set(gone.values()):
-        with database.writing() as connection:
-            for path, id in gone.items():
-                removals.forget_upload(connection, path)
-                removals.begin(connection, id)
-            for id in begun:
-                # What was recognised of a file while it was still growing has another hash.
-                unfinished.forget(connection, files.paths(connection, id))
-                index.delete(connection, id)
-                records.delete(connection, id)
-        database.compact()
-        with database.writing() as connection:
-            for id in begun:
-                removals.end(connection, id)
+        try:
+            _erase(database, begun, gone)
+        except StorageError as error:
+            ids = ", ".join(map(str, sorted(begun)))
+            raise StorageError(
+                f"Recording {ids} is not yet wholly erased. {error} "
+                "The erasing is tried again whenever the archive is opened."
+            ) from error
     return len(gone) == len(uploaded)
+
+
+def _erase(database: Database, recordings: set[int], deleted_uploads: dict[Path, int]) -> None:
+    """The index and the file are each written anew once, however many recordings go."""
+    with database.writing() as connection:
+        for path, id in deleted_uploads.items():
+            removals.forget_upload(connection, path)
+            removals.begin(connection, id)
+        index.delete(connection, recordings)
+        for id in recordings:
+            # What was recognised of a file while it was still growing has another hash.
+            unfinished.forget(connection, files.paths(connection, id))
+            records.delete(connection, id)
+    database.compact()
+    with database.writing() as connection:
+        for id in recordings:
+            removals.end(connection, id)

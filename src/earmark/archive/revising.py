@@ -1,25 +1,30 @@
 """Putting an edited transcript, or one that came late, in the place of a recording's own."""
 
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from earmark.archive import carrying
-from earmark.archive.changes import Change, differences, surviving
+from earmark.archive.changes import Change, differences, in_new_order, moved_range, surviving
 from earmark.archive.indexing import rewrite
 from earmark.archive.originals import Original
-from earmark.archive.store import files, records, speakers, unreported
+from earmark.archive.store import files, frames, records, speakers, unreported
 from earmark.archive.store.database import Database
+from earmark.core import progress
 from earmark.core.errors import InputError
 from earmark.core.transcript import Recording, Segment, Transcript
+from earmark.core.words import join
 from earmark.formats.alignment import completed, timed
 from earmark.formats.read import read_transcript
+from earmark.incidents.verdicts import Verdict
 from earmark.pipeline.stages import Input, Options, process
 
 # The share of a transcript's words that an edit keeps. Otherwise the file's name was used again.
 # A logger's bulletins may follow one pattern, so a watch wants more.
 EDIT_KEEPS, WATCHED_EDIT_KEEPS = 0.7, 0.95
+# With less of its words left, the evidence that a person judged is gone.
+EVIDENCE_KEEPS = 1 / 3
 
 # From the stored transcript and the file's: the recording's new one, or `None` if it is not that.
 Fit = Callable[[Transcript, Transcript], Transcript | None]
@@ -28,10 +33,13 @@ Fit = Callable[[Transcript, Transcript], Transcript | None]
 def as_edit(least: float, old: Transcript, typed: Transcript) -> Transcript | None:
     """Words with no times take those that the recording has."""
     before = carrying.uncorrected(old)
-    new = completed(typed, before) if old.is_timed and not typed.is_timed else typed
+    new: Transcript | None = typed
+    if old.is_timed and not typed.is_timed:
+        new = completed(carrying.in_spoken_order(typed, before), before)
     if new is None or new.text.startswith(before.text):
         return new
-    return new if max(surviving(own.words, new.words) for own in (old, before)) >= least else None
+    shares = (surviving(in_new_order(own, new), new.words) for own in (old, before))
+    return new if any(share >= least for share in shares) else None
 
 
 def as_late(old: Transcript, typed: Transcript) -> Transcript | None:
@@ -69,8 +77,12 @@ def revise(
     fit: Fit,
     language: str | None = None,
     is_watched: bool = False,
+    may_lose: bool = False,
 ) -> Recording | None:
-    """Corrections, speakers' names and verdicts stay. `None` if the text does not `fit`."""
+    """Corrections, speakers' names and verdicts stay. `None` if the text does not `fit`.
+
+    A file that lacks words that people corrected or judged is refused, unless it `may_lose` them.
+    """
 
     def noted(new: Transcript, changes: Sequence[Change], connection: sqlite3.Connection) -> None:
         files.replace_transcript(connection, recording.id, file)
@@ -92,13 +104,34 @@ def revise(
                 speakers.chosen(connection, recording.id),
             )
             has_voices = speakers.has_voices(connection, recording.id)
+            verdicts = frames.verdicts(connection, recording.id)
         if not (new := fit(old, read.transcript)):
             return None
-        new = carrying.with_old_speakers(old, carrying.onto_edited(old, new), *work, has_voices)
-        changes = differences(old.words, new.words)
+        lost: list[str] = []
+        new = carrying.onto_edited(old, new, lost.append)
+        new = carrying.with_old_speakers(old, new, *work, has_voices)
+        changes = differences(old, new)
+        lost += _lost_evidence(verdicts, old, new, changes)
+        if lost and not may_lose:
+            raise InputError(
+                f"{file.path} no longer has {lost[0]!r}, which was corrected or judged in "
+                f"recording {recording.id}. Put that back, or give up the work on it with "
+                f"`earmark update id:{recording.id} --transcript`."
+            )
         if rewrite(database, recording, old, new, changes, partial(noted, new, changes)):
+            for line in dict.fromkeys(lost):
+                progress.log.warning("The corrections or verdicts of %r went with it.", line)
             with database.reading() as connection:
                 return records.by_id(connection, recording.id)
+
+
+def _lost_evidence(
+    verdicts: Sequence[Verdict], old: Transcript, new: Transcript, changes: Sequence[Change]
+) -> Iterator[str]:
+    for words in filter(None, (verdict.frame.word_range for verdict in verdicts)):
+        before, after = old.words[slice(*words)], new.words[slice(*moved_range(words, changes))]
+        if before and surviving(before, after) < EVIDENCE_KEEPS:
+            yield join(word.text for word in before)
 
 
 def revise_from(database: Database, recording: Recording, path: Path) -> None:
@@ -108,7 +141,7 @@ def revise_from(database: Database, recording: Recording, path: Path) -> None:
         owner = files.owner(connection, file)
     if owner and owner.id != recording.id:
         raise InputError(f"{path} is already recording {owner.id}. Remove that one first.")
-    if not revise(database, recording, file, typed, partial(as_edit, 0)):
+    if not revise(database, recording, file, typed, partial(as_edit, 0), may_lose=True):
         raise InputError(
             f"{path} has no times, and does not say what {recording.name} does. Check the name."
         )

@@ -31,6 +31,7 @@ LEAST_LEVEL = 0.001
 LEAST_SHORTFALL_SECONDS = 0.5
 # A shorter hole may be only the torn ends of a longer one, whose bytes are gone.
 LEAST_STRETCH_SECONDS = 0.25
+ENDING_SECONDS = 2
 MOST_NAMED = 5
 PROBED_PACKETS = 8
 
@@ -201,6 +202,17 @@ def _side_by_side(tracks: list[Iterator[Block]], rate: int) -> Iterator[Block]:
             return
         yield Block(0, np.array([np.pad(own[:size], (0, max(size - len(own), 0))) for own in held]))
         held = [own[size:] for own in held]
+
+
+def damage_at_end(path: Path) -> str | None:
+    """Whether a file was cut short, for which only its last seconds are decoded."""
+    with suppress(InputError), Audio(path) as audio:
+        # Where there is nothing to decode, it takes all of the file to tell where it ends.
+        for start in (max((audio.expected_seconds or 0) - ENDING_SECONDS, 0), 0):
+            if sum(map(len, audio.blocks(start=start))):
+                break
+        return audio.damage
+    return None
 
 
 def holds_sound(path: Path) -> bool:

@@ -113,8 +113,7 @@ def remove(
         for path in (own for own in named if isinstance(own, Path)):
             opened.abandon(path)
             say(f"Erased what had been heard of {path}.")
-        for recording in recordings:
-            opened.remove(recording)
+        for recording in opened.remove_all(recordings):
             if recording.audio and is_upload(opened.folder, recording.audio):
                 say(f"Deleted the archive's copy of {recording.name}, which was uploaded.")
             if not json:

@@ -11,6 +11,10 @@ from earmark.core.errors import ArchiveError, StorageError
 
 FILE_NAME = "earmark.sqlite"
 WAIT_SECONDS = 120
+_REMEDIES = {
+    "SQLITE_BUSY": "Another program is using it. Close that, or wait until it has finished",
+    "SQLITE_FULL": f"Make room on its disk, about as much as {FILE_NAME} takes",
+}
 
 
 class Database:
@@ -122,7 +126,8 @@ def _explained(folder: Path) -> Iterator[None]:
         raise ArchiveError(f"Cannot use the archive in {folder}: {error}") from error
     except (sqlite3.DatabaseError, FileExistsError, NotADirectoryError, PermissionError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
-        raise StorageError(
-            f"Cannot use the archive in {folder}: {cause}. "
-            "Check that it is an archive's folder, that you may write there and that there is room."
-        ) from error
+        remedy = _REMEDIES.get(
+            getattr(error, "sqlite_errorname", ""),
+            "Check that it is an archive's folder, that you may write there and that there is room",
+        )
+        raise StorageError(f"Cannot use the archive in {folder}: {cause}. {remedy}.") from error

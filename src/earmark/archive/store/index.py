@@ -135,11 +135,11 @@ def rebuild_terms(database: sqlite3.Connection) -> None:
         _insert_terms(database, _stored_rows(database, recording))
 
 
-def delete(database: sqlite3.Connection, recording: int) -> None:
-    if revision(database, recording) is None:
+def delete(database: sqlite3.Connection, recordings: Iterable[int]) -> None:
+    if not (indexed := [id for id in recordings if revision(database, id) is not None]):
         return
-    is_clean = _delete_terms(database, _stored_rows(database, recording))
-    database.execute("DELETE FROM passages WHERE recording = ?", [recording])
+    is_clean = all(_delete_terms(database, _stored_rows(database, id)) for id in indexed)
+    database.executemany("DELETE FROM passages WHERE recording = ?", ([id] for id in indexed))
     if not is_clean:
         rebuild_terms(database)
     # Until the index is merged, it still spells out what was deleted.

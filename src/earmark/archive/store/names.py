@@ -1,7 +1,8 @@
 """The archive's name list, and the names that were found in its recordings."""
 
 import sqlite3
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Iterable, Mapping
 
 from earmark.core.errors import ArchiveError
 from earmark.formats.name_lists import Name, as_names
@@ -14,33 +15,47 @@ def listed(database: sqlite3.Connection) -> list[Name]:
 
 
 def remember(database: sqlite3.Connection, names: list[Name]) -> list[Name]:
-    """The whole list. A name that comes again takes its new spelling, and any new sounds."""
-    sounded = {key_of(name.written) for name in names if name.sound}
-    spellings = {key_of(name.written): name.written for name in names}
+    """The whole list. A name that comes again takes its new capitals, and any new sounds."""
+    sounded = {_letters(name.written) for name in names if name.sound}
+    spellings = {_letters(name.written): name.written for name in names}
+    again = [name for name in listed(database) if _letters(name.written) in spellings]
     kept = [
         Name(spellings[key], sound)
-        for written, sound in listed(database)
-        if sound and (key := key_of(written)) in spellings and key not in sounded
+        for written, sound in again
+        if sound and (key := _letters(written)) not in sounded
     ]
     sounded = {name.written for name in kept}
-    _drop(database, names)
-    names = [name for name in names if name.written not in sounded] + kept
+    _drop(database, (name.written for name in again))
+    names = [name for name in names if name.written not in sounded] + list(dict.fromkeys(kept))
     rows = ((key_of(written), written, sound or "") for written, sound in names)
     database.executemany("INSERT INTO name_list VALUES (?, ?, ?)", rows)
     return as_names(listed(database))
 
 
 def forget(database: sqlite3.Connection, names: list[Name]) -> None:
-    known = {key_of(name.written) for name in listed(database)}
-    if unknown := [name.written for name in names if key_of(name.written) not in known]:
-        raise ArchiveError(f"{unknown[0]!r} is not on the list. `earmark names --list` shows it.")
-    _drop(database, names)
+    """Jose stands for José only if that is the one such name on the list."""
+    meant = []
+    for name, _ in names:
+        rows = database.execute("SELECT written FROM name_list WHERE key = ?", [key_of(name)])
+        alike = [written for (written,) in rows]
+        if not alike:
+            raise ArchiveError(f"{name!r} is not on the list. `earmark names --list` shows it.")
+        found = [own for own in alike if _letters(own) == _letters(name)] or alike
+        if len(set(map(_letters, found))) > 1:
+            raise ArchiveError(f"{name!r} fits {' and '.join(found)}. Spell it as one of them is.")
+        meant += found
+    _drop(database, meant)
 
 
-def _drop(database: sqlite3.Connection, names: list[Name]) -> None:
-    database.executemany(
-        "DELETE FROM name_list WHERE key = ?", ([key_of(n.written)] for n in names)
-    )
+def _drop(database: sqlite3.Connection, names: Iterable[str]) -> None:
+    query = "DELETE FROM name_list WHERE (key, written) = (?, ?)"
+    database.executemany(query, ((key_of(name), name) for name in names))
+
+
+def _letters(name: str) -> tuple[str, ...]:
+    """Without case or punctuation, but with accents: Jose and José may be two people."""
+    plain = unicodedata.normalize("NFC", name).casefold()
+    return tuple("".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in plain).split())
 
 
 def key_of(name: str) -> str:

@@ -33,6 +33,9 @@ class Speller:
         pairs += [(name.written, name.written) for name in names]
         self._written = {tuple(terms(said)): written for said, written in reversed(pairs)}
         self._written |= {tuple(terms(n.written)): n.written for n in reversed(names)}
+        # Jose and José may both be listed.
+        self._accented = {said.casefold(): written for said, written in reversed(pairs)}
+        self._accented |= {n.written.casefold(): n.written for n in reversed(names)}
         self._by_sound: dict[str, dict[str, str]] = {}
         for written, sound in names:
             if sound:
@@ -73,6 +76,8 @@ class Speller:
         for count in range(len(run), 0, -1):
             said, heard = saids[count - 1], " ".join(run[:count])
             name = self._written.get(said) or (self._by_sound and self._sounding(said, heard))
+            if name and tuple(terms(name)) == said:
+                name = self._accented.get(heard.casefold(), name)
             ending = pieces[first + count - 1][2]
             if (
                 not name
