@@ -83,6 +83,7 @@ def measure(speech, human):
     )
     agreement = np.array(list(map(reliability.agreement, said, english.tolist())))
     worth = np.array([WORTH[own] for own in label])
+    fitted = np.array([not row.get("held_out") for row in rows])
     tried = np.array(list(map(is_translated, language)))
 
     def given(least, weight, support):
@@ -90,12 +91,14 @@ def measure(speech, human):
 
     def chosen(among):
         """Stored English has no likelihood, so the least agreement must also do by itself."""
+        among = among & fitted
         return max(
             (s for s in GRID if (human >= s[0]).mean() >= HUMAN_SHARE),
             key=lambda s: worth[among & given(*s)].sum() + worth[among & given(s[0], 0, 0)].sum(),
         )
 
-    def show(name, among, kept):
+    def show(name, among, kept, part_of=fitted):
+        among = among & part_of
         counts = ((among & part).sum() for part in (True, label == "right", label == "invented"))
         own = ((among & kept & part).sum() for part in (True, *(label == kind for kind in WORTH)))
         print(f"{name:32}", *(f"{count:8}" for count in (*counts, *own)))
@@ -105,13 +108,14 @@ def measure(speech, human):
         reliability.LEAST_AGREEMENT, reliability.LIKELIHOOD_WEIGHT, reliability.LEAST_SUPPORT
     )
     print(" " * 32, *(f"{name:>8}" for name in ("drafts", "right", "invented", "given", *WORTH)))
-    for name in dict.fromkeys(folder):
+    for name in dict.fromkeys(folder[fitted]):
         note = "" if tried[folder == name].all() else " (not tried)"
         show(name + note, folder == name, shipped)
     show("languages that are translated", tried, shipped)
     apart = [(language == code) & given(*chosen(language != code)) for code in set(language)]
     show("each left out of the choice", tried, np.any(apart, axis=0))
     show("from the text alone", tried, given(reliability.LEAST_AGREEMENT, 0, 0))
+    show("held out", tried, shipped, ~fitted)
     show("the others, were they tried", ~tried, shipped)
     passed = (human >= reliability.LEAST_AGREEMENT).mean()
     print(f"{passed:.0%} of {len(human)} human translations pass")
