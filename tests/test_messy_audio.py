@@ -17,7 +17,7 @@ from test_audio import lag
 import earmark
 from earmark import EarmarkError
 from earmark.audio.clips import write_clip
-from earmark.audio.decode import Audio
+from earmark.audio.decode import Audio, damage_at_end
 from earmark.pipeline.discovery import Found, discover
 
 CODECS = {
@@ -404,3 +404,11 @@ def test_a_playlist_leads_nowhere(tmp_path, monkeypatch, encoded, kind):
                     )
         with pytest.raises(BlockingIOError):
             server.accept()
+
+
+@pytest.mark.parametrize("suffix", ["avi", "caf", "w64"])
+def test_a_cut_is_noticed_from_the_size_in_the_header(tmp_path, samples, suffix):
+    path = write_audio(tmp_path / f"talk.{suffix}", samples[: 6 * RATE])
+    assert damage_at_end(path) is None
+    path.write_bytes(path.read_bytes()[: -2 * 2 * RATE])
+    assert re.search(r"(off at|from) 4\.\d s", damage_at_end(path))

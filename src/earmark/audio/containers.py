@@ -89,7 +89,27 @@ def parts(version: Version) -> list[Part]:
     with version.path.open("rb") as file:
         split = {b"OggS": _ogg_links, b"fLaC": _flacs}.get(file.read(4), _waves)
         found = list(split(file, version.size))
-    return found or [Part(0, version.size)]
+        return found or [Part(0, version.size, breaks_off=_stated_size(file) > version.size)]
+
+
+def _stated_size(file: BinaryIO) -> int:
+    """Of an AVI, Wave64 or CAF file, whose length FFmpeg fits to what is left of it. Or else 0."""
+    head = read_at(file, 0, 24)
+    if re.match(rb"(?s)RIFF....AVI ", head):
+        size = int.from_bytes(head[4:8], "little")
+        return 0 if size == 2**32 - 1 else size
+    if head.startswith(b"riff"):
+        size = int.from_bytes(head[16:], "little")
+        return 0 if size >= 2**63 - 1 else size
+    at = 8
+    while head.startswith(b"caff") and len(chunk := read_at(file, at, 12)) == 12:
+        name, size = struct.unpack(">4sq", chunk)
+        if not 0 <= size < 2**40:
+            break
+        at += 12 + size
+        if name == b"data":
+            return at
+    return 0
 
 
 def read_at(file: BinaryIO, offset: int, size: int) -> bytes:
