@@ -221,3 +221,8 @@ def test_a_respelled_name_keeps_what_was_recognised():
     ]
     result = Speller(as_names(["Delmonico"]))(Segment.of(words, "en"))
     assert (result.text, result.without_list) == ("At the Delmonico.", "At the Dom Monigo.")
+
+
+def test_a_table_of_sounds_alone_is_refused(tmp_path):
+    with pytest.raises(earmark.EarmarkError, match="sounds but no names"):
+        earmark.read_names(write(tmp_path / "names.csv", "pronunciation\nshiv awn\n"))

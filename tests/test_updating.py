@@ -303,6 +303,37 @@ def test_moving_untimed_text_does_not_change_when_it_was_said():
     assert [(s.text, s.start) for s in new.segments] == [(s.text, s.start) for s in old.segments]
 
 
+@pytest.mark.models
+def test_an_export_with_digits_leaves_the_recognised_words(archive, tmp_path):
+    archive.add(shutil.copy(earmark.SAMPLE, tmp_path / "talk.wav"), language="en", speakers=False)
+    recognised = archive.transcript(1)
+    for suffix in "srt", "vtt", "txt":
+        earmark.write_transcript(recognised, path := tmp_path / f"talk.{suffix}")
+        assert "40" in path.read_text() and "forty" in recognised.text
+        assert not archive.add(path).recordings and archive.transcript(1) == recognised
+    assert archive.add(write(path, path.read_text().replace("engineer", "mayor"))).updated
+    path.unlink()
+    second = write(tmp_path / "talk.en.txt", recognised.text.replace("engineer", "nurse"))
+    assert "another transcript" in archive.add(second).skipped[-1][1]
+
+
+@pytest.mark.models
+def test_subtitles_that_were_passed_over_are_not_written_over(archive, tmp_path):
+    spare = srt(tmp_path / "in/talk.srt", (0, 2, "One two."))
+    write(tmp_path / "in/talk.vtt", "WEBVTT\n\n00:00.000 --> 00:02.000\nOne two three.\n")
+    assert archive.add(spare.parent, language="en").skipped[0][0] == spare
+    with pytest.raises(EarmarkError, match=r"another version of talk\.vtt"):
+        archive.protect(spare)
+    archive.protect(srt(tmp_path / "in/other.srt", (0, 2, "An export.")))
+
+
+@pytest.mark.models
+def test_a_search_says_when_no_result_has_its_words(cli, tmp_path):
+    cli("add", write(tmp_path / "talk.txt", WATER), "--language", "en")
+    assert "may be unrelated" in cli("search", "the stock market in Tokyo")[2]
+    assert "may be unrelated" not in cli("search", "water in Tokyo")[2]
+
+
 def test_names_that_differ_by_an_accent_are_two_on_the_list(archive):
     archive.remember_names(["Jose = joe see", "mara okafor", "Zoë"])
     archive.remember_names(["José", "Mara Okafor"])

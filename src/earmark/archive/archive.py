@@ -15,7 +15,7 @@ from earmark.archive import SETTLE_SECONDS, corrections, naming, removing, trans
 from earmark.archive.asking import answers
 from earmark.archive.corrections import ListedLine
 from earmark.archive.naming import Named
-from earmark.archive.originals import Original
+from earmark.archive.originals import Original, version_among
 from earmark.archive.removing import Losses
 from earmark.archive.speakers import Speaker, rename, speakers_in
 from earmark.archive.store import files, index, moving, records, unfinished, unreported
@@ -465,15 +465,15 @@ class Archive:
         with self._database.writing() as connection:
             stored_names.forget(connection, _entries(names))
 
-    def clip(self, found: Hit | Frame, path: PathLike, *, margin: float = CLIP_MARGIN) -> None:
+    def clip(self, result: Hit | Frame, path: PathLike, *, margin: float = CLIP_MARGIN) -> None:
         """Write the audio of a result, with `margin` seconds on each side."""
         from earmark.audio.clips import write_clip
 
-        target, audio = user_path(path), self.audio(_recording_of(found))
-        if found.start is None or found.end is None:
+        target, audio = user_path(path), self.audio(_recording_of(result))
+        if result.start is None or result.end is None:
             raise InputError("This result has no times. Choose one from timed speech.")
         self.protect(target)
-        write_clip(audio, max(found.start - margin, 0), found.end + margin, target)
+        write_clip(audio, max(result.start - margin, 0), result.end + margin, target)
 
     def audio(self, which: Which) -> Path:
         """The recording's audio file, which is checked to be the one that was added."""
@@ -500,6 +500,11 @@ class Archive:
         if is_source or is_among(path, own):
             raise InputError(
                 f"{path} belongs to the archive and would be lost. Choose another name."
+            )
+        if file and (source := version_among(path, own)):
+            raise InputError(
+                f"{path} is another version of {source.name}, and would be lost. "
+                "Choose another name, or delete it first."
             )
 
     def _known_names(self, within: Within) -> list[Name]:

@@ -196,7 +196,7 @@ class Ingest:
         if revising.adds_nothing(old, text.transcript):
             self._skip(text.file.path, f"recording {recording.id} already has its words")
         elif not (is_wanted and self._updates(recording, text, revising.as_late)):
-            if not text.is_timed:
+            if not text.is_timed and (is_wanted or not revising.as_late(old, text.transcript)):
                 return False
             reason = f"recording {recording.id} has another transcript, which `update` can replace"
             self._skip(text.file.path, reason)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -43,6 +44,20 @@ def _content(path: Path, stamp: str) -> str:
 
 def as_stored(path: Path) -> bytes:
     return os.fsencode(os.path.realpath(path))
+
+
+def version_among(path: Path, sources: Iterable[Path]) -> Path | None:
+    """Subtitles that `add` passed over for one of these are the user's own all the same."""
+    if path.suffix.lower() not in (".srt", ".vtt"):
+        return None
+    from earmark.pipeline.discovery import stem_and_tag
+
+    def recording(own: Path) -> tuple[Path, str]:
+        return own.parent, stem_and_tag(own)[0].casefold()
+
+    wanted = recording(path.resolve())
+    timed = (own for own in sources if own.suffix.lower() in (".srt", ".vtt", ".json"))
+    return next((own for own in timed if recording(own) == wanted), None)
 
 
 def holds(path: Path, sha256: str, stamp: str) -> bool:

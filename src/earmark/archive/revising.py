@@ -19,6 +19,7 @@ from earmark.formats.alignment import completed, timed
 from earmark.formats.read import read_transcript
 from earmark.incidents.verdicts import Verdict
 from earmark.pipeline.stages import Input, Options, process
+from earmark.text.digits import in_digits
 
 # The share of a transcript's words that an edit keeps. Otherwise the file's name was used again.
 # A logger's bulletins may follow one pattern, so a watch wants more.
@@ -63,9 +64,10 @@ def _coincides(segment: Segment, others: Sequence[Segment]) -> bool:
 
 
 def adds_nothing(old: Transcript, typed: Transcript) -> bool:
-    """As an export of the recording does, which has rougher times and may lack words."""
+    """As an export of the recording does, which may have digits and fewer words."""
     named = {s.speaker for s in typed.segments} - {s.speaker for s in old.segments} - {None}
-    versions = old, carrying.uncorrected(old)
+    versions = [old, carrying.uncorrected(old)]
+    versions += [Transcript(tuple(map(in_digits, own.segments))) for own in versions]
     return not named and any(surviving(typed.words, own.words) == 1 for own in versions)
 
 

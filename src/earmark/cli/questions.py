@@ -102,9 +102,18 @@ def search(
         is_exact = bool(PHRASE.search(query))
         if not hits:
             say("Nothing found." + " Without the quotes, near spellings count too." * is_exact)
+        elif not is_exact and not any(_echoes(hit, query) for hit in hits):
+            say("No result has those words. These are the nearest, and may be unrelated.")
         results.report(opened, hits)
         if is_exact and len(hits) == (top or HITS):
             say("There may be more. Add --all to count and list every mention.")
+
+
+def _echoes(hit: Hit, query: str) -> bool:
+    from earmark.text.terms import FUNCTION_WORDS, terms
+
+    wanted, said = set(terms(query)), terms(f"{hit.text} {hit.translation or ''}")
+    return bool(hit.sounds_like or (wanted - FUNCTION_WORDS or wanted).intersection(said))
 
 
 def _every(archive: Archive, found: Mentions, top: int | None, results: Results) -> None:

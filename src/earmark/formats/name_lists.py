@@ -89,6 +89,8 @@ def _from_table(text: str, file: Path, column: str | None) -> list[str]:
         if at is not None:
             sound = column_headed(row, _SOUND_HEADINGS)
             return [f"{cell(row, at)}={cell(row, sound)}" for row in rows[number + 1 :]]
+    if not column and len(filled) == 1 and column_headed(rows[0], _SOUND_HEADINGS) is not None:
+        raise InputError(f'{file} has sounds but no names. Add a column headed "name".')
     if by_number in filled or (len(filled) <= 1 and not column):
         return [cell(row, by_number if column else filled[0]) for row in rows]
     first = next((row for row in rows if len(row) > 1), rows[0] if rows else [])

@@ -65,7 +65,7 @@ def discover(
         if not format_of(path) or is_media(path):
             found.setdefault(path, Found(path, []))
             continue
-        stem = _stem_and_tag(path)[0]
+        stem = stem_and_tag(path)[0]
         named = named_in(path.parent)
         beside = (own for key in (path.stem, stem) for own in named.get(key.casefold(), ()))
         audio = next((own for own in beside if own.is_file() and is_media(own)), None)
@@ -74,7 +74,7 @@ def discover(
         found.setdefault(key, Found(audio, [])).transcripts.append(path)
 
     def preference(path: Path) -> tuple[bool, bool, int]:
-        tag = _stem_and_tag(path)[1]
+        tag = stem_and_tag(path)[1]
         return tag != language, tag is not None, FORMATS.index(format_of(path) or "")
 
     for recording in found.values():
@@ -88,7 +88,7 @@ def _is_media(path: Path) -> bool:
     return suffix in MEDIA or (suffix not in _UNFINISHED and holds_sound(path))
 
 
-def _stem_and_tag(path: Path) -> tuple[str, str | None]:
+def stem_and_tag(path: Path) -> tuple[str, str | None]:
     """talk.en.srt is talk's, in English. Zoom writes talk.transcript.vtt and talk.cc.vtt."""
     stem, _, tag = path.stem.rpartition(".")
     if stem and (known_code(tag) or tag.lower() in ("transcript", "cc")):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from earmark.core.errors import InputError
 from earmark.core.files import read_text, refuse_document
+from earmark.core.progress import log
 from earmark.formats.name_lists import Name
 from earmark.recognition.decoding.ngrams import ORDER, Ngrams, start_token
 from earmark.recognition.taught.alphabet import SPACE, Alphabet
@@ -49,6 +50,10 @@ class Knowledge:
     def added_to(self, language: Language) -> Language:
         """Each part that there is takes the place of the language's own."""
         self.check(language.alphabet)
+        if len(self.prose) > MOST_CHARACTERS:
+            log.warning(
+                "Only the text's first %d million characters are used.", MOST_CHARACTERS / 1e6
+            )
         lines = self.prose[:MOST_CHARACTERS].splitlines()
         prose = [ngrams_of(filter(None, lines), language.alphabet)] if self.prose.strip() else []
         return replace(
