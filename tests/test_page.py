@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
-from helpers import RATE, SCRIPT, english, silence, srt, word_errors, write, write_audio
+from helpers import RATE, SCRIPT, english, read_audio, silence, srt, word_errors, write, write_audio
 from playwright.sync_api import expect, sync_playwright
 from serving import TOKEN, client, until
 
@@ -166,8 +166,14 @@ def test_ask_by_keyboard_and_hear_exactly_the_answer(river, visit, archive):
     page.keyboard.press("Enter")
     assert played(page, "start") == pytest.approx(answer.start - 0.1, abs=0.05)
     assert played(page, "end") == pytest.approx(answer.end + 0.1, abs=0.3)
-    with page.expect_download() as clip:
+    for choice, seconds in enumerate(
+        [answer.context_end - answer.context_start, answer.end - answer.start]
+    ):
         press(page, "Download the clip")
+        page.get_by_role("dialog").get_by_label("Words").select_option(index=choice)
+        with page.expect_download() as clip:
+            press(page, "Download")
+        assert len(read_audio(clip.value.path())) / RATE == pytest.approx(seconds + 0.5, abs=0.01)
     assert clip.value.suggested_filename == "river-road 0-09.wav"
     press(page, "Copy the quotation")
     expect(page.get_by_text("Copied")).to_be_visible()
@@ -177,15 +183,53 @@ def test_ask_by_keyboard_and_hear_exactly_the_answer(river, visit, archive):
     expect(page.locator(".word.quoted")).to_have_text(answer.text.split())
 
 
-def test_a_quotation_across_speakers_names_each(river, visit, transcript):
+def test_a_query_is_repeated_filtered_and_kept(river, visit, archive, tmp_path):
+    archive.add(write(tmp_path / "undated.txt", "The river rose. " * 60))
     page = visit("ask")
-    page.get_by_label("Question or words to find").fill("river road")
-    press(page, "Search")
-    press(page, "Copy the quotation")
-    expect(page.get_by_text("Copied")).to_be_visible()
-    first, second, *_ = page.evaluate("navigator.clipboard.readText()").splitlines()
-    said = [segment.text for segment in transcript.segments]
-    assert (first, second) == (f"Speaker 1: “{said[0]}”", f"Speaker 2: “{said[1]} {said[2]}”")
+    page.get_by_label("Question or words to find").fill("bridge")
+    press(page, "Every mention")
+    page.get_by_label("Question or words to find").fill("river")
+    page.keyboard.press("Enter")
+    total = archive.mentions("river").total
+    expect(page.locator(".results h2")).to_have_text(f"{total} mentions in 2 recordings")
+    press(page, f"Show more ({total - 50} left)")
+    expect(page.locator(".card")).to_have_count(total)
+    page.get_by_text("Narrow it down").click()
+    page.get_by_label("From").fill("2024-01-01")
+    expect(page.get_by_text("leaves out 1 recording with no date")).to_be_visible()
+    expect(page.get_by_label("Speaker").locator("option")).to_have_text(
+        ["All", "Speaker 1", "Speaker 2"]
+    )
+    page.get_by_label("Speaker").select_option("Speaker 1")
+    only = archive.mentions("river", speaker="Speaker 1")
+    assert 0 < only.total < total - 60
+    for leave in (page.reload, lambda: (page.locator(".card a").first.click(), page.go_back())):
+        leave()
+        expect(page.locator(".card blockquote")).to_have_text([own.text for own in only])
+        expect(page.get_by_label("Speaker")).to_have_value("Speaker 1")
+        assert page.url.endswith("/#/ask") and page.evaluate("history.state") is None
+
+
+def test_answers_of_each_shape(river, visit, archive):
+    page = visit("ask")
+    words = page.get_by_label("Question or words to find")
+    for question, heading in [
+        ("Um, who said that the bridge was closed?", "Speaker 2"),
+        ("How many times is the river mentioned?", f"{archive.mentions('river').total} mentions"),
+    ]:
+        words.fill(question)
+        words.press("Enter")
+        expect(page.locator(".card h2").first).to_have_text(heading)
+        expect(page.get_by_text("Taken as: Who said")).to_have_count(int("Um" in question))
+    words.fill("What is the price of copper?")
+    words.press("Enter")
+    press(page, "Show the best guesses")
+    expect(page.locator(".card").first).to_contain_text("Doubtful")
+    (chapter, *_) = archive.overview(1)
+    page = visit("recordings/1")
+    expect(page.locator(".overview li").first).to_contain_text(chapter.quotation.text)
+    page.locator(".overview blockquote button").first.click()
+    expect(page.locator(".line:has(.now)")).to_contain_text(chapter.quotation.text.split()[0])
 
 
 def test_ask_by_microphone(river, visit):

@@ -6,8 +6,10 @@ from fastapi import APIRouter, Body, Form, Request, Response, UploadFile
 from pydantic import BaseModel, Field
 
 from earmark.archive.naming import Named
+from earmark.archive.speakers import Speaker
 from earmark.core.transcript import Answer, Hit, Recording
 from earmark.questions.wording import as_meant, checked
+from earmark.search.mentions import Mention
 from earmark.server.activity import at_length
 from earmark.server.replies import Filters, Opened, Result, borrowed
 from earmark.server.transcripts import Line, line
@@ -38,6 +40,23 @@ class Question(_Scoped):
     abstain: bool = True
 
 
+class Counting(_Scoped):
+    query: str
+    offset: int = Field(0, ge=0)
+    top: int = Field(MOST_RESULTS, ge=0, le=MOST_RESULTS)
+
+
+class Tally(BaseModel):
+    recording: Recording
+    total: int
+
+
+class Mentions(BaseModel):
+    total: int
+    recordings: list[Tally]
+    mentions: list[Mention]
+
+
 class ListedLine(BaseModel):
     recording: Recording
     number: int
@@ -47,6 +66,15 @@ class ListedLine(BaseModel):
 @router.post("/search", response_model=list[Hit])
 def search(archive: Opened, wanted: Search) -> Response:
     return Result(archive.search(**wanted.model_dump()))
+
+
+@router.post("/mentions", response_model=Mentions)
+def mentions(archive: Opened, wanted: Counting) -> Response:
+    """The totals count them all. `mentions` holds `top` of them in time order, from `offset`."""
+    found = archive.mentions(**wanted.model_dump(exclude={"offset", "top"}))
+    tallies = [{"recording": own, "total": total} for own, total in found.recordings.items()]
+    part = found[wanted.offset : wanted.offset + wanted.top]
+    return Result({"total": found.total, "recordings": tallies, "mentions": part})
 
 
 @router.post("/ask", response_model=list[Answer])
@@ -68,6 +96,11 @@ def hear(
     """The text of a spoken question."""
     with borrowed(file) as path:
         return {"text": archive.hear(path, about=about)}
+
+
+@router.get("/speakers", response_model=list[Speaker])
+def speakers(archive: Opened, filters: Filters) -> Response:
+    return Result(archive.speakers(**filters))
 
 
 @router.get("/names", response_model=list[Named])

@@ -12,6 +12,7 @@ from earmark.cleaning.cleaned import clean_quietly
 from earmark.core.transcript import Recording, Segment, Transcript
 from earmark.formats import extension, format_named
 from earmark.formats.write import file_content
+from earmark.questions.overview import Chapter
 from earmark.server.activity import at_length
 from earmark.server.replies import Opened, Result, borrowed, download
 
@@ -98,6 +99,16 @@ async def revise(request: Request, archive: Opened, id: int, file: UploadFile) -
             return Result(archive.update(id, transcript=path))
 
     return await at_length(request, "speech", work)
+
+
+@router.get("/overview", response_model=list[Chapter])
+async def overview(
+    request: Request, archive: Opened, id: int, chapters: int | None = None
+) -> Response:
+    """Its chapters, each with key terms and a quotation."""
+    return await at_length(
+        request, "overview", lambda: Result(archive.overview(id, chapters=chapters))
+    )
 
 
 @router.get("/export", response_class=Response)

@@ -1,17 +1,20 @@
-// Questions and searches.
+// The form for questions and searches.
 
 import { call, formOf, loader } from "./api.js";
-import { button, empty, field, h, own, select, valuesOf } from "./dom.js";
+import { empty, h, valuesOf } from "./dom.js";
+import { queryFilters } from "./filters.js";
 import { microphone } from "./microphone.js";
-import { english, marked, playButton, saveAndQuote, whereabouts } from "./quotations.js";
+import { undatedNote } from "./quotations.js";
+import { answers, hits, mentions } from "./results.js";
+import { remembered } from "./session.js";
 import { subjectDialogue } from "./subject.js";
 import { clock, counted } from "./words.js";
 
-const COMMON = new Set(
-  "the and was were who what when where which why how did does for with that this from are has have".split(" "),
-);
-// Kept for the way back from a transcript, and out of the browser's history.
-let last = { fields: {}, subject: null, kind: null };
+const KINDS = {
+  ask: { label: "Ask", prompt: "Ask a question", waiting: "Looking for the answer", find: answers },
+  search: { label: "Search", prompt: "Words to search for", waiting: "Searching", find: hits },
+  mentions: { label: "Every mention", prompt: "Words to count", waiting: "Counting", find: mentions },
+};
 
 export async function ask({ life }) {
   document.title = "Ask · Earmark";
@@ -23,32 +26,32 @@ export async function ask({ life }) {
       h("a", { href: "#/library" }, "Add some in the library."),
     );
   }
+  const [last, remember] = remembered("query", { fields: {}, subject: null, kind: "ask" });
   const results = h("div.results", { "aria-live": "polite" });
   const load = loader(results, life);
   const words = h("input", {
     name: "words",
+    value: last.fields.words,
     dir: "auto",
     autofocus: true,
     required: true,
     maxlength: 2000,
-    placeholder: "Ask a question",
     "aria-label": "Question or words to find",
   });
+  const buttons = Object.entries(KINDS).map(([value, { label }]) => h("button", { value }, label));
   const subject = subjectDialogue(last.subject, life, (name) => {
-    last.subject = name;
+    remember({ subject: name });
     words.focus();
   });
 
-  function run(kind) {
-    last.fields = valuesOf(form);
-    const { words: text = "", within, ...rest } = last.fields;
+  function run(kind = last.kind) {
+    const { fields } = remember({ fields: valuesOf(form), kind });
+    const { prompt, waiting, find } = KINDS[kind];
+    words.placeholder = prompt;
+    for (const control of buttons) control.classList.toggle("primary", control.value === kind);
+    const { words: text, within, ...rest } = fields;
     const scope = { ...rest, within: within && [Number(within)] };
-    last.kind = kind || "ask";
-    const find = (signal) =>
-      kind === "search"
-        ? hits(`${last.subject ?? ""} ${text}`, scope, signal)
-        : answers(text, last.subject, scope, signal);
-    return load(kind === "search" ? "Searching" : "Looking for the answer", find);
+    if (text) load(waiting, (signal) => Promise.all([undated(scope, signal), find(text, last.subject, scope, signal)]));
   }
 
   async function hear(file) {
@@ -58,41 +61,28 @@ export async function ask({ life }) {
     if (isHeard) run("ask");
   }
 
-  const sources = [...new Set(recordings.map((recording) => recording.source))].sort();
-  const filters = h(
-    "details",
-    {},
-    h("summary", {}, "Narrow it down"),
-    h(
-      "div.fields",
-      {},
-      field("Recording", select({ name: "within" }, [["", "All"], ...recordings.map((r) => [r.id, r.name])])),
-      field("Source", select({ name: "source" }, [["", "All"], ...sources.map((name) => [name, name])])),
-      field("Speaker", h("input", { name: "speaker", dir: "auto" })),
-      field("From", h("input", { name: "since", type: "date" })),
-      field("To", h("input", { name: "until", type: "date" })),
-    ),
-  );
   const onsubmit = (event) => {
     event.preventDefault();
-    run(event.submitter?.value);
+    run(event.submitter.value);
+  };
+  // Left to itself, Enter would always press the first button.
+  const onkeydown = (event) => {
+    if (event.key !== "Enter" || event.isComposing || !event.target.matches("input[name]")) return;
+    event.preventDefault();
+    form.requestSubmit(buttons.find((control) => control.value === last.kind));
   };
   const form = h(
     "form.asking",
-    { autocomplete: "off", onsubmit },
+    { autocomplete: "off", onsubmit, onkeydown },
+    h("div.query", {}, words, microphone("Speak the question", hear, life), buttons),
     h(
-      "div.query",
+      "div.extras",
       {},
-      words,
-      microphone("Speak the question", hear, life),
-      h("button.primary", {}, "Ask"),
-      h("button", { value: "search" }, "Search"),
+      subject,
+      queryFilters(recordings, last.fields, life, () => run()),
     ),
-    h("div.extras", {}, subject, filters),
   );
-  for (const [name, value] of Object.entries(last.fields)) form.elements[name].value = value;
-  filters.open = Object.keys(last.fields).length > 1;
-  if (last.kind) run(last.kind);
+  run();
   const length = recordings.reduce((sum, recording) => sum + recording.duration, 0);
   const extent = `${counted(recordings.length, "recording")}${length ? ` (${clock(length)})` : ""}`;
   return h(
@@ -105,85 +95,6 @@ export async function ask({ life }) {
   );
 }
 
-async function answers(question, about, scope, signal, abstain = true) {
-  const found = await call("/ask", { body: { question, about, abstain, ...scope }, signal });
-  if (found.length)
-    return h(
-      "ol.cards",
-      {},
-      found.map((answer) => card(answer, [answer.text])),
-    );
-  const query = `${about ?? ""} ${question}`.replace(/["“”„«»「」]/g, " ");
-  const nearest = await call("/search", { body: { query, top: 3, ...scope }, signal });
-  if (!nearest.length) return empty("Nothing to read", "No recording with words fits these filters.");
-  const guesses = h("div");
-  const guess = () =>
-    loader(guesses, signal)("Looking for the answer", (own) => answers(question, about, scope, own, false));
-  return [
-    h(
-      "div.row.apart",
-      {},
-      h("p", {}, h("strong", {}, "No answer found."), " These passages come nearest."),
-      abstain && button("Show the best guesses", guess),
-    ),
-    guesses,
-    hitCards(nearest, query),
-  ];
-}
-
-async function hits(query, scope, signal) {
-  const found = await call("/search", { body: { query, ...scope }, signal });
-  return found.length
-    ? [
-        !/["“«「]/.test(query) && h("p.quiet", {}, "The nearest passages, by words, sound and meaning."),
-        hitCards(found, query),
-      ]
-    : empty(
-        "Nothing found",
-        /["“«「]/.test(query)
-          ? "Without the quotes, near spellings count too."
-          : "No recording with words fits these filters.",
-      );
-}
-
-function hitCards(found, query) {
-  const parts = [...new Intl.Segmenter(undefined, { granularity: "word" }).segment(query)];
-  const wanted = parts
-    .filter((part) => part.isWordLike)
-    .map((part) => part.segment)
-    .filter((word) => !COMMON.has(word.toLowerCase()) && !/^[a-z]{1,2}$/.test(word));
-  return h(
-    "ol.cards",
-    {},
-    found.map((hit) => card(hit, [...hit.sounds_like.map(([heard]) => heard), ...wanted])),
-  );
-}
-
-function card(found, phrases) {
-  const quoted = found.context ?? found.text;
-  const short = found.english ?? (found.text !== quoted && found.text);
-  const isGuess = found.context && found.score < 0.2;
-  return h(
-    "li.card",
-    {},
-    playButton(found),
-    h(
-      "div.body",
-      {},
-      short && h("h2", { dir: "auto" }, found.english && [h("span.tag", {}, "Machine English"), " "], short),
-      h(
-        "blockquote",
-        { dir: "auto", lang: found.recording.language },
-        marked(quoted, found.context === found.text ? [] : phrases),
-      ),
-      english(found.translation),
-      found.sounds_like.map(([heard, asked]) => h("p.quiet", {}, "“", own(heard), "” sounds like “", own(asked), "”")),
-      h(
-        "div.row.apart",
-        {},
-        whereabouts(found),
-        h("div.row.tight", {}, isGuess && h("span.tag", {}, "a guess"), saveAndQuote(found, quoted)),
-      ),
-    ),
-  );
+async function undated({ speaker, ...query }, signal) {
+  return (query.since || query.until) && undatedNote((await call("/undated", { query, signal })).recordings);
 }

@@ -4,6 +4,7 @@ import { call, download, loader } from "./api.js";
 import { button, dialog, empty, field, fill, h, own, paged, select, valuesOf } from "./dom.js";
 import { incidentMap } from "./map.js";
 import { marked, playButton, saveAndQuote, undatedNote, whereabouts } from "./quotations.js";
+import { remembered } from "./session.js";
 import { timeline } from "./timeline.js";
 import { counted, holds } from "./words.js";
 
@@ -18,8 +19,6 @@ const ORDERS = {
   newest: ["Newest first", (a, b) => (b.recording.date ?? "").localeCompare(a.recording.date ?? "")],
 };
 const labelsOf = (choices) => Object.entries(choices).map(([value, [label]]) => [value, label]);
-// Kept for the way back from a transcript.
-let filters = {};
 
 export function incidents({ life }) {
   document.title = "Incidents · Earmark";
@@ -60,11 +59,12 @@ async function triage(all) {
     field("Status", select({ name: "state" }, labelsOf(STATES))),
     field("Order", select({ name: "order" }, labelsOf(ORDERS))),
   );
-  for (const [name, value] of Object.entries(filters)) form.elements[name].value = value;
+  const [last, remember] = remembered("incidents", { fields: {} });
+  for (const [name, value] of Object.entries(last.fields)) form.elements[name].value = value;
   let shown;
 
   function overview() {
-    const { words = "", type, source, state = "", order = "" } = (filters = valuesOf(form));
+    const { words = "", type, source, state = "", order = "" } = remember({ fields: valuesOf(form) }).fields;
     const fitting = all.filter(
       (one) =>
         STATES[state][1](one.verdict) &&

@@ -1,7 +1,7 @@
 // What answers, hits and incidents share: where they were said, and playing, saving and quoting them.
 
-import { call, download } from "./api.js";
-import { button, copy, fileName, fill, h, icon, own } from "./dom.js";
+import { download } from "./api.js";
+import { button, copy, dialog, field, fileName, fill, h, icon, own, select } from "./dom.js";
 import { play, stop } from "./player.js";
 import { clock, counted, linkTo } from "./words.js";
 
@@ -43,37 +43,31 @@ export function english(translation) {
   return translation && h("p.translation", { lang: "en" }, h("span.tag", {}, "Machine English"), " ", translation);
 }
 
-/** A passage may run across speakers, and each must be quoted for their own words. */
-async function turnsOf({ recording, speaker, context, text }) {
-  if (speaker || context || !text) return [];
-  const { segments } = await call(`/recordings/${recording.id}/transcript`);
-  const tight = (words) => words.replaceAll(" ", "");
-  const [turns, wanted] = [[], text.match(/ ?[^ ]/g)];
-  let place = -tight(segments.map((segment) => segment.text).join("")).indexOf(tight(text));
-  for (const segment of segments) {
-    const words = wanted.slice(Math.max(place, 0), Math.max((place += tight(segment.text).length), 0)).join("");
-    if (turns.at(-1)?.[0] === segment.speaker) turns.at(-1)[1] += words;
-    else if (words) turns.push([segment.speaker, words.trimStart()]);
-  }
-  return turns;
-}
-
-export function quotation(found, text, turns = []) {
+export function quotation(found, text) {
   const { recording, start, speaker } = found;
   const credit = [speaker, recording.name, recording.date, start != null && clock(start)].filter(Boolean);
-  const said =
-    turns.length > 1 ? turns.map(([name, words]) => `${name ?? "Unknown"}: “${words}”`).join("\n") : `“${text}”`;
-  return `${said}\n${credit.join(", ")}\n${location.origin}/${linkTo(found)}`;
+  return `“${text}”\n${credit.join(", ")}\n${location.origin}/${linkTo(found)}`;
+}
+
+/** Of an answer that is part of its quotation, the user chooses which to save. */
+async function saveClip({ recording, start, end, context_start: first, context_end: last }) {
+  const spans = [
+    ["The whole quotation", first ?? start, last ?? end],
+    ["Only the answer", start, end],
+  ];
+  const which = select(
+    { autofocus: true },
+    spans.map(([label, from, to], at) => [at, `${label} (${(to - from).toFixed(1)} s)`]),
+  );
+  const isPart = first < start || last > end;
+  if (first != null && isPart && !(await dialog("Download the clip", field("Words", which), "Download"))) return;
+  const [, from, to] = spans[which.value];
+  await download(`/recordings/${recording.id}/clip`, { query: { start: from, end: to } });
 }
 
 export const saveAndQuote = (found, text) => [
-  isPlayable(found) &&
-    button(
-      "Download the clip",
-      () => download(`/recordings/${found.recording.id}/clip`, { query: { start: found.start, end: found.end } }),
-      { picture: "download", kind: "bare" },
-    ),
-  button("Copy the quotation", async () => copy(quotation(found, text, await turnsOf(found))), {
+  isPlayable(found) && button("Download the clip", () => saveClip(found), { picture: "download", kind: "bare" }),
+  button("Copy the quotation", () => copy(quotation(found, text)), {
     picture: "copy",
     kind: "bare",
   }),

@@ -1,8 +1,8 @@
-// The key with which the page calls the server. It is no cookie, because browsers send cookies to
-// every port of a computer. Storage belongs to one port, and all its tabs share it.
+// What the browser keeps: the key with which the page calls the server, and each tab's last query.
 
 import { field, h, handler } from "./dom.js";
 
+// It is no cookie, because browsers send cookies to every port of a computer. Storage belongs to one port.
 const STORED_AS = "earmark-key";
 
 export const key = () => localStorage.getItem(STORED_AS) ?? "";
@@ -21,6 +21,16 @@ export async function useLink() {
   if (token === null) return;
   history.replaceState(null, "", `/${location.hash}`);
   await signIn(token.trim());
+}
+
+/** Values that last as long as the tab, and a function that changes them. In an address they would enter the history. */
+export function remembered(name, defaults) {
+  const values = { ...defaults, ...JSON.parse(sessionStorage.getItem(name)) };
+  const remember = (changes) => {
+    sessionStorage.setItem(name, JSON.stringify(Object.assign(values, changes)));
+    return values;
+  };
+  return [values, remember];
 }
 
 export function locked(opened) {

@@ -6,6 +6,7 @@ import { draftsOf, editLine, renameSpeaker } from "./editing.js";
 import { Lines } from "./lines.js";
 import { editDetails, redo } from "./mending.js";
 import { undoNameList } from "./namelist.js";
+import { overview } from "./overview.js";
 import { audio, play } from "./player.js";
 import { quotation } from "./quotations.js";
 import { transport } from "./transport.js";
@@ -135,6 +136,12 @@ export async function transcript({ id, query, life }) {
     }
   }
 
+  function goTo({ start, word_range: [first] }) {
+    if (start !== null && player) return player.seek(start);
+    let reached = 0;
+    lines?.focus(lines.segments.findIndex(({ words }) => (reached += words.length) > first));
+  }
+
   const thenReopen = (mend) => async () => {
     if ((await mend(recording, status)) && !life.aborted) dispatchEvent(new Event("hashchange"));
   };
@@ -204,6 +211,7 @@ export async function transcript({ id, query, life }) {
         .map(own),
     ),
     damage && h("p.problem", {}, `The file is damaged: ${damage}.`),
+    overview(recording, life, goTo, !span),
     h(
       "div.row.tools",
       {},
