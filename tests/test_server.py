@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import threading
 import unicodedata
 import wave
@@ -18,7 +19,7 @@ from serving import TOKEN, Served, client, finished, until, upload
 
 import earmark
 from earmark.pipeline import tasks
-from earmark.server import guard
+from earmark.server import guard, library
 
 
 @pytest.fixture
@@ -120,14 +121,35 @@ def test_subtitles_go_with_their_audio_and_failures_are_explained(http, archive,
 
 
 @pytest.mark.models
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a disk that tells the spellings apart")
 def test_an_accented_upload_is_kept_where_names_are_listed_decomposed(
     http, archive, tmp_path, samples, monkeypatch
 ):
-    monkeypatch.setattr(Path, "__fspath__", lambda path: unicodedata.normalize("NFD", str(path)))
+    """As on HFS+: a file answers to both spellings of its name, and is listed under the second."""
+    save, unlink = library.save, Path.unlink
+
+    def spelled(form, path):
+        return path.with_name(unicodedata.normalize(form, path.name))
+
+    def saved(upload, path):
+        save(upload, path)
+        spelled("NFD", path).hardlink_to(path)
+
+    def unlinked(path, missing_ok=False):
+        for form in ("NFC", "NFD"):
+            unlink(spelled(form, path), missing_ok=True)
+
+    def listed(call):
+        return lambda *given: (path for path in call(*given) if path == spelled("NFD", path))
+
+    monkeypatch.setattr(library, "save", saved)
+    monkeypatch.setattr(Path, "unlink", unlinked)
+    for name in ("iterdir", "glob"):
+        monkeypatch.setattr(Path, name, listed(getattr(Path, name)))
     audio = write_audio(tmp_path / "José.wav", samples[:RATE])
     job = upload(http, audio, srt(tmp_path / "José.srt", (0, 1, "Typed.")), speakers=0)
     assert finished(http, job)["state"] == "done"
-    assert [archive.audio(own).name for own in archive.recordings()] == ["Jose\u0301.wav"]
+    assert [archive.audio(own).read_bytes() for own in archive.recordings()] == [audio.read_bytes()]
 
 
 @pytest.mark.models
