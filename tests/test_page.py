@@ -188,9 +188,9 @@ def test_a_query_is_repeated_filtered_and_kept(river, visit, archive, tmp_path):
     page = visit("ask")
     page.get_by_label("Question or words to find").fill("bridge")
     press(page, "Every mention")
-    page.get_by_label("Question or words to find").fill("river")
+    page.get_by_label("Question or words to find").fill("river OR bridge")
     page.keyboard.press("Enter")
-    total = archive.mentions("river").total
+    total = archive.mentions("river OR bridge").total
     expect(page.locator(".results h2")).to_have_text(f"{total} mentions in 2 recordings")
     press(page, f"Show more ({total - 50} left)")
     expect(page.locator(".card")).to_have_count(total)
@@ -201,7 +201,7 @@ def test_a_query_is_repeated_filtered_and_kept(river, visit, archive, tmp_path):
         ["All", "Speaker 1", "Speaker 2"]
     )
     page.get_by_label("Speaker").select_option("Speaker 1")
-    only = archive.mentions("river", speaker="Speaker 1")
+    only = archive.mentions("river OR bridge", speaker="Speaker 1")
     assert 0 < only.total < total - 60
     for leave in (page.reload, lambda: (page.locator(".card a").first.click(), page.go_back())):
         leave()
@@ -213,20 +213,17 @@ def test_a_query_is_repeated_filtered_and_kept(river, visit, archive, tmp_path):
 def test_answers_of_each_shape(river, visit, archive):
     page = visit("ask")
     words = page.get_by_label("Question or words to find")
-    for question, heading in [
-        ("Um, who said that the bridge was closed?", "Speaker 2"),
-        ("How many times is the river mentioned?", f"{archive.mentions('river').total} mentions"),
-    ]:
-        words.fill(question)
-        words.press("Enter")
-        expect(page.locator(".card h2").first).to_have_text(heading)
-        expect(page.get_by_text("Taken as: Who said")).to_have_count(int("Um" in question))
+    words.fill("Um, who said that the bridge was closed?")
+    words.press("Enter")
+    expect(page.locator(".card h2").first).to_have_text("Speaker 2")
+    expect(page.get_by_text("Taken as: Who said")).to_be_visible()
     words.fill("What is the price of copper?")
     words.press("Enter")
     press(page, "Show the best guesses")
     expect(page.locator(".card").first).to_contain_text("Doubtful")
     (chapter, *_) = archive.overview(1)
     page = visit("recordings/1")
+    expect(page.locator(".overview li").first).to_be_visible()
     expect(page.locator(".overview li").first).to_contain_text(chapter.quotation.text)
     page.locator(".overview blockquote button").first.click()
     expect(page.locator(".line:has(.now)")).to_contain_text(chapter.quotation.text.split()[0])

@@ -24,7 +24,7 @@ function form(selector, submit, cancel, ...children) {
   return h(selector, { autocomplete: "off", onsubmit: handler(submit), onkeydown }, children);
 }
 
-export function editLine(recording, lines, number, speakersChanged, closed) {
+export function editLine(recording, lines, number, corrected) {
   const [segment, row] = [lines.segments[number], lines.row(number)];
   const path = `/recordings/${recording.id}/segments/${number}`;
   const unsaved = draftsOf(recording);
@@ -49,10 +49,9 @@ export function editLine(recording, lines, number, speakersChanged, closed) {
     lines.segments[number] = changed;
     lines.draw(number);
     lines.focus(number);
-    closed();
-    if (changed.speaker === segment.speaker) return;
+    if (changed === segment) return;
     if (lines.row(number + 1) && !lines.row(number + 1).querySelector("form")) lines.draw(number + 1);
-    speakersChanged();
+    corrected();
   }
 
   /** It is refused, however often it is tried, until the user has chosen between the two texts. */

@@ -1,15 +1,22 @@
 // A recording's chapters, above its transcript.
 
 import { call } from "./api.js";
-import { button, h, own } from "./dom.js";
+import { button, fill, h, own, problem } from "./dom.js";
 import { clock, counted } from "./words.js";
 
-/** `go` is given the chapter or the quotation that is chosen. */
-export function overview(recording, life, go, isOpen) {
-  const box = h("div");
+/** `go` is given the chapter or the quotation that is chosen. With `opens`, it opens when it has come. */
+export function overview(recording, life, go, opens) {
+  const [summary, list] = [h("summary", {}, "Overview"), h("ol")];
+  const element = h("details.overview", {}, summary, list);
+  // The transcript does not wait for it, and must not move once the user is at work.
+  for (const name of ["pointerdown", "keydown", "wheel"]) {
+    addEventListener(name, () => (opens = false), { signal: life, passive: true });
+  }
 
-  const row = (chapter) => {
+  function row(chapter) {
     const { start, key_terms: terms, quotation } = chapter;
+    const { text, speaker, start: said } = quotation;
+    const credit = [speaker && [own(speaker), ", "], said === null ? "go there" : clock(said)];
     return h(
       "li",
       {},
@@ -21,26 +28,24 @@ export function overview(recording, life, go, isOpen) {
         h(
           "blockquote",
           { dir: "auto", lang: recording.language },
-          `“${quotation.text}” `,
-          button(
-            [quotation.speaker && own(quotation.speaker), quotation.speaker && ", ", place(quotation)],
-            () => go(quotation),
-            { kind: "link" },
-          ),
+          `“${text}” `,
+          button(credit, () => go(quotation), { kind: "link" }),
         ),
       ),
     );
-  };
+  }
 
-  // The transcript does not wait for it, and can be read without it.
-  call(`/recordings/${recording.id}/overview`, { signal: life }).then(
-    (chapters) => {
-      const summary = h("summary", {}, `Overview: ${counted(chapters.length, "chapter")}`);
-      if (chapters.length) box.append(h("details.overview", { open: isOpen }, summary, h("ol", {}, chapters.map(row))));
-    },
-    (error) => box.append(h("p.quiet", {}, `There is no overview. ${error.message}`)),
-  );
-  return box;
+  async function refresh() {
+    try {
+      const chapters = await call(`/recordings/${recording.id}/overview`, { signal: life });
+      fill(summary, `Overview: ${counted(chapters.length, "chapter")}`);
+      fill(list, chapters.map(row));
+      element.hidden = !chapters.length;
+      element.open ||= opens;
+    } catch (error) {
+      fill(list, problem(error, refresh));
+    }
+  }
+
+  return { element, refresh };
 }
-
-const place = ({ start }) => (start === null ? "go there" : clock(start));

@@ -50,11 +50,15 @@ export async function transcript({ id, query, life }) {
     recording.duration &&
     transport(recording, life, (time, hasJumped) => lines?.follow(time, hasJumped));
 
+  const chapters = overview(recording, life, goTo, !span);
+  const showSummaries = () => Promise.all([showSpeakers(), showListed(), chapters.refresh()]);
+
   const actions = {
     play: player && ((start, end) => play(recording, start, end).then(() => lines?.follow(audio.currentTime, false))),
     rename: (speaker, element) =>
       renameSpeaker(recording, speaker, suggestions, element, async () => {
         const [place, line] = [scrollY, lines?.focused];
+        chapters.refresh();
         await Promise.all([show(false), showSpeakers()]);
         if (element.matches(".chip")) speakers.querySelector("button").focus();
         else if (!draftsOf(recording).size) lines?.focus(line);
@@ -62,13 +66,13 @@ export async function transcript({ id, query, life }) {
       }),
   };
   const corrections = {
-    edit: (number) => lines.row(number) && editLine(recording, lines, number, showSpeakers, showListed),
+    edit: (number) => lines.row(number) && editLine(recording, lines, number, showSummaries),
     unlist: async (number) => {
       const shown = lines;
       shown.segments[number] = await undoNameList(recording, number, shown.segments[number]);
       shown.draw(number);
       shown.focus(number);
-      showListed();
+      showSummaries();
     },
   };
 
@@ -197,7 +201,7 @@ export async function transcript({ id, query, life }) {
   const onshown = () => {
     if (player) player.seek(span ? span[0] || 0 : 0);
     show();
-    showSpeakers();
+    showSummaries();
   };
   return h(
     "section",
@@ -211,7 +215,7 @@ export async function transcript({ id, query, life }) {
         .map(own),
     ),
     damage && h("p.problem", {}, `The file is damaged: ${damage}.`),
-    overview(recording, life, goTo, !span),
+    chapters.element,
     h(
       "div.row.tools",
       {},
