@@ -12,7 +12,6 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from earmark import read_transcript, render
 from earmark.archive.speakers import suggested
@@ -20,9 +19,10 @@ from earmark.audio.clips import write_samples
 from earmark.audio.decode import Audio
 from earmark.core.sample import SAMPLE_RATE
 from earmark.lab.data.recognised import transcripts_of
+from earmark.lab.evaluation.speakers import score
 from earmark.pipeline.stages import Input, Options, process
 from earmark.speakers import clustering
-from earmark.speakers.voice_encoder import unit
+from earmark.speakers.embeddings import unit
 
 CONVERSATIONS, TURNS_EACH, SNR = 28, 3, 20
 
@@ -83,28 +83,13 @@ def label(path, transcript):
     return result.checked(), result.voices
 
 
-def score(transcript, turns):
-    """Wrong and counted words, under the best pairing of speakers. Overlaps are not counted."""
-    pairs = []
-    for segment in transcript.segments:
-        for word in segment.words:
-            true = {
-                t["speaker"] for t in turns if t["start"] <= (word.start + word.end) / 2 < t["end"]
-            }
-            pairs += [(*true, segment.speaker)] * (len(true) == 1)
-    true, found = (np.unique(side, return_inverse=True)[1] for side in zip(*pairs, strict=True))
-    table = np.zeros((true.max() + 1, found.max() + 1))
-    np.add.at(table, (true, found), 1)
-    return len(pairs) - table[linear_sum_assignment(-table)].sum(), len(pairs)
-
-
 def measure(name, entries, work):
     wrong = words = right = 0
     heard = transcripts([entry["audio"] for entry in entries], work)
     for entry, transcript in zip(entries, heard, strict=True):
         turns = [{"speaker": "only"} | turn for turn in entry["segments"]]
         labelled, voices = label(entry["audio"], transcript)
-        wrong, words = np.add((wrong, words), score(labelled, turns))
+        wrong, words = np.add((wrong, words), score(labelled, turns)[:2])
         right += len(voices) == len({turn["speaker"] for turn in turns})
     print(
         f"{name}: {wrong / words:.1%} of {words:.0f} words wrong;",
@@ -137,10 +122,10 @@ def suggestions(entries, work):
 
 def ten_hours():
     chance = np.random.default_rng(0)
-    centres = unit(chance.random((40, 256), np.float32) ** 6)
+    centres = unit(chance.standard_normal((40, 128), np.float32) + 0.6)
     vectors = unit(
         centres[chance.integers(40, size=15_000)]
-        + chance.normal(0, 0.03, (15_000, 256)).astype(np.float32)
+        + chance.normal(0, 0.06, (15_000, 128)).astype(np.float32)
     )
     tracemalloc.start()
     began, found = (

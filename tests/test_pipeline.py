@@ -7,11 +7,11 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from helpers import write, write_audio
+from helpers import write
 
 import earmark
 from earmark.audio.decode import Audio
-from earmark.audio.pieces import Piece, cut
+from earmark.audio.pieces import Piece
 from earmark.audio.source import Source
 from earmark.core.viterbi import steady_labels
 from earmark.models import catalogue, runtime, store, vectors
@@ -71,15 +71,6 @@ def test_audio_is_decoded_once_for_words_and_speakers(monkeypatch):
     assert passes == [1] and len({s.speaker for s in transcript.segments}) == 2
 
 
-def test_kept_speech_is_given_back_at_its_own_times(tmp_path, samples):
-    source = Source(write_audio(tmp_path / "a.wav", samples))
-    for piece in cut(source.blocks()):
-        source.keep(piece)
-    spans = [(1.0, 1.7), (9.3, 10.01)]
-    for kept, read in zip(source.kept_stretches(spans), source.stretches(spans), strict=True):
-        assert np.array_equal(kept, read) and kept.any()
-
-
 def test_a_label_changes_for_a_run_and_not_for_a_blip():
     rows = {"a": {"a": 0.9, "b": 0.1}, "b": {"a": 0.1, "b": 0.9}, "-": {}}
     labels = [label for _, label in steady_labels("aaba-aabbbb", rows.get, 3.5, 4)]
@@ -131,6 +122,11 @@ def test_doubtful_scraps_are_words_only_near_other_speech():
     found = list(without_lone_scraps(said))
     assert [own.span[0] for own in found] == [0, 3, 50, 55, 60, 200]
     assert [own.span[0] for own in found if own.words] == [50, 55, 60]
+
+
+def test_a_transcript_finds_its_audio_however_accents_are_spelled(tmp_path):
+    audio, text = write(tmp_path / "Jose\u0301.wav", ""), write(tmp_path / "Jos\u00e9.txt", "Hi.")
+    assert discover([tmp_path], None)[0] == [(audio, [text])]
 
 
 def test_deleted_files_on_a_drive_are_not_found(tmp_path):

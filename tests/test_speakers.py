@@ -1,15 +1,18 @@
 import json
 import sqlite3
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import LINES, between, english, silence, srt, write, write_audio
+from helpers import LINES, between, english, silence, srt, word_errors, write, write_audio
 
 import earmark
-from earmark import EarmarkError
+from earmark import EarmarkError, Segment, Transcript
+from earmark.audio.source import Source
+from earmark.lab.evaluation.speakers import score
 from earmark.speakers import clustering
-from earmark.speakers.voice_encoder import unit
+from earmark.speakers.embeddings import unit
 
 # In the sample the reporter asks, in the voice that `english` has, and the resident answers.
 LINES = [line | {"voice": "her" if n in (0, 3, 6) else "him"} for n, line in enumerate(LINES)]
@@ -50,7 +53,7 @@ def test_channels_tell_one_voice_from_itself(tmp_path):
     one, other = english("Where did the water go?"), english("It ran into the old mill.")
     left, right = np.append(one, other / 30), np.append(one / 30, other)
     heard = earmark.transcribe(write_audio(tmp_path / "a.wav", [left, right]), speakers=True)
-    assert [(s.speaker, s.text[:5]) for s in heard.segments] == [
+    assert [(s.speaker, s.text[:5].capitalize()) for s in heard.segments] == [
         ("Speaker 1", "Where"),
         ("Speaker 2", "It ra"),
     ]
@@ -171,9 +174,9 @@ def test_speakers_can_be_left_out(archive, cli, tmp_path):
 
 def test_clustering_finds_large_and_small_voices():
     chance = np.random.default_rng(0)
-    centres = unit(chance.random((4, 256), np.float32) ** 6)
+    centres = unit(chance.standard_normal((4, 128), np.float32) + 0.6)
     vectors = np.repeat(centres, [300, 40, 8, 3], 0)
-    vectors = unit(vectors + chance.normal(0, 0.03, vectors.shape).astype(np.float32))
+    vectors = unit(vectors + chance.normal(0, 0.06, vectors.shape).astype(np.float32))
     found = clustering.voices(vectors, np.full(len(vectors), 2.5, np.float32), None)
     assert sorted((found @ centres.T).argmax(1)) == [0, 1, 2, 3]
 
@@ -191,3 +194,55 @@ def test_names_that_differ_by_an_accent_are_two_people(archive, tmp_path):
     assert [speaker.name for speaker in archive.speakers()] == ["Rene", "José"]
     archive.name_speakers(1, {"Rene": "Rene", "jose": "René"})
     assert [speaker.name for speaker in archive.speakers()] == ["Rene", "René"]
+
+
+@pytest.mark.models
+def test_two_people_at_once_on_two_channels_are_both_whole(tmp_path, samples):
+    his = between(samples, LINES[1]["start"], LINES[2]["end"])
+    hers = english("The market opens early on Fridays, and we sell fish there until noon.")
+    hers = np.pad(hers, (len(his) - len(hers) // 2, 0)) * his.std() / hers.std()
+    his = np.pad(his, (0, len(hers) - len(his)))
+    path = write_audio(tmp_path / "a.wav", [his + hers / 10, hers + his / 10])
+    said = defaultdict(str)
+    for segment in earmark.transcribe(path, speakers=True).segments:
+        said[segment.speaker] += f" {segment.text}"
+    assert word_errors(f"{LINES[1]['text']} {LINES[2]['text']}", said["Speaker 1"]) <= 1
+    assert (
+        word_errors(
+            "the market opens early on fridays and we sell fish there until noon", said["Speaker 2"]
+        )
+        <= 1
+    )
+
+
+@pytest.mark.parametrize(("gain", "hiss"), [(1, 0), (0.3, 0), (0, 0), (0, 0.01), (-1, 0)])
+def test_one_sound_on_both_channels_is_not_two_sides(tmp_path, samples, gain, hiss):
+    right = gain * samples + np.random.default_rng(0).normal(0, hiss, len(samples))
+    source = Source(write_audio(tmp_path / "a.wav", [samples, right]))
+    assert source.sides() == [source]
+
+
+@pytest.mark.models
+def test_voices_of_an_earlier_model_are_computed_again(archive, tmp_path, samples, labelled):
+    for name, audio in (("a", samples), ("b", samples / 2)):
+        write_audio(tmp_path / f"in/{name}.wav", audio)
+        earmark.write_transcript(labelled, tmp_path / f"in/{name}.json", name=name)
+    archive.add(tmp_path / "in", speakers=False)
+    with sqlite3.connect(archive.folder / "earmark.sqlite") as database:
+        rows = [
+            (id, f"Speaker {n}", np.ones(256, "<f2").tobytes()) for id in (1, 2) for n in (1, 2)
+        ]
+        database.executemany("INSERT INTO voices VALUES (?, ?, ?)", rows)
+    archive.name_speakers(1, {1: "Linda"})
+    assert [speaker.suggestion for speaker in archive.speakers(within=2)] == ["Linda", None]
+    assert [speaker.name for speaker in archive.speakers(within=1)] == ["Linda", "Speaker 2"]
+    assert "voices" in archive.made_by(2)
+
+
+def test_the_score_counts_wrong_words_under_the_best_pairing():
+    turns = [{"speaker": "a", "start": 0, "end": 6}, {"speaker": "b", "start": 6, "end": 10}]
+    spans = [("x x x x", 0, 4, "2"), ("x x x x x x", 4, 10, "1")]
+    segments = [replace(Segment.spread(*span), speaker=name) for *span, name in spans]
+    found = score(Transcript(tuple(segments)), turns)
+    assert (found.wrong_words, found.words) == (2, 10)
+    assert (found.wrong_seconds, found.seconds) == pytest.approx((1.75, 9), abs=0.03)

@@ -13,8 +13,9 @@ from earmark.archive.indexing import rewrite
 from earmark.archive.store import files, names, records, speakers
 from earmark.archive.store.database import Database
 from earmark.core import progress
-from earmark.core.transcript import Recording, Segment, Transcript
+from earmark.core.transcript import Recording, Segment, Transcript, Word
 from earmark.pipeline.stages import Input, Options, Result, process
+from earmark.text.terms import terms
 
 # As a language: find it out, although the recording was added with one.
 AUTO = "auto"
@@ -71,7 +72,7 @@ class Redo:
         (result,) = process([Input(audio, only=gaps)], self._options(recording, self.language))
         while True:
             old = self._stored(recording)
-            filled = [_filled(segment, result.checked()) for segment in old.segments]
+            filled = [_filled(segment, result.checked(), old) for segment in old.segments]
             new = replace(old, segments=tuple(segment for own in filled for segment in own))
             if len(new.words) == len(old.words):
                 return False
@@ -186,7 +187,7 @@ def _insertions(old: Transcript, filled: list[list[Segment]]) -> Iterator[Change
         first += len(words)
 
 
-def _filled(segment: Segment, recognised: Transcript) -> list[Segment]:
+def _filled(segment: Segment, recognised: Transcript, old: Transcript) -> list[Segment]:
     if segment.understood:
         return [segment]
     start, end = segment.start or 0, segment.end or 0
@@ -194,9 +195,18 @@ def _filled(segment: Segment, recognised: Transcript) -> list[Segment]:
     def is_inside(first: float | None, last: float | None) -> bool:
         return start <= ((first or 0) + (last or 0)) / 2 <= end
 
+    # What the other channel said meanwhile is recognised again too, and is already there.
+    known = [word for word in old.words if is_inside(word.start, word.end)]
+
+    def is_new(word: Word) -> bool:
+        near = (own for own in known if abs((own.start or 0) - (word.start or 0)) < 0.3)
+        return is_inside(word.start, word.end) and terms(word.text) not in (
+            terms(w.text) for w in near
+        )
+
     found = []
     for own in recognised.segments:
-        if words := [word for word in own.words if is_inside(word.start, word.end)]:
+        if words := list(filter(is_new, own.words)):
             found.append(Segment.of(words, own.language))
         elif not own.understood and is_inside(own.start, own.end):
             found.append(own)

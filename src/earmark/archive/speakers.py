@@ -2,19 +2,26 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
-from earmark.archive.store import records, speakers
+from earmark.archive.store import files, records, speakers
 from earmark.archive.store.database import Database
-from earmark.core.errors import InputError
+from earmark.core import progress
+from earmark.core.arrays import Floats
+from earmark.core.errors import ArchiveError, InputError
 from earmark.core.transcript import UNNAMED, Recording, is_unnamed
+from earmark.models.catalogue import VOICE_HEAD
+from earmark.models.store import made_by
 
 # The cosine at which a voice is taken for a named one, and the lead that it needs over any other.
-SAME_PERSON, LEAD = 0.86, 0.02
+SAME_PERSON, LEAD = 0.8, 0.03
 LONGEST_NAME, OPENING = 200, 70
+# The id of its recording, its speaker and its vector.
+Voice = tuple[int, str, Floats]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,10 +43,38 @@ def suggested(cosines: Iterable[tuple[float, str]]) -> str | None:
     return person if best >= max(SAME_PERSON, rival + LEAD) else None
 
 
+def _comparable(database: Database, voices: list[Voice], ids: set[int]) -> Iterator[Voice]:
+    """Those of these recordings. Any that another model made are computed again from the audio."""
+    model = made_by(VOICE_HEAD)
+    with database.reading() as connection:
+        stale = [id for id in ids if model not in records.made_by(connection, id).get("voices", ())]
+    fresh = ids - set(stale)
+    yield from (voice for voice in voices if voice[0] in fresh)
+    for id in progress.each("Updating voiceprints", stale) if stale else ():
+        from earmark.speakers.voiceprints import voiceprints
+
+        with suppress(InputError, ArchiveError):
+            with database.reading() as connection:
+                recording = records.by_id(connection, id)
+                transcript = records.transcript(connection, recording)
+                audio = recording.audio if files.has_audio(connection, recording) else None
+            made = voiceprints(audio, transcript) if audio else {}
+            yield from ((id, name, vector) for name, vector in made.items())
+            with database.writing() as connection:
+                # Its speakers may have been renamed in the meantime.
+                if made and records.transcript(connection, recording) == transcript:
+                    speakers.set_voices(connection, id, made)
+                    records.note_models(connection, id, {"voices": model})
+
+
 def speakers_in(database: Database, recordings: Sequence[Recording]) -> list[Speaker]:
     with database.reading() as connection:
         voices = list(speakers.voices(connection))
         summaries = {own: speakers.summaries(connection, own.id) for own in recordings}
+    unnamed = {id for id, name, _ in voices if is_unnamed(name)} & {own.id for own in recordings}
+    with_names = {id for id, name, _ in voices if not is_unnamed(name)}
+    compared = unnamed | with_names if unnamed and with_names else set()
+    voices = list(_comparable(database, voices, compared if len(compared) > 1 else set()))
     named = [voice for voice in voices if not is_unnamed(voice[1])]
     known = np.array([vector for *_, vector in named])
     vectors = {(id, name): vector for id, name, vector in voices if is_unnamed(name)}

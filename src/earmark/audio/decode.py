@@ -63,6 +63,7 @@ class Audio:
             self._open = stack.pop_all()
         self._is_fresh = True
         self.rate: int = streams[0].rate
+        self.channels = sum(stream.channels for stream in _grouped(streams)[0])
         tags = {**streams[0].metadata, **container.metadata}
         self.tags = {key.lower(): value for key, value in tags.items()}
         self.seconds_read = 0.0

@@ -1,22 +1,18 @@
-"""The samples of one recording, decoded once for all the stages that need them."""
+"""Where the pipeline's samples come from."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from earmark.audio.decode import Audio
-from earmark.audio.pieces import Piece
-from earmark.audio.vad import FRAME
+from earmark.audio.sides import gain_between, without_bleed
 from earmark.core.arrays import Samples
 from earmark.core.errors import InputError
-from earmark.core.sample import SAMPLE_RATE
 
-LEVEL_SAMPLES = 320
-Spans = Iterable[tuple[float, float]]
+# A stereo file is probed in so many places, for this long in each.
+PROBES, PROBE_SECONDS = 24, 4
 
 
 class Source:
@@ -25,8 +21,6 @@ class Source:
     def __init__(self, path: Path) -> None:
         self.path, self.seconds = path, 0.0
         self.damage: str | None = None
-        self._kept: deque[Piece] = deque()
-        self._levels: list[tuple[int, Samples]] = []
 
     def expected_seconds(self) -> float | None:
         with suppress(InputError), Audio(self.path) as audio:
@@ -34,48 +28,43 @@ class Source:
         return None
 
     def blocks(self, quiet: bool = False) -> Iterator[Samples]:
-        """All of it. `seconds` follows what has been read."""
-        with Audio(self.path, self._note_levels) as audio:
+        """All of it, in mono. `seconds` follows what has been read."""
+        return (mixed for mixed, _ in self._decoded(quiet))
+
+    def sides(self) -> list["Source"]:
+        """Its two sides if each has its own speakers, and otherwise itself."""
+        with suppress(InputError):
+            if (gain := gain_between(self._probes())) is not None:
+                return [_Side(self.path, side, gain) for side in (0, 1)]
+        return [self]
+
+    def _decoded(self, quiet: bool) -> Iterator[tuple[Samples, Samples]]:
+        """Each block, mixed and as its channels."""
+        seen: list[Samples] = []
+        with Audio(self.path, lambda _, channels: seen.append(channels)) as audio:
             for block in audio.blocks(quiet=quiet):
                 self.seconds = audio.seconds_read
-                yield block
+                yield block, seen.pop()
             self.damage = audio.damage
 
-    def stretches(self, spans: Spans) -> Iterator[Samples]:
-        """Only these parts, in order of their starts."""
-        with Audio(self.path, self._note_levels) as audio:
-            yield from audio.stretches(list(spans))
+    def _probes(self) -> list[Samples]:
+        seen: list[Samples] = []
+        with Audio(self.path, lambda _, channels: seen.append(channels)) as audio:
+            seconds = (audio.expected_seconds or 0) if audio.channels == 2 else 0
+            starts = np.arange(0, seconds, max(seconds / PROBES, PROBE_SECONDS)).tolist()
+            for start in starts:
+                list(audio.stretches([(start, start + PROBE_SECONDS)]))
+        return [channels for channels in seen if len(channels) == 2]
 
-    def keep(self, piece: Piece) -> None:
-        self._kept.append(piece)
 
-    def kept_stretches(self, spans: Spans) -> Iterator[Samples]:
-        """From the pieces that were kept, with silence between them. Earlier ones are let go."""
-        for start, end in spans:
-            while self._kept and self._kept[0].end < start:
-                self._kept.popleft()
-            first, last = round(start * SAMPLE_RATE), round(end * SAMPLE_RATE)
-            frames = np.zeros((last // FRAME - first // FRAME + 1, FRAME), np.float32)
-            for piece in self._kept:
-                rows = piece.places - first // FRAME
-                inside = (rows >= 0) & (rows < len(frames))
-                frames[rows[inside]] = piece.frames[inside]
-            yield frames.ravel()[first % FRAME :][: last - first]
+class _Side(Source):
+    def __init__(self, path: Path, side: int, gain: float) -> None:
+        super().__init__(path)
+        self._side, self._gain = side, gain
 
-    def balance(self, spans: NDArray[np.float64]) -> NDArray[np.float64] | None:
-        """How many decibels louder each span was on the left, if what was read is in stereo."""
-        edges = (spans * SAMPLE_RATE / LEVEL_SAMPLES).astype(int)
-        levels = np.zeros((edges.max() + 2, 2), np.float32)
-        for first, own in self._levels:
-            levels[first : first + len(own)] = own[: max(len(levels) - first, 0)]
-        if not levels.any():
-            return None
-        left, right = np.array([levels[first : last + 1].sum(0) for first, last in edges]).T + 1e-9
-        decibels: NDArray[np.float64] = 10 * np.log10(left / right)
-        return decibels
-
-    def _note_levels(self, time: float, channels: Samples) -> None:
-        if len(channels) == 2:
-            frames = channels[:, : channels.shape[1] // LEVEL_SAMPLES * LEVEL_SAMPLES]
-            own = np.square(frames).reshape(2, -1, LEVEL_SAMPLES).sum(2).T
-            self._levels.append((max(round(time * SAMPLE_RATE / LEVEL_SAMPLES), 0), own))
+    def blocks(self, quiet: bool = False) -> Iterator[Samples]:
+        for mixed, channels in self._decoded(quiet or bool(self._side)):
+            if len(channels) == 2:
+                yield without_bleed(channels, self._side, self._gain)
+            else:  # Files that were joined may change their number of channels.
+                yield np.zeros_like(mixed) if self._side else mixed

@@ -27,6 +27,7 @@ COMMANDS = {
     "models": ("models:models", "List the models, or download them ahead of their first use."),
     "corpus": ("evaluate:corpus", "Speak a SQuAD file, add noise and transcribe it."),
     "eval asr": ("evaluate:asr", "Error rates of transcription."),
+    "eval speakers": ("evaluate:speakers", "Words and time given to the wrong speaker."),
     "eval qa": ("evaluate:qa", "Exact match, F1 and audio overlap of answers."),
     "eval conversations": ("evaluate:conversations", "Answers within meetings or scenes."),
     "eval chapters": ("evaluate:chapters", "Errors in the borders of chapters."),

@@ -81,6 +81,17 @@ def qa(
     _report(comparisons.answers(files, questions, whole), json)
 
 
+def speakers(
+    manifest: Annotated[Path, option("JSON lines of audio with its speakers' turns")],
+    /,
+    *,
+    json: Json = False,
+) -> None:
+    from earmark.lab.evaluation.speakers import evaluate
+
+    _report(evaluate(manifest), json)
+
+
 def conversations(
     files: Annotated[list[Path], option("JSON lines of meetings or scenes, with questions")],
     /,

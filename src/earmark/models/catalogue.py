@@ -58,7 +58,7 @@ _TEXT_ENCODERS = ("bert", "roberta", "xlm-roberta")
 PARAKEET = Model(
     "parakeet",
     "speech in 25 languages",
-    Family("parakeet", 2, ("parakeet_tdt",), ("tokenizer.json",), is_speech=True),
+    Family("parakeet", 3, ("parakeet_tdt",), ("tokenizer.json",), is_speech=True),
     "nvidia/parakeet-tdt-0.6b-v3",
     "CC BY 4.0",
     "earmark.recognition.recognisers.parakeet",
@@ -173,7 +173,7 @@ PINNED = {
 }
 
 VAD = Shipped("silero_vad.onnx")
-VOICE_FEATURES, VOICE_ENCODER = Shipped("voice_features.onnx"), Shipped("voice_encoder.onnx")
+VOICE_HEAD = Shipped("voice_head.safetensors")
 CLEANER = Shipped("cleaner.onnx", "EARMARK_CLEANER")
 SHAPES = Shipped("shapes.safetensors", "EARMARK_SHAPES")
 LOCATOR = Shipped("locator.safetensors", "EARMARK_LOCATOR")

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -56,7 +57,7 @@ def discover(
     def named_in(folder: Path) -> dict[str, list[Path]]:
         named: dict[str, list[Path]] = {}
         for path in sorted(folder.glob("*"), key=lambda p: (p.suffix.lower() not in MEDIA, p)):
-            for key in {path.stem.casefold(), path.name.casefold()}:
+            for key in {_plain(path.stem), _plain(path.name)}:
                 named.setdefault(key, []).append(path)
         return named
 
@@ -67,7 +68,7 @@ def discover(
             continue
         stem = stem_and_tag(path)[0]
         named = named_in(path.parent)
-        beside = (own for key in (path.stem, stem) for own in named.get(key.casefold(), ()))
+        beside = (own for key in (path.stem, stem) for own in named.get(_plain(key), ()))
         audio = next((own for own in beside if own.is_file() and is_media(own)), None)
         # With no audio, only subtitles are sure to be versions of one another.
         key = audio or (path if format_of(path) == "txt" else path.with_suffix(".srt"))
@@ -80,6 +81,11 @@ def discover(
     for recording in found.values():
         recording.transcripts.sort(key=preference)
     return list(found.values()), problems
+
+
+def _plain(name: str) -> str:
+    # macOS and keyboards spell accents differently.
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _is_media(path: Path) -> bool:

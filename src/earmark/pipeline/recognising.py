@@ -9,27 +9,41 @@ from earmark.core import progress
 from earmark.core.errors import InputError
 from earmark.core.journal import Outcome
 from earmark.models import text_language
-from earmark.models.catalogue import WHISPER
-from earmark.models.runtime import in_background
-from earmark.models.store import made_by
-from earmark.pipeline.runs import Options, Run
+from earmark.models.catalogue import PARAKEET, WHISPER
+from earmark.models.runtime import in_background, in_parallel
+from earmark.models.store import made_by, prepare
+from earmark.pipeline.runs import Channel, Options
 from earmark.pipeline.tasks import Executor, Item, Job, LocalExecutor, Task, across_files
 from earmark.recognition import first_pass, router
 from earmark.recognition.decoding.name_bias import NameBias
 from earmark.recognition.first_pass import Stretch
 from earmark.recognition.recognisers.protocol import Utterance
 from earmark.recognition.scraps import is_scrap, without_lone_scraps
+from earmark.speakers.embeddings import Track, track_of
 
 
-def recognise(runs: Sequence[Run], options: Options) -> Generator[Iterator[Utterance], None, None]:
-    """The utterances of each run. Each must be used up before the next is taken."""
+def recognise(
+    channels: Sequence[Channel], options: Options
+) -> Generator[Iterator[Utterance], None, None]:
+    """The utterances of each channel. Each must be used up before the next is taken."""
     if not options.code:
         in_background(text_language.load)
-    seconds = sum(run.source.expected_seconds() or 0 for run in runs if run.source)
+    seconds = sum(channel.source.expected_seconds() or 0 for channel in channels)
     with _executor(options) as executor, progress.task("Transcribing", seconds) as advance:
-        tried = across_files(executor, ((run, _first_jobs(run)) for run in runs))
-        for run, found in across_files(executor, ((r, _second_jobs(r, s)) for r, s in tried)):
-            yield _reported(run, without_lone_scraps(found), advance)
+        tried = across_files(executor, ((own, _first_jobs(own)) for own in channels))
+        for own, found in across_files(executor, ((c, _second_jobs(c, s)) for c, s in tried)):
+            yield _reported(own, without_lone_scraps(found), advance)
+
+
+def read_voices(channel: Channel) -> None:
+    """For audio whose words came from a transcript, so that nothing has encoded it yet."""
+    source, reached = channel.source, 0.0
+    prepare(PARAKEET)
+    with progress.task("Telling speakers apart", source.expected_seconds()) as advance:
+        for track in in_parallel(track_of, cut(source.blocks(quiet=True))):
+            channel.tracks.append(track)
+            advance(source.seconds - reached)
+            reached = source.seconds
 
 
 def _executor(options: Options) -> AbstractContextManager[Executor]:
@@ -43,37 +57,54 @@ def _executor(options: Options) -> AbstractContextManager[Executor]:
     )
 
 
-def _first_jobs(run: Run) -> Iterator[Job[Stretch]]:
-    assert run.source
-    only = run.input.only
-    pieces = cut(run.source.blocks(quiet=only is not None))
+def _has_first_pass(options: Options) -> bool:
+    return not options.code and not options.whisper_only
+
+
+def _first_jobs(channel: Channel) -> Iterator[Job[Stretch]]:
+    run, only = channel.run, channel.run.input.only
+    pieces = cut(channel.source.blocks(quiet=only is not None))
     pieces = pieces if only is None else within(pieces, only)
     try:
-        if run.options.code or run.options.whisper_only:
-            yield from (_done(Stretch(piece)) for piece in pieces)
+        if _has_first_pass(run.options):
+            for stretch in first_pass.sample(pieces):
+                task = Task(None, stretch, None, bool(run.options.speakers))
+                yield task, partial(_stretches, channel, task)
         else:
-            tasks = (Task(None, stretch) for stretch in first_pass.sample(pieces))
-            yield from ((task, task.stretches) for task in tasks)
+            yield from (_done(Stretch(piece)) for piece in pieces)
     except InputError as error:
         run.result.error = error
 
 
-def _second_jobs(run: Run, stretches: Iterable[Stretch]) -> Iterator[Job[tuple[Utterance, bool]]]:
-    only = WHISPER if run.options.whisper_only else None
-    for model, window, language, found in router.assign(stretches, run.options.code, only):
-        if model.job not in run.result.made_by:
-            run.result.made_by[model.job] = made_by(model)
-        task = Task(model, Stretch(window), language)
-        yield None if found else task, partial(_kept, run, task, found)
+def _second_jobs(
+    channel: Channel, stretches: Iterable[Stretch]
+) -> Iterator[Job[tuple[Utterance, bool]]]:
+    options, models = channel.run.options, channel.run.result.made_by
+    only = WHISPER if options.whisper_only else None
+    with_voices = bool(options.speakers) and not _has_first_pass(options)
+    for model, window, language, found in router.assign(stretches, options.code, only):
+        if model.job not in models:
+            models[model.job] = made_by(model)
+        task = Task(model, Stretch(window), language, with_voices)
+        yield None if found else task, partial(_utterances, channel, task, found)
 
 
-def _kept(
-    run: Run, task: Task, known: Utterance | None, outcome: Outcome
+def _without_voices(channel: Channel, task: Task, outcome: Outcome) -> Outcome:
+    """The channel keeps them."""
+    if not task.with_voices:
+        return outcome
+    channel.tracks.append(Track.of_row(*outcome[-1]))
+    return outcome[:-1]
+
+
+def _stretches(channel: Channel, task: Task, outcome: Outcome) -> list[Stretch]:
+    return task.stretches(_without_voices(channel, task, outcome))
+
+
+def _utterances(
+    channel: Channel, task: Task, known: Utterance | None, outcome: Outcome
 ) -> list[tuple[Utterance, bool]]:
-    """Speech that has words is kept for the voice encoder, which spares decoding it again."""
-    found = [known] if known else task.utterances(outcome)
-    if run.source and run.options.speakers and any(own.words for own in found):
-        run.source.keep(task.stretch.piece)
+    found = [known] if known else task.utterances(_without_voices(channel, task, outcome))
     return [(own, is_scrap(own, task.stretch.piece)) for own in found]
 
 
@@ -82,7 +113,7 @@ def _done(item: Item) -> Job[Item]:
 
 
 def _reported(
-    run: Run, utterances: Iterable[Utterance], advance: progress.Advance
+    channel: Channel, utterances: Iterable[Utterance], advance: progress.Advance
 ) -> Iterator[Utterance]:
     reached = 0.0
     for utterance in utterances:
@@ -90,4 +121,4 @@ def _reported(
         advance(end - reached)
         reached = end
         yield utterance
-    advance((run.duration or 0) - reached)
+    advance(channel.source.seconds - reached)

@@ -16,7 +16,7 @@ from earmark.places.gazetteer import Regions
 from earmark.places.regional import regional_names
 from earmark.recognition.decoding.biasing import UNBIASED, Biasing
 from earmark.recognition.names.spelling import Speller
-from earmark.speakers.embeddings import Embeddings
+from earmark.speakers.embeddings import Track
 
 
 @dataclass(frozen=True)
@@ -81,17 +81,34 @@ class Result:
         return self.transcript
 
 
+@dataclass(eq=False)
+class Channel:
+    """Samples that are recognised by themselves: a whole recording, or one side of it."""
+
+    source: Source
+    run: "Run"
+    tracks: list[Track] = field(default_factory=list)
+
+    @property
+    def journal(self) -> Journal | None:
+        return self.run.input.journal
+
+
 class Run:
     """What the stages share while they work on one input. They fill in its `result`."""
 
     def __init__(self, input: Input, options: Options) -> None:
-        self.input, self.options, self.journal = input, options, input.journal
+        self.input, self.options, self.result = input, options, Result()
         self.source = Source(input.audio) if isinstance(input.audio, Path) else input.audio
-        self.result = Result()
-        self.embeddings: list[Embeddings] = []
+        # With two channels: the one on which the segment with these times was recognised.
+        self.sides: dict[tuple[float | None, float | None], int] = {}
+
+    @cached_property
+    def channels(self) -> list[Channel]:
+        return [Channel(side, self) for side in self.source.sides()] if self.source else []
 
     @property
     def duration(self) -> float | None:
-        if self.source and self.input.needs_recognition:
-            return self.source.seconds
+        if self.input.needs_recognition:
+            return self.channels[0].source.seconds
         return self.input.text.duration if self.input.text else None

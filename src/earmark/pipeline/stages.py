@@ -4,8 +4,6 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
-from itertools import tee
 from pathlib import Path
 
 from earmark.core import progress
@@ -15,21 +13,22 @@ from earmark.core.times import span
 from earmark.core.transcript import Segment, Transcript
 from earmark.formats.alignment import completed
 from earmark.formats.name_lists import Names
-from earmark.models.catalogue import TRANSLATOR, VOICE_ENCODER
+from earmark.models.catalogue import TRANSLATOR, VOICE_HEAD
 from earmark.models.languages import taught_codes
 from earmark.models.store import made_by
 from earmark.models.text_language import with_languages
-from earmark.pipeline.recognising import recognise
+from earmark.pipeline.recognising import read_voices, recognise
+from earmark.pipeline.runs import Channel, Run
 from earmark.pipeline.runs import Input as Input
 from earmark.pipeline.runs import Options as Options
 from earmark.pipeline.runs import Result as Result
-from earmark.pipeline.runs import Run
 from earmark.places.gazetteer import Regions
 from earmark.recognition import segmenting
 from earmark.recognition.networks import parakeet
+from earmark.recognition.recognisers.protocol import Utterance
 from earmark.recognition.recognisers.taught import name_speller
-from earmark.speakers.diarisation import as_count, diarise, embedded
-from earmark.speakers.embeddings import embed, windows_of
+from earmark.speakers.diarisation import as_count, diarise
+from earmark.speakers.embeddings import Track
 from earmark.text.chinese import wants_traditional
 from earmark.text.languages import NAMES
 from earmark.translation.reliability import rejudged
@@ -42,7 +41,7 @@ def process(inputs: Sequence[Input], options: Options) -> Iterator[Result]:
     """A result for each input, in order, as soon as it is ready."""
     for run, segments in stream(inputs, options):
         run.result.transcript = _whole(segments, run)
-        run.result.damage = run.source.damage if run.source else None
+        run.result.damage = run.channels[0].source.damage if run.input.needs_recognition else None
         yield run.result
 
 
@@ -50,24 +49,32 @@ def stream(inputs: Sequence[Input], options: Options) -> Iterator[tuple[Run, Seg
     """Each input's segments as they become final. Use them up before taking the next input."""
     as_count(options.speakers)
     runs = [Run(input, options) for input in inputs]
-    traditional = wants_traditional(options.language or "")
-    spoken = [run for run in runs if run.input.needs_recognition]
-    with closing(recognise(spoken, options)) as recognised:
+    channels = [own for run in runs if run.input.needs_recognition for own in run.channels]
+    with closing(recognise(channels, options)) as recognised:
         for run in runs:
             if run.input.needs_recognition:
-                seconds = partial(_seconds, run)
-                segments = segmenting.segments(next(recognised), seconds, traditional)
+                segments = _recognised(run, recognised)
             else:
                 segments = iter(_typed(run).segments)
             for stage in STAGES:
                 segments = stage(segments, run)
             yield run, segments
-        if spoken:
+        if channels:
             next(recognised, None)
 
 
-def _seconds(run: Run) -> float:
-    return run.duration or 0
+def _recognised(run: Run, recognised: Iterator[Iterator[Utterance]]) -> Segments:
+    def segments_of(channel: Channel) -> Segments:
+        traditional = wants_traditional(run.options.language or "")
+        return segmenting.segments(next(recognised), lambda: channel.source.seconds, traditional)
+
+    if len(run.channels) == 1:
+        return segments_of(run.channels[0])
+    sides = [
+        (segment, side) for side, own in enumerate(run.channels) for segment in segments_of(own)
+    ]
+    run.sides = {(segment.start, segment.end): side for segment, side in sides}
+    return iter(sorted((segment for segment, _ in sides), key=lambda segment: segment.start or 0))
 
 
 def _whole(segments: Segments, run: Run) -> Transcript:
@@ -103,24 +110,6 @@ def report_list_changes(segments: Segments, run: Run) -> Segments:
         yield segment
 
 
-def embed_voices(segments: Segments, run: Run) -> Segments:
-    if not run.source or not run.options.speakers:
-        yield from segments
-        return
-    run.result.made_by["voices"] = made_by(VOICE_ENCODER)
-    if run.input.needs_recognition:
-        ahead, segments = tee(segments)
-        run.embeddings = list(embed(windows_of(ahead), run.source.kept_stretches))
-        yield from segments
-        return
-    transcript = _whole(segments, run)
-    try:
-        run.embeddings = embedded(run.source, transcript)
-    except InputError as error:
-        progress.log.warning("Speakers are not told apart: %s", error)
-    yield from transcript.segments
-
-
 def align_text(segments: Segments, run: Run) -> Segments:
     """A text with no times gets those of the recognised words, if it says the same."""
     if run.input.text and run.input.needs_recognition:
@@ -144,7 +133,14 @@ def label_speakers(segments: Segments, run: Run) -> Segments:
     """Voices are clustered over the whole recording, so no segment is final before its end."""
     if run.source and run.options.speakers:
         whole, count = _whole(segments, run), as_count(run.options.speakers)
-        labelled, run.result.voices = diarise(run.source, whole, run.embeddings, count)
+        try:
+            for channel in () if run.input.needs_recognition else run.channels:
+                read_voices(channel)
+        except InputError as error:
+            progress.log.warning("Speakers are not told apart: %s", error)
+        tracks = [Track.joined(channel.tracks) for channel in run.channels]
+        labelled, run.result.voices = diarise(whole, tracks, run.sides, count)
+        run.result.made_by["voices"] = made_by(VOICE_HEAD)
         segments = iter(labelled.segments)
     yield from segments
 
@@ -154,7 +150,9 @@ def translate(segments: Segments, run: Run) -> Segments:
     if run.source and run.options.translate:
         whole = _whole(segments, run)
         try:
-            whole = whole if run.result.error else translated(run.source.path, whole, run.journal)
+            whole = (
+                whole if run.result.error else translated(run.source.path, whole, run.input.journal)
+            )
             run.result.made_by[TRANSLATOR.job] = made_by(TRANSLATOR)
         except InputError as error:
             run.result.error = error
@@ -165,7 +163,6 @@ def translate(segments: Segments, run: Run) -> Segments:
 STAGES: list[Callable[[Segments, Run], Segments]] = [
     identify_languages,
     spell_names,
-    embed_voices,
     align_text,
     report_list_changes,
     report_gaps,

@@ -22,24 +22,35 @@ from earmark.recognition.first_pass import Stretch, first_pass
 from earmark.recognition.hypotheses import Recognised
 from earmark.recognition.recognisers.protocol import Utterance
 from earmark.recognition.router import recogniser_of
+from earmark.speakers.embeddings import track_of
 
 Item = TypeVar("Item")
 
 
 class Task(NamedTuple):
-    """Work for the recogniser of `model`. With no model, it is the first pass."""
+    """Work for the recogniser of `model`. With no model, it is the first pass.
+
+    The last row of an outcome is the voice track, for a task `with_voices`.
+    """
 
     model: Model | None
     stretch: Stretch
     language: str | None = None
+    with_voices: bool = False
 
     def key(self) -> bytes:
         piece, stretch = self.stretch.piece, self.stretch
         job = self.model and self.model.job
-        settings = job, self.language, stretch.spoken, stretch.amid_foreign
+        settings = job, self.language, self.with_voices, stretch.spoken, stretch.amid_foreign
         return digest(repr(settings).encode(), piece.places.tobytes(), piece.frames.tobytes())
 
     def perform(self, biasing: Biasing) -> Outcome:
+        if not self.with_voices:
+            return self._recognised(biasing)
+        biasing = biasing.remembering() if self.model in (None, PARAKEET) else biasing
+        return [*self._recognised(biasing), track_of(self.stretch.piece, biasing).as_row()]
+
+    def _recognised(self, biasing: Biasing) -> Outcome:
         piece = self.stretch.piece
         if self.model:
             found = recogniser_of(self.model).recognise(piece, self.language, biasing)
@@ -97,7 +108,8 @@ class LocalExecutor:
         return runtime.thread_count()
 
     def submit(self, task: Task) -> Future[Outcome]:
-        prepare(task.model or PARAKEET)
+        for model in {task.model or PARAKEET, *[PARAKEET] * task.with_voices}:
+            prepare(model)
         return runtime.in_background(task.perform, self.biasing)
 
 

@@ -4,21 +4,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.core.arrays import Floats
-from earmark.speakers.voice_encoder import unit
+from earmark.speakers.embeddings import unit
 
 MOST_CLUSTERED = 8000
 # Vectors are first put into tight groups, with this mean cosine, of which one voice has several.
-TIGHT = 0.81
+TIGHT = 0.62
 # Two groups are one voice if their true centres would have this cosine.
-# A shared room and microphone bring all voices closer, so it rises with the cosine of the two
-# that are furthest apart.
-SAME_VOICE, FURTHEST = (0.88, 0.92), (0.65, 0.75)
+SAME_VOICE = 0.78
 # The cosine of two vectors of one voice, where a group is too small to say.
-USUAL_COSINE, USUAL_WEIGHT = 0.8, 2
+USUAL_COSINE, USUAL_WEIGHT = 0.68, 2
 # A voice has at least this much speech, unless it is like no other.
-LEAST_SECONDS, UNLIKE = 4.0, 0.7
+LEAST_SECONDS, UNLIKE = 3.0, 0.6
 # Whoever talks for long sometimes puts on a voice: a small share that is this close is theirs.
-SMALL_SHARE, PUT_ON = 0.1, 0.8
+SMALL_SHARE, PUT_ON = 0.1, 0.68
 
 Labels = NDArray[np.intp]
 
@@ -77,8 +75,7 @@ def voices(vectors: Floats, seconds: Floats, count: int | None) -> Floats:
         centres = sums / _true_lengths(sums, counts)[:, None]
         cosines = centres @ centres.T - 9 * np.eye(len(sums))
         one, other = np.unravel_index(cosines.argmax(), cosines.shape)
-        large = centres[spoken >= min(LEAST_SECONDS, spoken.max())]
-        if cosines[one, other] < np.interp((large @ large.T).min(), FURTHEST, SAME_VOICE):
+        if cosines[one, other] < SAME_VOICE:
             is_scrap = (spoken < LEAST_SECONDS) & (
                 (cosines.max(1) > UNLIKE) | (spoken < LEAST_SECONDS / 3) | bool(count)
             )

@@ -4,31 +4,28 @@ import itertools
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from earmark.audio.source import Source
-from earmark.core import progress
 from earmark.core.arrays import Floats
 from earmark.core.errors import InputError
 from earmark.core.transcript import UNNAMED, Segment, Transcript
 from earmark.core.viterbi import steadiest_path
 from earmark.speakers import clustering
 from earmark.speakers.clustering import Labels
-from earmark.speakers.embeddings import PAUSE, WINDOW, Embeddings, Times, embed, windows_of
-from earmark.speakers.voice_encoder import unit
-from earmark.text.sentences import ends_sentence
+from earmark.speakers.embeddings import STEP_SECONDS, Track, unit
+from earmark.text.sentences import ends_sentence, split_at
 
-WINDOWS_TOGETHER, SHORTEST_CLUSTERED = 3, 1.0
+# In seconds. Voices are compared in runs of words that cross no pause or end of a sentence.
+PAUSE, SHORTEST_RUN, LONGEST_RUN = 0.25, 1.0, 3.0
 # In cosine times seconds: what a change of speaker costs within a phrase, and what is left of that
 # at a pause and at the end of a sentence.
-CHANGE_COST, AT_PAUSE, AT_SENTENCE_END = 0.1, 0.4, 0.3
-# Each channel has its own speaker if nearly all words are this many decibels louder on one side.
-APART_DECIBELS, APART_SHARE, LEAST_SIDE_SHARE = 8, 0.8, 0.02
+CHANGE_COST, AT_PAUSE, AT_SENTENCE_END = 0.15, 0.4, 0.2
+ROUNDS = 2
 _NOTE = re.compile(r"(?:\[[^\]]*\]|\([^)]*\)|[^\w\[(])*")  # such as [Music]
 
 
@@ -44,42 +41,35 @@ def as_count(speakers: bool | int) -> int | None:
     return None if isinstance(speakers, bool) else speakers
 
 
-def embedded(source: Source, transcript: Transcript) -> list[Embeddings]:
-    """For a transcript whose audio has not been read yet."""
-    windows = sorted(windows_of(own for _, own in _spoken(transcript, source)))
-    with progress.task("Telling speakers apart", len(windows)) as advance:
-        found = []
-        for part in embed(windows, source.stretches):
-            found.append(part)
-            advance(len(part.windows))
-    return found
-
-
 def diarise(
-    source: Source, transcript: Transcript, parts: list[Embeddings], count: int | None = None
+    transcript: Transcript,
+    tracks: Sequence[Track],
+    sides: Mapping[tuple[float | None, float | None], int],
+    count: int | None = None,
 ) -> Labelled:
-    """Segments that have a speaker keep them, and lend that name to others in their voice."""
-    if not parts or not (spoken := dict(_spoken(transcript, source))):
+    """Segments that have a speaker keep them, and lend that name to others in their voice.
+
+    With two tracks, `sides` says which the segment with these times is on, if that is known.
+    """
+    spoken = dict(_spoken(transcript, max(track.times.max(initial=0) for track in tracks)))
+    if not spoken:
         return Labelled(transcript, {})
     speech = Transcript(tuple(spoken.values()))
-    embeddings = Embeddings(*map(np.concatenate, zip(*parts, strict=True)))
-    times = np.array([(word.start or 0, word.end or 0) for word in speech.words])
+    on = [sides.get((s.start, s.end), _likeliest_side(s, tracks)) for s in speech.segments]
+    vectors = np.concatenate(
+        [_of_words(s, tracks[at]) for s, at in zip(speech.segments, on, strict=True)]
+    )
     names = [segment.speaker for segment in speech.segments for _ in segment.words]
     if not all(names):
-        labels = _speakers_of_words(
-            embeddings, times, source.balance(times), speech, count
-        ).tolist()
-        names = _named(labels, names)
+        names = _named(_speakers_of_words(speech, on, vectors, count).tolist(), names)
     remaining = iter(names)
     segments = (
         part
         for at, segment in enumerate(transcript.segments)
         for part in (split_by_speaker(segment, remaining) if at in spoken else [segment])
     )
-    sums: dict[str, Floats] = {}
-    for name, vector in zip(names, _around_words(embeddings, times), strict=True):
-        sums[str(name)] = sums.get(str(name), 0) + vector
-    voices = {name: unit(total) for name, total in sums.items()}
+    labels = np.array(names)
+    voices = {str(name): unit(vectors[labels == name].sum(0)) for name in dict.fromkeys(names)}
     return Labelled(replace(transcript, segments=tuple(segments)), voices)
 
 
@@ -88,12 +78,9 @@ def _is_guessed(segment: Segment) -> bool:
     return segment.words == Segment.spread(segment.text, segment.start, segment.end).words
 
 
-def _spoken(transcript: Transcript, source: Source) -> Iterator[tuple[int, Segment]]:
+def _spoken(transcript: Transcript, last: float) -> Iterator[tuple[int, Segment]]:
     """The segments that have speech to compare. A cue may stay on screen well into the next."""
-    segments, last = (
-        transcript.segments,
-        transcript.duration or source.expected_seconds() or math.inf,
-    )
+    segments, last = transcript.segments, last and last + 1
     starts = [segment.start or 0 for segment in segments[1:]] + [last]
     for at, (own, coming) in enumerate(zip(segments, starts, strict=False)):
         if own.start is None or own.end is None or not own.words or _NOTE.fullmatch(own.text):
@@ -114,39 +101,60 @@ def _named(labels: list[int], given: list[str | None]) -> list[str | None]:
     return [name or names[label] for label, name in zip(labels, given, strict=True)]
 
 
-def _around_words(embeddings: Embeddings, times: Times) -> Iterator[Floats]:
-    """For each word, the windows that cover it, those centred on it most, times its length."""
-    starts, ends = np.ascontiguousarray(embeddings.windows.T)
-    for start, end in map(np.ndarray.tolist, times):
-        middle = (start + end) / 2
-        near = slice(*starts.searchsorted([middle - WINDOW - 0.3, middle + 0.3]))
-        depth = np.minimum(middle - starts[near], ends[near] - middle).clip(0.001)
-        yield unit(depth.astype(np.float32) @ embeddings.vectors[near]) * min(
-            max(end - start, 0.05), 1
+def _likeliest_side(segment: Segment, tracks: Sequence[Track]) -> int:
+    """The one with most speech inside the segment, and least just around it."""
+    start, end = segment.start or 0, segment.end or 0
+    edges = [track.times.searchsorted([start - 0.5, start, end, end + 0.5]) for track in tracks]
+    return int((np.diff(edges) @ [-0.5, 1, -0.5]).argmax())
+
+
+def _of_words(segment: Segment, track: Track) -> Floats:
+    """The sum of the track's steps in each word, each as far as it lies inside."""
+    starts, ends = np.array([(word.start or 0, word.end or 0) for word in segment.words]).T
+    near = slice(*track.times.searchsorted([starts.min() - 1, ends.max() + 1]))
+    first = track.times[near] - STEP_SECONDS / 2
+    inside = np.minimum(ends[:, None], first + STEP_SECONDS) - np.maximum(starts[:, None], first)
+    return np.asarray(inside.clip(0) @ track.vectors[near].astype(np.float32), np.float32)
+
+
+def _speakers_of_words(
+    speech: Transcript, sides: list[int], vectors: Floats, count: int | None
+) -> Labels:
+    """Nobody is on both sides. If there is one speaker to a side, the voices need no comparing."""
+    side_of_word = np.repeat(sides, [len(segment.words) for segment in speech.segments])
+    labels = np.zeros(len(vectors), np.intp)
+    if count == 1 or count == len(set(sides)) == 2:
+        return labels if count == 1 else side_of_word
+    # The busier side takes whatever speakers the other leaves.
+    used = sorted(set(sides), key=lambda side: (side_of_word == side).sum())
+    for side in used:
+        own = Transcript(
+            tuple(s for s, at in zip(speech.segments, sides, strict=True) if at == side)
         )
+        taken = len(set(labels[labels > 0].tolist()))
+        wanted = max(count - taken, 1) if count and side == used[-1] else None
+        mine = side_of_word == side
+        labels[mine] = _by_voice(own, vectors[mine], wanted) + labels.max() + 1
+    return labels
 
 
-def _chunks(embeddings: Embeddings) -> tuple[Floats, Floats]:
-    """Vectors of a few seconds of one phrase each, and those seconds."""
-    borders = [0, *(np.flatnonzero(np.diff(embeddings.phrases)) + 1), len(embeddings.phrases)]
-    groups = [
-        group
-        for first, last in pairwise(borders)
-        for group in np.array_split(np.arange(first, last), -(-(last - first) // WINDOWS_TOGETHER))
-    ]
-    vectors = unit(np.array([embeddings.vectors[group].sum(0) for group in groups]))
-    seconds = np.array([np.ptp(embeddings.windows[group]) for group in groups], np.float32)
-    is_long = seconds >= min(SHORTEST_CLUSTERED, float(np.median(seconds)))
-    return vectors[is_long], seconds[is_long] + 0.01
+def _by_voice(speech: Transcript, vectors: Floats, count: int | None) -> Labels:
+    seconds = np.array([(w.end or 0) - (w.start or 0) for w in speech.words], np.float32) + 0.01
+    costs = np.fromiter(_change_costs(speech), float)
 
+    def is_border(held: list[int], at: int) -> bool:
+        return bool(costs[at] < CHANGE_COST or seconds[held].sum() >= LONGEST_RUN)
 
-def _by_channel(balance: Times | None) -> Times | None:
-    if balance is None:
-        return None
-    sides = [np.mean(sign * balance > APART_DECIBELS) for sign in (1, -1)]
-    if sum(sides) < APART_SHARE or min(sides) < LEAST_SIDE_SHARE:
-        return None
-    return np.outer((balance / APART_DECIBELS).clip(-1, 1), [CHANGE_COST, -CHANGE_COST])
+    firsts = [run[0] for run in split_at(range(len(vectors)), is_border)]
+    sums, lengths = np.add.reduceat(vectors, firsts), np.add.reduceat(seconds, firsts)
+    is_long = lengths >= min(SHORTEST_RUN, lengths.max())
+    voices = clustering.voices(unit(sums[is_long]), lengths[is_long], count)
+    # So that a second of a usual run has length 1.
+    vectors = vectors / (np.median(np.linalg.norm(sums, axis=1)[is_long] / lengths[is_long]) + 1e-9)
+    for _ in range(ROUNDS):
+        labels = steadiest_path(vectors @ voices.T, costs)
+        voices = unit(np.array([vectors[labels == own].sum(0) for own in np.unique(labels)]))
+    return labels
 
 
 def _change_costs(transcript: Transcript) -> Iterator[float]:
@@ -162,22 +170,6 @@ def _change_costs(transcript: Transcript) -> Iterator[float]:
             else:
                 yield math.inf if is_guessed else cost
             reached = word.end or 0
-
-
-def _speakers_of_words(
-    embeddings: Embeddings,
-    times: Times,
-    balance: Times | None,
-    transcript: Transcript,
-    count: int | None,
-) -> Labels:
-    costs = np.fromiter(_change_costs(transcript), float)
-    if count in (None, 2) and (fits := _by_channel(balance)) is not None:
-        return steadiest_path(fits, costs)
-    voices = clustering.voices(*_chunks(embeddings), count)
-    return steadiest_path(
-        np.array([voices @ vector for vector in _around_words(embeddings, times)]), costs
-    )
 
 
 def split_by_speaker(segment: Segment, speakers: Iterator[str | None]) -> Iterator[Segment]:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from earmark.audio.decode import resampled
 from earmark.audio.pieces import VAD_ONSET, cut
 from earmark.audio.source import Source
 from earmark.core.arrays import Samples
@@ -36,8 +35,8 @@ def speech_of(path: Path) -> Samples:
     return np.concatenate(parts)
 
 
-def mixed(clips: Sequence[Turn], speed: float, seed: int) -> Iterator[Mixed]:
-    """Another speed makes other speakers. The halves of a clip get different rooms and company.
+def mixed(clips: Sequence[Turn], seed: int) -> Iterator[Mixed]:
+    """The halves of a clip get different rooms and company.
 
     Parakeet standardises its features over a piece, so a voice's frames depend on its neighbours.
     """
@@ -45,9 +44,8 @@ def mixed(clips: Sequence[Turn], speed: float, seed: int) -> Iterator[Mixed]:
     turns = []
     for speaker, samples in clips:
         if len(samples) > SAMPLE_RATE:
-            samples = resampled(samples, round(SAMPLE_RATE * speed))
             middle = round(len(samples) * chance.uniform(0.35, 0.65))
-            turns += [Turn(f"{speaker} {speed}", half) for half in np.split(samples, [middle])]
+            turns += [Turn(speaker, half) for half in np.split(samples, [middle])]
     waiting = [turns[at] for at in chance.permutation(len(turns))]
     while waiting:
         yield _piece([waiting.pop() for _ in waiting[: chance.choice([1, 1, 2, 3, 5, 6])]], chance)

@@ -16,8 +16,8 @@ from earmark.models.sessions import Session
 
 # The position table covers this many frames of 80 ms, which bounds the length of a piece.
 MOST_FRAMES = 384
-# Counted from 1. The shipped voice head reads these.
-VOICE_LAYERS = (5, 6, 7)
+# The output of the fifth layer tells voices apart best, and the shipped voice head reads it.
+LOWER_LAYERS = 5
 
 # A click in silence is subsampled to values beyond half precision. So subsampling stays in float32,
 # and the first layer's sums are kept this much smaller, which its layer norms cannot tell.
@@ -43,7 +43,7 @@ def _examples(folder: Path, after_lower: bool) -> Iterator[dict[str, Floats]]:
     audio = sample_audio()
     for part in np.array_split(audio, len(audio) // (8 * SAMPLE_RATE)):
         (frames,) = to_frames(features=to_features(audio=part)[0])
-        yield {"frames": below(frames=frames)[0][:, -1].copy() if below else frames}
+        yield {"frames": below(frames=frames)[0] if below else frames}
 
 
 def features(weights: Checkpoint, g: Graph) -> list[str]:
@@ -85,15 +85,14 @@ def subsample(weights: Checkpoint, g: Graph) -> list[str]:
 
 def _split(weights: Checkpoint) -> tuple[range, range]:
     depth = weights.config["encoder_config"]["num_hidden_layers"]
-    return range(middle := min(VOICE_LAYERS[-1], depth - 1)), range(middle, depth)
+    return range(middle := min(LOWER_LAYERS, depth - 1)), range(middle, depth)
 
 
 def lower(weights: Checkpoint, g: Graph) -> list[str]:
-    """The first conformer layers, with the outputs of those that tell voices apart."""
+    """The first conformer layers."""
     frames = g.input("frames", np.float32, None, weights.config["encoder_config"]["hidden_size"])
-    outputs = [g.to_float32(x) for x in _conformer(weights, g, frames, _split(weights)[0])]
-    kept = (g.op("Unsqueeze", x, [1]) for x in outputs[-len(VOICE_LAYERS) :] or [frames])
-    return [g.op("Concat", *kept, axis=1)]
+    *_, x = None, *_conformer(weights, g, frames, _split(weights)[0])
+    return [g.to_float32(x) if x else g.op("Identity", frames)]
 
 
 def upper(weights: Checkpoint, g: Graph) -> list[str]:

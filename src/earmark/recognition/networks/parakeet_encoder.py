@@ -27,7 +27,7 @@ class Encoder:
         self._in_runs = where == "cpu"
 
     def lower(self, samples: Samples) -> Floats:
-        """The outputs of the layers that tell voices apart, shaped (frames, layers, width)."""
+        """The output of the first layers, which also tells voices apart."""
         (features,) = self._features(audio=samples)
         runs, run = [], SUBSAMPLED_AT_ONCE if self._in_runs else len(features)
         for first in range(0, len(features), run):
@@ -38,7 +38,7 @@ class Encoder:
         return self._lower(frames=np.concatenate(runs))[0]
 
     def upper(self, lower: Floats) -> Floats:
-        return self._upper()(frames=np.ascontiguousarray(lower[:, -1]))[0]
+        return self._upper()(frames=lower)[0]
 
 
 _load = loaded(Encoder)
