@@ -1,3 +1,3 @@
 """The values, errors and file handling that every other package shares."""
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
