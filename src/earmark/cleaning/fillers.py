@@ -8,6 +8,8 @@ from earmark.cleaning.features import parts
 from earmark.text.sentences import ends_sentence
 
 _MARKERS = ("you know", "i mean", "well", "like", "so", "actually")
+# Apart from its other half, each of these means what it says: I really mean that.
+_HALVES = frozenset(word for marker in _MARKERS if " " in marker for word in marker.split())
 
 
 def is_capitalised(words: Sequence[str], at: int) -> bool:
@@ -38,6 +40,8 @@ def is_meant(words: Sequence[str], forms: Sequence[str], at: int, is_punctuated:
         for first in range(max(at - len(marker) + 1, 0), at + 1):
             if forms[first : first + len(marker)] == marker:
                 return _is_literal(words, forms, first, first + len(marker) - 1, is_punctuated)
+    if form in _HALVES and form != after:
+        return True
     # Five oh five, and five mm.
     if known.is_number(before) and form in ("oh", "mm"):
         return form == "mm" or known.is_number(after) or after == "oh"

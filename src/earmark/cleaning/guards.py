@@ -120,6 +120,9 @@ def _is_said_again(words: Sequence[str], said: _Said) -> bool:
     # A hesitation or a broken word marks the place where the speaker stopped.
     if between or words[places[-1]].endswith("-") or known.HESITATIONS.intersection(cut):
         return True
+    # A phrase that ends in its object is whole: they voted for me, for real.
+    if lost[-1:] == places[-1:] and cut[-1] in known.OBJECTS and len(cut) > 1:
+        return False
     if then[0].startswith(cut[0]) or then[0] in cut:
         return True
     if known.LIGHT.issuperset(cut):

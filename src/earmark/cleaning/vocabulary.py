@@ -20,6 +20,7 @@ LIGHT = (FUNCTION_WORDS - ASKING) | frozenset(
     will thats theres theyre theyve hes shes just some all like get got go going gonna think well
     yeah okay now""".split()
 ).union("我你他她它们这那个种些就是的了在有也都还又很把被给跟和对要会能去说一然后但因为所以其实")
+OBJECTS = frozenset("me him us them".split())
 # Said twice on purpose.
 DOUBLES = frozenset("had very many long much far big bye no her".split())
 NEVER_DOUBLED = frozenset("the and but we they".split())
