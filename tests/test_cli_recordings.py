@@ -113,3 +113,10 @@ def test_list_names_damage_and_redo_mends_the_language(cli, archive, tmp_path, s
     )
     assert (changed["id"], changed["language"]) == (1, "en")
     assert [speaker.name for speaker in archive.speakers()] == ["Speaker 1"]
+
+
+def test_subtitles_say_who_speaks_when_asked(cli, archive, river):
+    assert "Speaker" not in cli("export", 1, "-f", "srt")[1]
+    assert "[Speaker 2]:" in cli("export", "--speakers", "river-road", "-f", "srt")[1]
+    archive.name_speakers(river, {2: "Mara"})
+    assert "Mara" not in cli("export", 1, "-f", "srt", "--no-speakers")[1]

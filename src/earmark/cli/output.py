@@ -89,12 +89,17 @@ def _distinct_stems(files: list[Path]) -> list[str]:
 
 
 def write_as(
-    transcript: Transcript, format: str, name: str | None, target: Path | None, keep: bool = False
+    transcript: Transcript,
+    format: str,
+    name: str | None,
+    target: Path | None,
+    keep: bool = False,
+    speakers: bool | None = None,
 ) -> None:
     """With `keep`, it took long to make, and is kept elsewhere if it cannot be written."""
     if target is None:
-        return write_out(render(transcript, format, name=name), target, keep)
-    content = file_content(transcript, format, name)
+        return write_out(render(transcript, format, name=name, speakers=speakers), target, keep)
+    content = file_content(transcript, format, name, speakers)
     text = render(transcript, "txt") if format == "docx" else content.decode()
     with keeping(target, content, text) if keep else nullcontext():
         write_bytes(target, content)

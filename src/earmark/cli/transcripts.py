@@ -21,6 +21,7 @@ from earmark.core.files import printable
 from earmark.core.transcript import Transcript
 
 Clean = Annotated[bool, option("leave out fillers, repetitions and false starts")]
+_LABELS = option("whether srt says who speaks; default: if one is named", negative="--no-speakers")
 
 
 def transcribe(
@@ -51,8 +52,9 @@ def transcribe(
             say(f"No speech in {path}.")
         if share_output and format == "txt":
             show(f"==> {printable(path)} <==")
+        transcript, labels = _cleaned(result.transcript, clean), True if speakers else None
         try:
-            write_as(_cleaned(result.transcript, clean), format, printable(path), target, keep=True)
+            write_as(transcript, format, printable(path), target, keep=True, speakers=labels)
         except UnsavedError as error:
             say(f"earmark: {error}")
             failed = True
@@ -67,12 +69,13 @@ def export(
     output: Output = STANDARD_OUTPUT,
     translate: Translate = False,
     clean: Clean = False,
+    speakers: Annotated[bool | None, _LABELS] = None,
 ) -> None:
     with open_archive(archive) as opened:
         stored = opened.recording(recording)
         format, (target,) = output.plan([Path(stored.name)], archive=archive)
         transcript = opened.transcript(stored, translate=translate)
-    write_as(_cleaned(transcript, clean), format, stored.name, target)
+    write_as(_cleaned(transcript, clean), format, stored.name, target, speakers=speakers)
 
 
 def _cleaned(transcript: Transcript, is_wanted: bool) -> Transcript:
