@@ -79,7 +79,7 @@ def build(work, sizes, paragraphs, texts):
     with (
         patch.object(vectors, "load", lambda: encode),
         patch.object(index, "index_terms", cache(index.index_terms)),
-        qa.archive_of(paragraphs) as archive,
+        qa.archive_of(list(map(qa.heard, paragraphs))) as archive,
     ):
         for before, size in zip([0, *sizes], sizes, strict=False):
             for number in islice(numbers, size - before):
@@ -94,7 +94,7 @@ def build_quickly(work, size, paragraphs, texts):
         return
     with (
         patch.object(index, "index_terms", cache(index.index_terms)),
-        qa.archive_of(paragraphs) as archive,
+        qa.archive_of(list(map(qa.heard, paragraphs))) as archive,
     ):
         paths = [write_timed(text, work / f"hour-{n}.json", n) for n, text in enumerate(texts)]
         added = archive.add(paths).recordings

@@ -14,6 +14,7 @@ from earmark.search.patterns import occurrences
 from earmark.search.syntax import literal, parse
 from earmark.text.excerpt import Excerpt
 from earmark.text.numerals import numerals
+from earmark.text.terms import terms
 from earmark.text.tokens import tokens
 
 
@@ -67,6 +68,35 @@ def test_counts_are_those_of_reading_every_word(turns, phrases):
         at += size
     query = " OR ".join('"{}"'.format(" ".join(phrase)) for phrase in phrases)
     assert occurrences(parse(query), Concordance.of(transcript)).tolist() == expected
+
+
+SCRAPS = [
+    "1",
+    "20",
+    "007",
+    "٣",
+    ".",
+    ",",
+    "-",
+    "/",
+    " ",
+    " ",
+    "%",
+    "$",
+    "k",
+    "e",
+    "mil",
+    "May",
+    "百",
+]
+
+
+@settings(max_examples=150, deadline=None)
+@given(st.lists(st.sampled_from(SCRAPS), max_size=12).map("".join), st.sampled_from(["en", "pt"]))
+def test_any_text_is_found_in_itself(text, language):
+    concordance = Concordance.of(said(text, language=language))
+    if terms(text):
+        assert len(occurrences(parse(f'"{text}"'), concordance)) == 1
 
 
 NEWS = (

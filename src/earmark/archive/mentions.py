@@ -3,12 +3,12 @@
 import datetime
 from functools import partial
 
-from earmark.archive.store import concordances, index, records
+from earmark.archive.store import records
 from earmark.archive.store.database import Database
 from earmark.archive.store.passages import StoredPassages
 from earmark.core.transcript import Recording
 from earmark.places.other_names import other_names
-from earmark.search.mentions import Found, Mentions, with_sentences
+from earmark.search.mentions import Found, Mentions
 from earmark.search.patterns import occurrences
 from earmark.search.queries import Scope
 from earmark.search.syntax import parse
@@ -23,12 +23,12 @@ def find(database: Database, query: str, scope: Scope) -> Mentions:
 
     pattern = parse(query, partial(other_names, is_used=is_used))
     with database.reading() as connection:
-        found = []
-        for id, concordance in concordances.read(connection, scope.recordings):
+        found, revisions = [], passages.revisions()
+        recordings = {recording.id: recording for recording in records.recordings(connection)}
+        for id, concordance in passages.concordances(scope.recordings):
             if len(words := scope.spoken(id, occurrences(pattern, concordance))):
-                ranges = with_sentences(concordance, words)
-                read = partial(passages.excerpt, id, index.revision(connection, id) or 0)
-                found.append(Found(records.by_id(connection, id), ranges, read))
+                read = partial(passages.excerpt, id, revisions[id])
+                found.append(Found(recordings[id], words, concordance.sentences, read))
         found.sort(key=lambda own: _when(own.recording))
         return Mentions(found)
 

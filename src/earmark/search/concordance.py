@@ -87,26 +87,35 @@ class Concordance(NamedTuple):
             return NOWHERE
         while self.vocabulary.startswith(wanted, last):
             last = self.vocabulary.index(b"\n", last + 1)
-        count = len(self.covered)
-        if opening[0] in "#@":
-            return self.covered[(self.entries[:count] >= first) & (self.entries[:count] < last)]
-        found = np.flatnonzero((self.entries[count:] >= first) & (self.entries[count:] < last))
-        return found[:, None] + (0, 1)
+        is_term = opening[0] not in "#@"
+        own = self.entries[len(self.covered) :] if is_term else self.entries[: len(self.covered)]
+        # Entries before the first wrap around to large numbers.
+        (found,) = (own - first < last - first).nonzero()
+        return as_spans(found, found + 1) if is_term else self.covered[found]
 
     def words(self, spans: Spans) -> Spans:
         """The same, as ranges of words."""
-        ends = spans - (0, 1)
-        found: Spans = spans + self.leads[self.leads[:, 0].searchsorted(ends, "right") - 1, 1]
+        found: Spans = spans + self.leads[:, 1][_parts_holding(self.leads[:, 0], spans)]
         return found
 
     def sentences_of(self, words: Spans) -> Spans:
         """The numbers of the sentences that each range of words begins and ends in."""
-        return self.sentences.searchsorted(words - (0, 1), "right") - 1
+        return _parts_holding(self.sentences, words)
 
     def are_in_one_turn(self, words: Spans) -> NDArray[np.bool_]:
-        turns = self.turns.searchsorted(words - (0, 1), "right")
+        turns = _parts_holding(self.turns, words)
         found: NDArray[np.bool_] = turns[:, 0] == turns[:, 1]
         return found
+
+
+def as_spans(firsts: NDArray[np.integer], lasts: NDArray[np.integer]) -> Spans:
+    # Held by columns, since NumPy is slow over many short rows.
+    return np.array([firsts, lasts]).T
+
+
+def _parts_holding(starts: NDArray[np.integer], spans: Spans) -> Spans:
+    later = starts[1:].astype(np.intp)
+    return as_spans(later.searchsorted(spans[:, 0], "right"), later.searchsorted(spans[:, 1]))
 
 
 def entry_type(vocabulary: bytes) -> str:

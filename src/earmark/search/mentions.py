@@ -7,9 +7,10 @@ from itertools import accumulate
 from typing import NamedTuple, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
 from earmark.core.transcript import Hit, Recording, WordRange
-from earmark.search.concordance import Concordance, Spans
+from earmark.search.concordance import Spans
 from earmark.search.queries import hit
 from earmark.text.excerpt import Excerpt
 
@@ -27,17 +28,15 @@ class Mention(Hit):
 
 
 class Found(NamedTuple):
-    """A recording's mentions, `with_sentences`. `read` gives the segments that hold a range."""
+    """The ranges of words that were found in one recording, and where its sentences begin.
+
+    `read` gives the segments that hold a range of its words.
+    """
 
     recording: Recording
     ranges: Spans
+    sentences: NDArray[np.integer]
     read: Callable[[int, int], Excerpt]
-
-
-def with_sentences(concordance: Concordance, words: Spans) -> Spans:
-    """Each range of words, and after it the range of its sentence."""
-    borders = np.add(concordance.sentences_of(words), (0, 1))
-    return np.hstack([words, concordance.sentences[borders]])
 
 
 class Mentions(Sequence[Mention]):
@@ -77,9 +76,11 @@ class Mentions(Sequence[Mention]):
     def _read(self, at: int) -> Mention:
         number = bisect_right(self._firsts, at) - 1
         found = self._found[number]
-        first, last, *sentence = found.ranges[at - self._firsts[number]].tolist()
-        excerpt = found.read(*sentence)
-        quoted = hit(excerpt, sentence[0], sentence[1], 1.0)
+        first, last = found.ranges[at - self._firsts[number]].tolist()
+        start = int(found.sentences[found.sentences.searchsorted(first, "right") - 1])
+        end = int(found.sentences[found.sentences.searchsorted(last)])
+        excerpt = found.read(start, end)
+        quoted = hit(excerpt, start, end, 1.0)
         return Mention(
             **{own.name: getattr(quoted, own.name) for own in fields(quoted)},
             matched=excerpt.text(first, last).strip(_PUNCTUATION),

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from earmark.core.words import split
-from earmark.search.concordance import CAPITAL, NOWHERE, Concordance, Spans, number_entry
+from earmark.search.concordance import CAPITAL, NOWHERE, Concordance, Spans, as_spans, number_entry
 from earmark.text.numerals import numerals
 from earmark.text.tokens import tokens
 
@@ -69,15 +69,16 @@ class Together:
     def __call__(self, concordance: Concordance) -> Spans:
         if len(found := _found_in(concordance, self.parts)) == 1:
             return found[0]
-        chains = _chained(concordance, found)
         sentences = [_sentences(concordance, spans)[:, 0] for spans in found]
-        has_all = np.logical_and.reduce([_marked(concordance, own) for own in sentences])
-        has_all[_sentences(concordance, chains)] = False
-        wanted = np.flatnonzero(has_all)
+        has_all = reduce(np.logical_and, (_marked(concordance, own) for own in sentences))
+        if len(chains := _chained(concordance, found)):
+            has_all[_sentences(concordance, chains)] = False
+        if not len(wanted := has_all.nonzero()[0]):
+            return chains
         firsts = np.array(
-            [s[own.searchsorted(wanted)] for s, own in zip(found, sentences, strict=True)]
+            [a[b.searchsorted(wanted)] for a, b in zip(found, sentences, strict=True)]
         )
-        return _merged([chains, np.column_stack([firsts[..., 0].min(0), firsts[..., 1].max(0)])])
+        return _merged([chains, as_spans(firsts[..., 0].min(0), firsts[..., 1].max(0))])
 
 
 @dataclass(frozen=True)
@@ -150,12 +151,11 @@ def _chained(concordance: Concordance, parts: Sequence[Spans]) -> Spans:
     chains = parts[0]
     for following in parts[1:]:
         first = following[:, 0].searchsorted(chains[:, 1], "left")
-        last = following[:, 0].searchsorted(chains[:, 1], "right")
+        counts = following[:, 0].searchsorted(chains[:, 1], "right") - first
         # Several spans may begin at one term, as those of "5" and "5 million" do.
         chains = _merged(
-            np.column_stack([chains[goes_on, 0], following[first[goes_on] + n, 1]])
-            for n in range((last - first).max(initial=0))
-            for goes_on in [last - first > n]
+            as_spans(chains[:, 0][counts > n], following[:, 1][first[counts > n] + n])
+            for n in range(counts.max(initial=0))
         )
     return chains[concordance.are_in_one_turn(concordance.words(chains))] if len(chains) else chains
 
@@ -164,9 +164,11 @@ def _merged(parts: Iterable[Spans]) -> Spans:
     found = [spans for spans in parts if len(spans)] or [NOWHERE]
     if len(found) == 1:
         return found[0]
-    # One number for each span sorts them, and drops those that were found twice.
-    packed = np.unique(np.concatenate(found).astype(np.int64) @ (1 << 32, 1))
-    return np.column_stack(np.divmod(packed, 1 << 32))
+    spans = np.concatenate(found, dtype=np.int64)
+    # One number for each span sorts them, and shows those that were found twice.
+    packed = np.sort(spans[:, 0] << 32 | spans[:, 1], kind="stable")
+    packed = packed[np.append(True, packed[1:] != packed[:-1])]
+    return as_spans(packed >> 32, packed & 0xFFFFFFFF)
 
 
 def _sentences(concordance: Concordance, spans: Spans) -> Spans:

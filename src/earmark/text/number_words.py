@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from unicode_rbnf import RbnfEngine
@@ -38,8 +38,9 @@ class NumberWords:
                 self._pieces.setdefault(piece, (role, value))
             self._pieces.pop("", None)
         self._openings = {piece[:size] for piece in self._pieces for size in range(len(piece) + 1)}
+        self.may_begin = lru_cache(50_000)(self._may_begin)
 
-    def may_begin(self, term: str) -> bool:
+    def _may_begin(self, term: str) -> bool:
         return term in self._openings or any(self.pieces(term, 0))
 
     def pieces(self, text: str, start: int) -> Iterator[Reading]:

@@ -11,7 +11,7 @@ from earmark.text.number_words import NumberWords, number_words
 from earmark.text.sounds import romanised
 from earmark.text.tokens import Token
 
-MOST_TERMS = 24
+MOST_TERMS, MOST_LETTERS = 24, 300
 # A longer number is an account's or a telephone's, and is left as a word.
 _DIGITS = re.compile(r"(\d{1,24})(|st|nd|rd|th|er?|re|eme|[oa]|k|m|[mbt]n)")
 _SHORT_SCALES = {"k": 10**3, "m": 10**6, "mn": 10**6, "bn": 10**9, "tn": 10**12}
@@ -73,7 +73,7 @@ def _in_digits(said: Sequence[Token], at: int, whole: str, ending: str, language
 def _ahead(said: Sequence[Token], at: int) -> str:
     """The terms from there to the next punctuation."""
     rest = takewhile(lambda token: token.is_joined, said[at + 1 : at + MOST_TERMS])
-    return "".join(f"{token.term} " for token in (said[at], *rest))
+    return "".join(f"{token.term} " for token in (said[at], *rest))[:MOST_LETTERS] + "."
 
 
 def _in_words(said: Sequence[Token], at: int, words: NumberWords) -> Numeral | None:
