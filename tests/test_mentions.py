@@ -222,6 +222,7 @@ def test_amounts_and_dates_are_kinds():
 def test_other_names_are_those_that_mean_the_place():
     assert "bombay" in other_names("Mumbai") and "mumbai" in other_names("Bombay")
     assert "kiev" in other_names("Kyiv") and "deutschland" in other_names("Germany")
+    assert {"usa", "america"} & set(other_names("United States")) == {"usa"}
     assert "mexico city" not in other_names("Mexico")
     assert "hong kong" not in other_names("Victoria")
     assert other_names("nice") == other_names("cholera") == other_names("大都") == []

@@ -73,6 +73,14 @@ def test_chapters_cover_a_recording_of_any_length(sentences, count):
 
 
 @pytest.mark.slow
+def test_hours_on_one_subject_are_still_divided():
+    talk = Talk(Excerpt(transcript_of(turns([1200, 100, 100, 100, 100]))))
+    places = talk.starts[borders(talk, shipped())]
+    assert max(b - a for a, b in pairwise(places)) <= 10_000
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:lbfgs failed to converge")
 def test_trained_weights_beat_equal_chapters(tmp_path):
     lines = []
     for seed in range(5):

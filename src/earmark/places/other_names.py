@@ -15,6 +15,7 @@ OTHER_NAME = 0.05
 ELSE, RARER_BY_LETTER = 1500.0, 0.7
 SURE = 0.8
 SHORTEST, LEAST_LIKENESS = 4, 40
+SIDES = ("north", "south", "east", "west", "central", "northern", "new")
 
 
 def other_names(name: str, is_used: Callable[[str], bool] = bool) -> list[str]:
@@ -26,7 +27,17 @@ def other_names(name: str, is_used: Callable[[str], bool] = bool) -> list[str]:
     if not (places := _meant(world, key)):
         return []
     others = {other for place in places for other in world.keys_of(place, key)} - {key}
-    return sorted(o for o in others if is_used(o) and set(_meant(world, o)) & set(places))
+    return sorted(
+        other
+        for other in filter(is_used, others)
+        if set(_meant(world, other)) & set(places) and not _ends_a_name(world, other)
+    )
+
+
+def _ends_a_name(world: Atlas, key: str) -> bool:
+    """As "America" does: counted for the United States, it would bring in South America."""
+    longer = [f"{side} {key}" for side in SIDES]
+    return bool(world.entries(f"key IN (?{', ?' * (len(SIDES) - 1)}) AND kind != 'town'", *longer))
 
 
 def _meant(world: Atlas, key: str) -> list[Place]:

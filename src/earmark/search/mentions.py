@@ -16,7 +16,7 @@ from earmark.text.excerpt import Excerpt
 
 # So many are read at once, and can still be used when their archive has been closed or changed.
 READ_AT_ONCE = 100
-_PUNCTUATION = '"“”„«»()[].,;:!?¿¡…，。！？、；：「」'
+_PUNCTUATION = '"“”„«»()[].,;:!?¿¡…，。！？、；：「」《》（）–—-'
 
 
 @dataclass(frozen=True, slots=True)

@@ -60,7 +60,7 @@ def evaluate(paragraphs: Sequence[Paragraph], count: int, work: Path) -> Iterato
     texts = [
         Excerpt(t).text(*words) for t in map(qa.heard, paragraphs) for words in passages(t.words)
     ]
-    with qa.archive_of(articles) as archive:
+    with qa.archive_of(list(map(qa.heard, articles))) as archive:
         hear = partial(_hear, archive, once(lambda t, wording: fusion(t, texts, wording)))
         for snr in NOISE_LEVELS:
             level = corpus.level_name(snr)

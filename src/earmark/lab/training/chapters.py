@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import optimize, sparse  # type: ignore[import-untyped]
 from sklearn.linear_model import LogisticRegression
 
 from earmark.core.arrays import Floats
@@ -78,9 +78,9 @@ def _fit_openings(examples: Sequence[Examples], words: list[str]) -> Weights:
     blocks, labels, weights = zip(*examples, strict=True)
     rows = sparse.vstack(blocks).tocsr()
     count = rows.shape[1] - len(CUE_WINDOWS) * len(words)
-    scales = np.pad(
-        1 / rows[:, :count].toarray().std(0), (0, rows.shape[1] - count), constant_values=1
-    )
+    deviations = rows[:, :count].toarray().std(0)
+    scales = np.ones(rows.shape[1])
+    scales[:count] /= np.where(deviations, deviations, 1)
     model = LogisticRegression(C=FREEDOM, max_iter=200)
     model.fit(rows @ sparse.diags(scales), np.concatenate(labels), np.concatenate(weights))
     fitted = model.coef_[0] * scales

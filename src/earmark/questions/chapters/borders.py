@@ -8,7 +8,7 @@ together. The borders are then those that put the most pairs of words on the rig
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from earmark.core.arrays import Floats
 from earmark.questions.chapters.signs import cues, signs
@@ -22,6 +22,9 @@ SHORTEST, LONGEST = 200, 4000
 MOST_CHAPTERS = 100
 # No chapter is shorter than this share of the average.
 LEAST_SHARE = 0.3
+# Beyond the longest meeting that it learnt from, the field would leave hours on one subject whole.
+# There a chapter loses much by having more than so many times the longest average.
+LONGEST_MEETING, MOST_TIMES, TOO_LONG = 24_000, 2.5, 100
 CANDIDATES_A_CHAPTER, MOST_CANDIDATES = 18, 600
 
 Numbers = NDArray[np.intp]
@@ -40,12 +43,15 @@ def borders(talk: Talk, weights: Weights, count: int | None = None) -> list[int]
     if count == 1 or (not count and words < 2 * SHORTEST):
         return [0, len(talk.sentences)]
     sentences, traits = lattice(talk, openings(talk, weights), count)
-    scores = traits @ weights.chapters
+    places = talk.starts[sentences]
+    longest = MOST_TIMES * max(LONGEST, words / (count or MOST_CHAPTERS))
+    longest = longest if words > LONGEST_MEETING else np.inf
+    scores = traits @ weights.chapters - TOO_LONG * (places - places[:, None] > longest)
     if not count:
         expected = round(chances(scores)[0].sum())
         count = min(max(expected, words // LONGEST, 1), words // SHORTEST)
     count = min(count, len(sentences) - 1, MOST_CHAPTERS)
-    chosen = _best_cut(talk.starts[sentences], _chances_given(scores, count), count)
+    chosen = _best_cut(places, _chances_given(scores, count), count, longest)
     return [int(sentences[at]) for at in chosen]
 
 
@@ -56,8 +62,8 @@ def openings(talk: Talk, weights: Weights) -> Floats:
         numbers = {word: number for number, word in enumerate(weights.cues)}
         table = np.pad(list(weights.cues.values()), ((0, 1), (0, 0)))
         scores += sum(table[found, n].sum(1) for n, found in enumerate(cues(talk, numbers)))
-    odds: Floats = np.exp(scores - scores.max())
-    return odds / odds.sum()
+    shares: Floats = np.exp(scores - np.logaddexp.reduce(scores))
+    return shares
 
 
 def lattice(talk: Talk, shares: Floats, count: int | None = None) -> Lattice:
@@ -77,7 +83,15 @@ def lattice(talk: Talk, shares: Floats, count: int | None = None) -> Lattice:
     counts = counts[:, np.count_nonzero(counts, axis=0) > 1]
     rare = np.sqrt(counts) * np.log(len(places) / np.count_nonzero(counts, axis=0))
     cohesion = [_cohesion(rows, places) for rows in (rare, counts / np.sqrt(counts.sum(0) + 5))]
-    traits = [1, opens, length, length**2, length * is_first, length * is_last, *cohesion]
+    traits: list[ArrayLike] = [
+        1,
+        opens,
+        length,
+        length**2,
+        length * is_first,
+        length * is_last,
+        *cohesion,
+    ]
     return Lattice(sentences, np.stack(np.broadcast_arrays(*traits), -1))
 
 
@@ -127,12 +141,13 @@ def _cohesion(rows: Floats, places: Numbers) -> Floats:
     return found
 
 
-def _best_cut(places: Numbers, likely: Floats, count: int) -> list[int]:
+def _best_cut(places: Numbers, likely: Floats, count: int, longest: float) -> list[int]:
     """The cut that is expected to join the most pairs of words that belong together."""
     average = places[-1] / count
     joined = np.flip(np.flip(likely, 1).cumsum(1), 1).cumsum(0)
-    lefts = np.linspace(0, places[-1] - average / 2, 100 * count, endpoint=False)
-    rights = lefts + average / 2
+    apart = min(average / 2, longest / 8)
+    lefts = np.linspace(0, places[-1] - apart, 100 * count, endpoint=False)
+    rights = lefts + apart
     together = joined[places.searchsorted(lefts, "right") - 1, places.searchsorted(rights)]
     sums = np.insert((2 * together - 1).cumsum(), 0, 0)
     first = lefts.searchsorted(places)[:, None]
@@ -140,7 +155,8 @@ def _best_cut(places: Numbers, likely: Floats, count: int) -> list[int]:
     # Of cuts that are as good, the one with the likelier borders is taken.
     gains += 2 * likely.sum(0)
     lengths = places - places[:, None]
-    gains = np.where(lengths > 0, gains - 1e6 * (lengths < LEAST_SHARE * average), -np.inf)
+    is_odd = (lengths < LEAST_SHARE * average) | (lengths > longest)
+    gains = np.where(lengths > 0, gains - 1e6 * is_odd, -np.inf)
     best, earlier = gains[0], []
     for _ in range(count - 1):
         totals = best[:, None] + gains

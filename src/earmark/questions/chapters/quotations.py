@@ -31,7 +31,7 @@ def centralities(
     nearest = np.searchsorted(middles[:-1] + middles[1:], starts[:-1] + starts[1:])
     own = vectors[nearest].astype(np.float32)
     centre = np.diff(starts) @ own
-    found: Floats = own @ centre / max(np.linalg.norm(centre), 1e-9)
+    found: Floats = own @ centre / (np.linalg.norm(centre) + 1e-9)
     return found
 
 
