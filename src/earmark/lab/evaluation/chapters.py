@@ -9,17 +9,11 @@ import numpy as np
 from earmark.core import progress
 from earmark.core.errors import InputError
 from earmark.lab.data.conversations import Conversation
+from earmark.lab.data.topics import marked_borders
 from earmark.questions.chapters.borders import borders
 from earmark.questions.chapters.talk import Talk
 from earmark.questions.chapters.weights import Weights, shipped
 from earmark.text.excerpt import Excerpt
-
-
-def marked_borders(meeting: Conversation, talk: Talk) -> list[int]:
-    """The sentences with which a subject begins or is taken up again, but for the first."""
-    firsts = sorted({first for topic in meeting.topics for first, _ in topic.turns})[1:]
-    found = np.searchsorted([segment.start or 0 for segment in talk.segments], firsts).tolist()
-    return sorted(set(found) - {0, len(talk.sentences)})
 
 
 def errors(truth: Sequence[float], found: Sequence[float], length: int) -> tuple[float, float]:

@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy import optimize, sparse  # type: ignore[import-untyped]
+from scipy import optimize, sparse
 from sklearn.linear_model import LogisticRegression
 
 from earmark.core.arrays import Floats
 from earmark.lab.data.conversations import Conversation
-from earmark.lab.evaluation.chapters import marked_borders
+from earmark.lab.data.topics import marked_borders
 from earmark.questions.chapters.borders import chances, lattice, openings
 from earmark.questions.chapters.signs import CUE_WINDOWS, cues, signs
 from earmark.questions.chapters.talk import Talk

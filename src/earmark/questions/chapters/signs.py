@@ -1,6 +1,7 @@
 """Signs that a new subject begins with a sentence. All but the cue words hold in any language."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,7 +73,7 @@ def _speaking(talk: Talk) -> Iterator[Floats]:
     yield from _rates(talk, chairs * lengths, 30, 150)
 
 
-def _sides(talk: Talk, rows: Floats, *reaches: int) -> Iterator[tuple[Floats, Floats]]:
+def _sides(talk: Talk, rows: NDArray[Any], *reaches: int) -> Iterator[tuple[Floats, Floats]]:
     """For each reach, the sums over so many words before each sentence, and from it on."""
     sums, starts = np.insert(rows.cumsum(0), 0, 0, axis=0), talk.starts
     for reach in reaches:
