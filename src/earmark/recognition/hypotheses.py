@@ -35,11 +35,14 @@ REACH, TIGHT = in_frames(0.13), in_frames(0.1)
 CLEARLY, SHORTEST_WORD = 0.95, in_frames(0.2)
 LONGEST_TRAIL = in_frames(0.25)
 SPEECH_REACH = in_frames(0.3)
+TRIM, MOST_TRIMS = in_frames(0.4), 3
 SHORTEST_TO_HALVE = in_frames(1.6)
 _ROOM_TONE = np.random.default_rng(0).standard_normal(SAMPLE_RATE // 4, np.float32) / 50
 # A bark or a cry passes for speech for fewer seconds than this.
 LONGEST_NOISE = 2.0
 DOUBTFUL, SURE = 0.5, 0.85
+# So many seconds of clear speech with no word are marked as not understood.
+UNEXPLAINED_SECONDS = 1.0
 
 
 def confidence(words: Sequence[Recognised]) -> float:
@@ -66,7 +69,7 @@ def with_changes_marked(biased: list[Recognised], plain: Sequence[Recognised]) -
 
 def with_skipped(recognise: Recognise, piece: Piece, words: list[Recognised]) -> list[Recognised]:
     """Recognisers drop whole sentences when a piece holds several voices. Go back for them."""
-    found = _with_parts(recognise, piece, words)
+    found = _with_parts(recognise, piece, _with_ends_trimmed(recognise, piece, words))
     # Speech that breaks off, as at the end of a logger's file, may be heard only with no silence.
     for first, last in unexplained(piece, found, LEAST_SKIPPED * FRAME_SECONDS):
         spoken = first + np.flatnonzero(piece.speech[first:last] > VAD_ONSET)
@@ -75,6 +78,24 @@ def with_skipped(recognise: Recognise, piece: Piece, words: list[Recognised]) ->
             again = _shifted(again, start * FRAME_SECONDS)
             found += [w for w in again if not any(same_word(w, other, 0.1) for other in found)]
     return sorted(found, key=lambda word: word.start)
+
+
+def _with_ends_trimmed(
+    recognise: Recognise, piece: Piece, words: list[Recognised]
+) -> list[Recognised]:
+    """Half a word at either end can make Parakeet write nothing at all. Cut between words."""
+    is_broken = piece.speech[:TIGHT].max() > VAD_ONSET, piece.speech[-TIGHT:].max() > VAD_ONSET
+    for depth in range(0, MOST_TRIMS * TRIM, TRIM):
+        gaps = unexplained(piece, words, LEAST_SKIPPED * FRAME_SECONDS)
+        if not gaps or not any(is_broken) or len(piece) < 2 * (depth + TRIM) + LEAST_SKIPPED:
+            break
+        late = len(piece) - depth - TRIM
+        first = depth + piece[depth : depth + TRIM].quietest() if is_broken[0] else 0
+        last = late + piece[late : late + TRIM].quietest() if is_broken[1] else len(piece)
+        again = _shifted(_hear_softened(recognise, piece[first:last]), first * FRAME_SECONDS)
+        if len(again) > len(words) and confidence(again) >= SURE:
+            words = again
+    return words
 
 
 def _with_parts(recognise: Recognise, piece: Piece, words: list[Recognised]) -> list[Recognised]:
@@ -123,7 +144,7 @@ def _wordless(piece: Piece, words: list[Recognised]) -> list[tuple[int, int]]:
 
 
 def unexplained(
-    piece: Piece, words: list[Recognised], seconds: float = 1.5
+    piece: Piece, words: list[Recognised], seconds: float = UNEXPLAINED_SECONDS
 ) -> list[tuple[int, int]]:
     """The ranges of frames with this much clear speech and no word."""
     clear = piece.speech > 0.9
@@ -163,16 +184,20 @@ def _place(piece: Piece, word: Recognised, limit: int) -> Recognised:
     trailing = piece.speech[last : min(last + LONGEST_TRAIL, limit)] > VAD_ONSET
     last += int(trailing.cumprod().sum())
     last = min(max(last, first + 1), len(piece))
-    # A word cannot span a pause that was shortened: it lies on the side with more of its speech.
-    jumps = first + 1 + np.flatnonzero(np.diff(piece.places[first:last]) > 1)
-    sides = zip([first, *jumps], [*jumps, last], strict=True)
-    first, last = max(sides, key=lambda side: piece.speech[side[0] : side[1]].sum())
+    first, last = unbroken(piece, first, last)
     spoken = first + np.flatnonzero(piece.speech[first:last] > VAD_OFFSET)
     if len(spoken):
         first, last = max(first, spoken[0] - 1), min(last, spoken[-1] + 2)
     span = piece[first:last]
     start, end, sureness = (round(n, 3) for n in (span.start, span.end, word.confidence))
     return word._replace(start=start, end=end, confidence=sureness)
+
+
+def unbroken(piece: Piece, first: int, last: int) -> tuple[int, int]:
+    """A word cannot span a pause that was shortened: it lies on the side with more speech."""
+    jumps = (first + 1 + np.flatnonzero(np.diff(piece.places[first:last]) > 1)).tolist()
+    sides = zip([first, *jumps], [*jumps, last], strict=True)
+    return max(sides, key=lambda side: float(piece.speech[side[0] : side[1]].sum()))
 
 
 def splice(words: list[Recognised], more: list[Recognised]) -> None:
@@ -202,9 +227,14 @@ def is_noise(piece: Piece, words: list[Recognised]) -> bool:
     """Whether these are the "Whoa!" and "Yeah." that recognisers write for barks and sneezes."""
     if _is_clear(piece.speech) or piece.spoken_seconds > LONGEST_NOISE:
         return False
-    if len(set(terms(" ".join(word.text for word in words)))) < 4:
+    if len(set(terms(" ".join(word.text for word in words)))) < 4 and not may_be_reply(piece):
         return confidence(words) < SURE or bool(piece.speech.max() < SURE)
     return confidence(words) < DOUBTFUL
+
+
+def may_be_reply(piece: Piece) -> bool:
+    """A word of one syllable is over before the detector has been sure of it for long."""
+    return bool(piece.speech.max() > CLEARLY)
 
 
 def is_voiced(piece: Piece, word: Recognised) -> bool:

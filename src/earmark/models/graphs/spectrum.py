@@ -17,10 +17,10 @@ def mel_power(graph: Graph, padded: str, window: NDArray[np.float64], size: int,
     parts = graph.op("Conv", signal, basis[:, None, :], strides=[HOP])
     real, imaginary = graph.ops("Split", 2, graph.op("Mul", parts, parts), axis=1, num_outputs=2)
     power = graph.op("Squeeze", graph.op("Add", real, imaginary), [0])
-    return graph.op("Gemm", power, _mel_filters(size, bands), transA=1)
+    return graph.op("Gemm", power, mel_filters(size, bands), transA=1)
 
 
-def _mel_filters(size: int, bands: int) -> NDArray[np.float64]:
+def mel_filters(size: int, bands: int) -> NDArray[np.float64]:
     """Triangles of equal area on Slaney's scale: linear to 1 kHz (mel 15), then logarithmic."""
     growth = np.log(6.4) / 27
     nyquist = SAMPLE_RATE / 2
