@@ -11,11 +11,10 @@ from earmark.core.transcript import Segment, Word
 from earmark.models.languages import is_taught
 from earmark.recognition.hypotheses import Recognised, splice
 from earmark.recognition.recognisers.protocol import Utterance
+from earmark.recognition.seams import PAUSE, Seams
 from earmark.text import chinese
 from earmark.text.sentences import LONG_PAUSE, LONGEST_SENTENCE, ends_sentence, split_at
 
-# A silence of this many seconds ends a sentence, unless something shows that it goes on.
-PAUSE = 0.5
 # Speech that is not understood is reported as one stretch across pauses up to this long.
 LONGEST_BRIDGED = 3.0
 # The next piece may overlap so many seconds of words, and change them.
@@ -59,12 +58,15 @@ def _not_understood(run: Iterable[Utterance]) -> Iterator[Segment]:
         yield Segment("", near[0][0], near[-1][1], understood=False)
 
 
-def _spliced(run: Iterable[Utterance], openings: set[Recognised]) -> Iterator[Recognised]:
+def _spliced(
+    run: Iterable[Utterance], seams: Seams, openings: set[Recognised]
+) -> Iterator[Recognised]:
     """Each word once. The first of each utterance is put among the `openings`."""
     words: list[Recognised] = []
     for utterance in run:
-        openings.update(utterance.words[:1])
-        splice(words, utterance.words)
+        words, more = seams.mended(words, utterance.words)
+        openings.update(more[:1])
+        splice(words, more)
         settled = bisect_left(words, words[-1].end - UNSETTLED, key=lambda word: word.end)
         yield from words[:settled]
         del words[:settled]
@@ -91,7 +93,7 @@ def _sentences(
         is_full = len(held) == LONGEST_SENTENCE
         return is_full or _breaks(held[-1], following, following in openings, is_unpunctuated)
 
-    for words in split_at(_in_sequence(_spliced(run, openings)), is_border):
+    for words in split_at(_in_sequence(_spliced(run, Seams(language), openings)), is_border):
         openings.difference_update(words)
         texts = [word.text for word in words]
         if language in CHINESE:
