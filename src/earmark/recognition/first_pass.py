@@ -9,11 +9,13 @@ from dataclasses import dataclass
 from functools import partial
 
 from earmark.audio.pieces import FRAME_SECONDS, Piece
+from earmark.recognition.borders import place_exactly
 from earmark.recognition.decoding.biasing import Biasing
 from earmark.recognition.hypotheses import (
     Recognised,
     confidence,
     is_noise,
+    may_be_reply,
     place,
     unexplained,
     with_skipped,
@@ -25,6 +27,8 @@ SAMPLE_EVERY, FIRST_SAMPLE = 16, 2
 FOREIGN_WATCH = 3
 # Parakeet's mean confidence: where it is as likely to know the language as not, and where it does.
 EVEN, TRUSTED = 0.68, 0.86
+# So little speech cannot tell its own language.
+BRIEF_SECONDS = 0.8
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,8 @@ class Stretch:
     words: list[Recognised] | None = None
     spoken: dict[str, float] | None = None
     amid_foreign: bool = False
+    # What other recordings tell of it.
+    language: str | None = None
 
 
 def sample(pieces: Iterable[Piece]) -> Iterator[Stretch]:
@@ -73,8 +79,13 @@ def _split(
     piece: Piece, words: list[Recognised], spoken: dict[str, float] | None
 ) -> Iterator[Stretch]:
     if is_noise(piece, words):
+        # With no evidence of its own, it goes the way of its neighbours.
+        yield from [Stretch(piece, [])] * may_be_reply(piece)
         return
-    placed, reached = place(piece, words), 0
+    if not words and not unexplained(piece, words):
+        yield Stretch(piece, [], spoken)
+        return
+    placed, reached = place_exactly(piece, words), 0
     for first, last in [*unexplained(piece, words), (len(piece), len(piece))]:
         inside = (reached * FRAME_SECONDS, first * FRAME_SECONDS)
         said = [

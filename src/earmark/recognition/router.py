@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from importlib import import_module
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -11,11 +11,13 @@ from earmark.audio.pieces import Piece
 from earmark.core.viterbi import steady_labels
 from earmark.models import catalogue
 from earmark.models.catalogue import PARAKEET, WHISPER, Model
-from earmark.recognition.first_pass import EVEN, Stretch
+from earmark.models.languages import taught_codes
+from earmark.recognition.first_pass import BRIEF_SECONDS, EVEN, Stretch
 from earmark.recognition.hypotheses import DOUBTFUL, confidence
 from earmark.recognition.language_id import european_share
 from earmark.recognition.networks import parakeet
 from earmark.recognition.recognisers.protocol import Recogniser, Utterance
+from earmark.text.languages import NAMES
 
 # A route is a language's code, or one for all of Parakeet's languages, or one for speech that
 # Parakeet could make nothing of although its neighbours are European.
@@ -44,6 +46,10 @@ def recogniser_of(model: Model) -> Recogniser:
 def assign(
     stretches: Iterable[Stretch], language: str | None, only: Model | None = None
 ) -> Iterator[Assignment]:
+    rest = iter(stretches)
+    if not (first := next(rest, None)):
+        return
+    stretches, language = chain([first], rest), language or first.language
     routed = (
         ((language, stretch) for stretch in stretches) if language or only else _routed(stretches)
     )
@@ -73,13 +79,15 @@ def _model_for(route: str) -> Model:
 
 def _routed(stretches: Iterable[Stretch]) -> Iterator[tuple[str | None, Stretch]]:
     """Each stretch's route, chosen with its neighbours in view."""
-    for stretch, route in steady_labels(stretches, _evidence, CHANGE_COST, LOOKAHEAD):
+    for stretch, route in steady_labels(stretches, evidence, CHANGE_COST, LOOKAHEAD):
         yield UNSURE if route == EUROPEAN and _is_beyond_parakeet(stretch) else route, stretch
 
 
-def _evidence(stretch: Stretch) -> dict[str, float]:
+def evidence(stretch: Stretch) -> dict[str, float]:
     """How well each route fits, as a probability raised to a power that grows with the length."""
     shares = {EUROPEAN: 1.0}
+    if not stretch.spoken and (not stretch.words or stretch.piece.spoken_seconds <= BRIEF_SECONDS):
+        return dict.fromkeys([*NAMES, *taught_codes()], math.exp(-HEAD_START)) | shares
     if stretch.spoken:
         shares = {c: p for c, p in stretch.spoken.items() if c not in parakeet.LANGUAGES}
         shares[EUROPEAN] = european_share(stretch.spoken) + 1e-3

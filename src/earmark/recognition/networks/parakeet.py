@@ -20,6 +20,7 @@ from earmark.recognition.decoding.biasing import UNBIASED, Biasing, Tokens
 from earmark.recognition.decoding.sure_names import decode
 from earmark.recognition.hypotheses import Recognised, with_changes_marked
 from earmark.recognition.networks import parakeet_encoder
+from earmark.text.sentences import ends_sentence
 
 LANGUAGES = frozenset(
     "bg cs da de el en es et fi fr hr hu it lt lv mt nl pl pt ro ru sk sl sv uk".split()
@@ -27,7 +28,9 @@ LANGUAGES = frozenset(
 CYRILLIC, GREEK = re.compile("[\u0400-\u052f]"), re.compile("[\u0370-\u03ff\u1f00-\u1fff]")
 _SCRIPTS = {"bg": CYRILLIC, "ru": CYRILLIC, "uk": CYRILLIC, "el": GREEK}
 FRAME_SECONDS = 0.08
-WORD_START = "▁"
+WORD_START, UNKNOWN = "▁", "\ufffd"
+_APOSTROPHE = re.compile(f"(?<=[бвмпрф]){UNKNOWN}(?=[яюєї])")
+_YO = re.compile(f"{UNKNOWN}(?=[бвгджзклмнпрстфхцчшщ])|(?<=[еоьъсщСЕ]){UNKNOWN}")
 
 
 class Token(NamedTuple):
@@ -65,6 +68,7 @@ class Parakeet:
             number: "" if text.startswith("<") and text.endswith(">") else text
             for text, number in vocabulary.items()
         }
+        self._unknown: int = vocabulary["<unk>"]
         self._tokenizer_file, self._size = folder / "tokenizer.json", config["vocab_size"]
         self._barred = {
             script: np.zeros(config["vocab_size"], np.float32) for script in (None, CYRILLIC, GREEK)
@@ -132,7 +136,9 @@ class Parakeet:
                 groups[-1].append(Token(token, frame, duration, chance))
         words: list[Recognised] = []
         for group in groups:
-            text = "".join(self._spellings[token.id] for token in group).replace(WORD_START, "")
+            parts = [UNKNOWN if t.id == self._unknown else self._spellings[t.id] for t in group]
+            opens_sentence = not words or ends_sentence(words[-1].text)
+            text = with_missing_letters("".join(parts).replace(WORD_START, ""), opens_sentence)
             # Punctuation is written whenever the model gets to it, often well after the word.
             voiced = [t for t in group if any(map(str.isalnum, self._spellings[t.id]))]
             if voiced:
@@ -149,6 +155,14 @@ class Parakeet:
                 before = words[-1]
                 words[-1] = before._replace(text=before.text + text)
         return words
+
+
+def with_missing_letters(word: str, opens_sentence: bool) -> str:
+    """Parakeet has no token for Russian ё or the Ukrainian apostrophe, and writes `UNKNOWN`."""
+    if UNKNOWN not in word:
+        return word
+    word = _YO.sub("ё", _APOSTROPHE.sub("'", word)).replace(UNKNOWN, "")
+    return word.replace("ё", "Ё", opens_sentence and word.startswith("ё"))
 
 
 def mixes_scripts(words: list[Recognised]) -> bool:

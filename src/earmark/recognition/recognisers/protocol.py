@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Protocol, Self
 
-from earmark.audio.pieces import VAD_OFFSET, Piece
+import numpy as np
+
+from earmark.audio.pieces import FRAME_SECONDS, VAD_OFFSET, Piece
 from earmark.recognition.decoding.biasing import Biasing
-from earmark.recognition.hypotheses import Recognised
+from earmark.recognition.hypotheses import UNEXPLAINED_SECONDS, Recognised
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,20 @@ class Utterance:
         words = [w._replace(start=min(w.start, limit), end=min(w.end, limit)) for w in self.words]
         missed = self.missed and (min(self.missed[0], limit), min(self.missed[1], limit))
         return replace(self, words=words, missed=missed)
+
+
+def in_order(words: list[Recognised], language: str | None, left: Piece) -> Iterator[Utterance]:
+    """The words, with what is still unexplained in its place among them."""
+    turns = np.searchsorted([word.start for word in words], left.places * FRAME_SECONDS, "left")
+    reached = 0
+    for turn in np.unique(turns).tolist():
+        if (part := left[turns == turn]).spoken_seconds >= UNEXPLAINED_SECONDS or not words:
+            if turn > reached:
+                yield Utterance(words[reached:turn], language)
+            yield Utterance.not_understood(part)
+            reached = turn
+    if words[reached:]:
+        yield Utterance(words[reached:], language)
 
 
 class Recogniser(Protocol):

@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-import numpy as np
-
-from earmark.audio.pieces import FRAME_SECONDS, Piece
+from earmark.audio.pieces import Piece
 from earmark.audio.windows import pack
 from earmark.models.catalogue import WHISPER
 from earmark.models.languages import taught_codes
@@ -19,7 +17,7 @@ from earmark.recognition.language_id import (
 )
 from earmark.recognition.networks import parakeet, whisper
 from earmark.recognition.recognisers.parakeet import RECOGNISER as PARAKEET
-from earmark.recognition.recognisers.protocol import Recogniser, Utterance
+from earmark.recognition.recognisers.protocol import Recogniser, Utterance, in_order
 from earmark.recognition.recognisers.taught import RECOGNISER as TAUGHT
 from earmark.text.languages import NAMES
 
@@ -44,7 +42,6 @@ LEAST_PARAKEET_CONFIDENCE = 0.42
 PERHAPS_TAUGHT = 0.55
 # Each further pass costs a whole window.
 MOST_PASSES = 4
-SKIPPED_SECONDS = 1.0
 
 
 class WhisperRecogniser(Recogniser):
@@ -119,7 +116,7 @@ def _transcribe(
         found = [word for word in model.words(decoded) if is_voiced(left, word)]
         words += place(left, found)
         # Whisper skips sentences too. Hear all that it skipped together, without the rest.
-        gaps = [left[first:last] for first, last in unexplained(left, found, SKIPPED_SECONDS)]
+        gaps = [left[first:last] for first, last in unexplained(left, found)]
         left = Piece.joined(gaps) if gaps else left[:0]
         # Unlikely words that fit only a part of the speech were made up.
         if (
@@ -131,18 +128,4 @@ def _transcribe(
         if not gaps or not found or attempt == MOST_PASSES:
             break
         encoded = biasing.encoded(model.encode, left.samples)
-    return list(_in_order(sorted(words, key=lambda word: word.start), language, left))
-
-
-def _in_order(words: list[Recognised], language: str, left: Piece) -> Iterator[Utterance]:
-    """The words, with what is still unexplained in its place among them."""
-    turns = np.searchsorted([word.start for word in words], left.places * FRAME_SECONDS, "left")
-    reached = 0
-    for turn in np.unique(turns).tolist():
-        if (part := left[turns == turn]).spoken_seconds >= SKIPPED_SECONDS or not words:
-            if turn > reached:
-                yield Utterance(words[reached:turn], language)
-            yield Utterance.not_understood(part)
-            reached = turn
-    if words[reached:]:
-        yield Utterance(words[reached:], language)
+    return list(in_order(sorted(words, key=lambda word: word.start), language, left))
