@@ -85,9 +85,12 @@ def _with_ends_trimmed(
 ) -> list[Recognised]:
     """Half a word at either end can make Parakeet write nothing at all. Cut between words."""
     is_broken = piece.speech[:TIGHT].max() > VAD_ONSET, piece.speech[-TIGHT:].max() > VAD_ONSET
+    wordless = sum(last - first for first, last in unexplained(piece, words))
+    if not any(is_broken) or wordless < len(piece) / 2:
+        return words
     for depth in range(0, MOST_TRIMS * TRIM, TRIM):
         gaps = unexplained(piece, words, LEAST_SKIPPED * FRAME_SECONDS)
-        if not gaps or not any(is_broken) or len(piece) < 2 * (depth + TRIM) + LEAST_SKIPPED:
+        if not gaps or len(piece) < 2 * (depth + TRIM) + LEAST_SKIPPED:
             break
         late = len(piece) - depth - TRIM
         first = depth + piece[depth : depth + TRIM].quietest() if is_broken[0] else 0
