@@ -180,10 +180,10 @@ def test_a_full_disk_is_reported_until_the_erasing_is_done(secret, monkeypatch, 
 
     with monkeypatch.context() as full:
         full.setattr(database.Database, "compact", overflow)
-        with pytest.raises(EarmarkError, match=r"1 is not yet wholly erased.*Make room"):
+        with pytest.raises(EarmarkError, match=r"Not yet wholly erased: id:1.*Make room"):
             secret.remove(1)
         with Archive(secret.folder) as reopened:
-            assert len(reopened.recordings()) == 1 and "not yet wholly" in caplog.text
+            assert len(reopened.recordings()) == 1 and "Not yet wholly" in caplog.text
     caplog.clear()
     Archive(secret.folder).close()
     assert traces(secret.folder) == [] and not caplog.text

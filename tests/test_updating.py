@@ -257,6 +257,15 @@ def test_corrections_follow_lines_in_any_order(order, is_punctuated):
         ]
 
 
+@pytest.mark.parametrize("stranger", ["Yes, that is so.", "Never."])
+def test_a_correction_never_lands_on_another_line(stranger):
+    a, b, c, d = PARAGRAPHS
+    old, lost = said(a, ("Yes.", "Yesterday."), c, stranger, d, b), []
+    merged = carrying.onto_edited(old, said(b, a, stranger, d, "Yes.", c), lost.append)
+    assert [s.original.text for s in merged.segments if s.original] == ([] if lost else ["Yes."])
+    assert stranger in merged.text and (lost or "Yesterday. We walked" in merged.text)
+
+
 def test_words_that_turn_up_elsewhere_by_chance_have_not_moved():
     old = said("We met at the old mill by night.", "Then all of us went home to sleep.")
     new = said("We met there by night.", "Then all of us went home to sleep at the old inn.")

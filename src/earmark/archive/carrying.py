@@ -8,7 +8,7 @@ from itertools import accumulate, groupby, pairwise
 
 from rapidfuzz.distance import Levenshtein
 
-from earmark.archive.changes import Change, differences, moved_range
+from earmark.archive.changes import Change, differences, is_traced, moved_range
 from earmark.archive.corrections import with_text
 from earmark.core.transcript import Segment, Transcript, Word, WordRange, is_unnamed, overlap
 from earmark.core.words import join
@@ -127,7 +127,12 @@ def onto_edited(
     for number in sorted(corrected.keys() - set(_lines_in(old, new))):
         segment, (first, last) = old.segments[number], corrected[number]
         typed = [word.text for word in segment.words]
-        if first < last and not _correct(texts, *sides, changes, (first, last), typed):
+        if first == last:
+            continue
+        if not is_traced((first, last), before.words, new.words, changes, segment.words):
+            if typed:
+                on_loss(segment.text)
+        elif not _correct(texts, *sides, changes, (first, last), typed):
             on_loss(segment.text)
     english = {(s.text, s.start): s.translation for s in before.segments}
     segments = []

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -12,6 +13,9 @@ from earmark.core.transcript import Frame, Transcript, Word, WordRange, overlap
 from earmark.incidents.taxonomy import CONFIRMED
 from earmark.text.sentences import ends_sentence
 from earmark.text.terms import terms
+
+# With a smaller share of its words left, a line is known only by so many words on each side.
+LINE_KEEPS, BESIDE = 0.5, 4
 
 
 class Change(NamedTuple):
@@ -59,7 +63,12 @@ class Change(NamedTuple):
 
 
 def _spellings(words: Sequence[Word]) -> list[str]:
-    return ["".join(terms(word.text)) for word in words]
+    return [_spelling(word.text) for word in words]
+
+
+@lru_cache(50_000)
+def _spelling(text: str) -> str:
+    return "".join(terms(text))
 
 
 def differences(earlier: Transcript, later: Transcript) -> list[Change]:
@@ -87,7 +96,33 @@ def in_new_order(old: Transcript, new: Transcript) -> list[Word]:
 
 def surviving(old: Sequence[Word], new: Sequence[Word]) -> float:
     """The share of the old words that are among the new, in their order."""
-    return LCSseq.similarity(_spellings(old), _spellings(new)) / max(len(old), 1)
+    before, after = (list(filter(None, _spellings(own))) for own in (old, new))
+    return LCSseq.similarity(before, after) / max(len(before), 1)
+
+
+def is_traced(
+    words: WordRange,
+    old: Sequence[Word],
+    new: Sequence[Word],
+    changes: Sequence[Change],
+    corrected: Sequence[Word] = (),
+) -> bool:
+    """Whether the range leads to the same words, or their `corrected` form, and not to others.
+
+    A line such as "Yes." comes many times, and is known only by the words beside it.
+    """
+    (first, last), (start, end) = words, moved_range(words, changes)
+    sides = [
+        (old[max(first - BESIDE, 0) : first], new[max(start - BESIDE, 0) : start]),
+        (old[last : last + BESIDE], new[end : end + BESIDE]),
+    ]
+    kept_sides = sum(_spellings(one) == _spellings(other) for one, other in sides)
+    if max(surviving(own, new[start:end]) for own in (old[first:last], corrected)) < LINE_KEEPS:
+        return kept_sides == 2 and start < end
+    if kept_sides:
+        return True
+    line, text = (f" {' '.join(_spellings(own))} " for own in (old[first:last], old))
+    return text.find(line) == text.rfind(line)
 
 
 def moved_range(words: WordRange, changes: Iterable[Change]) -> WordRange:

@@ -68,9 +68,9 @@ def finish(database: Database, folder: Path) -> bool:
         try:
             _erase(database, begun, gone)
         except StorageError as error:
-            ids = ", ".join(map(str, sorted(begun)))
+            ids = ", ".join(f"id:{id}" for id in sorted(begun))
             raise StorageError(
-                f"Recording {ids} is not yet wholly erased. {error} "
+                f"Not yet wholly erased: {ids}. {error} "
                 "The erasing is tried again whenever the archive is opened."
             ) from error
     return len(gone) == len(uploaded)

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from earmark.archive import carrying
-from earmark.archive.changes import Change, differences, in_new_order, moved_range, surviving
+from earmark.archive.changes import Change, differences, in_new_order, is_traced, surviving
 from earmark.archive.indexing import rewrite
 from earmark.archive.originals import Original
 from earmark.archive.store import files, frames, records, speakers, unreported
@@ -24,8 +24,6 @@ from earmark.text.digits import in_digits
 # The share of a transcript's words that an edit keeps. Otherwise the file's name was used again.
 # A logger's bulletins may follow one pattern, so a watch wants more.
 EDIT_KEEPS, WATCHED_EDIT_KEEPS = 0.7, 0.95
-# With less of its words left, the evidence that a person judged is gone.
-EVIDENCE_KEEPS = 1 / 3
 
 # From the stored transcript and the file's: the recording's new one, or `None` if it is not that.
 Fit = Callable[[Transcript, Transcript], Transcript | None]
@@ -131,9 +129,8 @@ def _lost_evidence(
     verdicts: Sequence[Verdict], old: Transcript, new: Transcript, changes: Sequence[Change]
 ) -> Iterator[str]:
     for words in filter(None, (verdict.frame.word_range for verdict in verdicts)):
-        before, after = old.words[slice(*words)], new.words[slice(*moved_range(words, changes))]
-        if before and surviving(before, after) < EVIDENCE_KEEPS:
-            yield join(word.text for word in before)
+        if words[0] < words[1] and not is_traced(words, old.words, new.words, changes):
+            yield join(word.text for word in old.words[slice(*words)])
 
 
 def revise_from(database: Database, recording: Recording, path: Path) -> None:

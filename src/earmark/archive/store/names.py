@@ -24,9 +24,9 @@ def remember(database: sqlite3.Connection, names: list[Name]) -> list[Name]:
         for written, sound in again
         if sound and (key := _letters(written)) not in sounded
     ]
-    sounded = {name.written for name in kept}
+    with_sound = {name.written for name in kept}
     _drop(database, (name.written for name in again))
-    names = [name for name in names if name.written not in sounded] + list(dict.fromkeys(kept))
+    names = [name for name in names if name.written not in with_sound] + list(dict.fromkeys(kept))
     rows = ((key_of(written), written, sound or "") for written, sound in names)
     database.executemany("INSERT INTO name_list VALUES (?, ?, ?)", rows)
     return as_names(listed(database))
