@@ -44,14 +44,25 @@ class Terms:
     def key_terms(self, scores: dict[Stems, float]) -> tuple[str, ...]:
         chosen, used = list[str](), set[str]()
         least = LEAST_SHARE * max(scores.values(), default=0)
-        for stems in sorted(scores, key=lambda stems: -scores[stems]):
-            if len(chosen) == KEY_TERMS or scores[stems] <= least:
+        for part in sorted(scores, key=lambda stems: -scores[stems]):
+            if len(chosen) == KEY_TERMS or scores[part] <= least:
                 break
+            stems = self._whole(part)
             written = _written(self._usual(stems))
             if len(written) > 1 and used.isdisjoint(stems):
                 chosen.append(written)
                 used.update(stems)
         return tuple(chosen)
+
+    def _whole(self, stems: Stems) -> Stems:
+        """The longest phrase that it is never said without."""
+        count, size = self.counts[stems], len(stems)
+        wholes = (
+            other
+            for other, own in self.counts.items()
+            if own == count > 1 and any(other[at : at + size] == stems for at in range(len(other)))
+        )
+        return max(wholes, key=len, default=stems)
 
     def _usual(self, stems: Stems) -> tuple[Item, ...]:
         return max(self._forms[stems], key=self._forms[stems].__getitem__)

@@ -59,11 +59,15 @@ def _runs(talk: Talk, chapter: range, said: Sentences) -> Iterator[range]:
         yield range(first, first + 1)
         for last in range(first + 1, min(first + MOST_SENTENCES, chapter.stop)):
             is_short = sum(len(said[at]) for at in range(first, last)) < FEWEST_WORDS
-            say_something = all(sum(item.weight for item in said[at]) > 1 for at in (first, last))
+            say_something = all(_says_something(said[at]) for at in (first, last))
             before = talk.excerpt.segment(talk.starts[last] - 1)
             if not (is_short and say_something) or is_new_turn(before, talk.segments[last]):
                 break
             yield range(first, last + 1)
+
+
+def _says_something(sentence: Sequence[Item]) -> bool:
+    return sum(bool(item.stem) for item in sentence) > 3 and any(item.weight for item in sentence)
 
 
 def _polish(talk: Talk, run: range, words: Sequence[Item]) -> float:
@@ -74,6 +78,10 @@ def _polish(talk: Talk, run: range, words: Sequence[Item]) -> float:
         other.stem.startswith(one.stem) and len(one.stem) > 1 for one, other in pairwise(words)
     )
     is_whole = ends_sentence(heard[-1].text) and not heard[0].text[0].islower()
+    # A very long sentence is cut into several, and Chinese has no capitals to show it.
+    if run.start and talk.speakers[run.start - 1] == talk.speakers[run.start]:
+        (before,) = talk.excerpt.words(talk.starts[run.start] - 1, talk.starts[run.start])
+        is_whole &= ends_sentence(before.text)
     sure = fmean(1 if word.confidence is None else word.confidence for word in heard)
     is_question = talk.are_questions[run.start : run.stop].any()
     return float(

@@ -68,7 +68,9 @@ class Vocabulary:
     def _parts(self, run: str) -> Iterator[str]:
         if re.match(f"[{UNSPACED}]", run):
             # The tokens are the nearest thing at hand to a dictionary of such a language's words.
-            yield from (run[start:end] for start, end in dict.fromkeys(self._pieces(run)))
+            for start, end in dict.fromkeys(self._pieces(run)):
+                # Many begin with the particle that joins a noun to the one before.
+                yield from re.split("(^的)", run[start:end])
             return
         inner = [at for at, letter in enumerate(run) if unicodedata.category(letter)[0] in "LMN"]
         first, last = (inner[0], inner[-1] + 1) if inner else (0, 0)
@@ -110,7 +112,7 @@ class Vocabulary:
             # A token such as "你就" is two stop words.
             parts = terms(written)
             listed = sum(part in _stop_words(language) for part in parts) / len(parts)
-            return weight * (1 - listed) * (key not in _stop_words(language))
+            return weight * (1 - listed**3) * (key not in _stop_words(language))
         said = shipped().chatter.get(key, 0)
         weight *= _share(said, ALWAYS_SAID, SELDOM_SAID) * (key not in NUMBER_WORDS)
         return weight * (LISTED_IN_ENGLISH if key in _stop_words(language) else 1)
