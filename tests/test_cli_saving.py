@@ -55,14 +55,22 @@ def test_no_command_replaces_a_file_that_a_recording_came_from(cli, tmp_path, is
 
 
 @pytest.mark.parametrize("name", ["talk.srt", "Talk.en.vtt", "talk.wav.txt", "talk.eaf"])
-def test_a_transcript_beside_its_audio_is_not_replaced(cli, tmp_path, recognised, name):
+def test_only_its_own_audio_replaces_a_transcript(cli, tmp_path, recognised, name):
     audio = shutil.copy(earmark.SAMPLE, tmp_path / "talk.wav")
     own = write(tmp_path / name, "Corrected by hand.")
-    for arguments in (("transcribe", audio), ("clean", "Um, hello.")):
+    for arguments in (("transcribe", earmark.SAMPLE), ("clean", "Um, hello.")):
         status, _, message = cli(*arguments, "-o", own)
         assert status == 1 and "transcript of talk.wav" in message
     assert own.read_text() == "Corrected by hand." and not recognised.files
-    assert cli("transcribe", audio, "-o", write(tmp_path / "other.txt", "Old."))[0] == 0
+    assert cli("transcribe", audio, "-f", "txt", "-o", own)[0] == 0 and SAID in own.read_text()
+
+
+@pytest.mark.models
+def test_the_transcript_of_an_added_recording_is_never_replaced(cli, river, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "river-road.srt", "Corrected by hand.")
+    assert "would be lost" in cli("export", 1, "-o", "river-road.srt")[2]
+    assert "would be lost" in cli("transcribe", river.audio, "-o", "river-road.json")[2]
 
 
 def test_an_output_that_cannot_be_written_is_found_before_the_work(

@@ -5,8 +5,11 @@ from collections.abc import Sequence
 
 from earmark.cleaning import vocabulary as known
 from earmark.cleaning.features import parts
+from earmark.text.everyday import is_everyday
+from earmark.text.phonemes import listed
 from earmark.text.sentences import ends_sentence
 
+LONGEST_GRUNT = 4
 _MARKERS = ("you know", "i mean", "well", "like", "so", "actually")
 # Apart from its other half, each of these means what it says: I really mean that.
 _HALVES = frozenset(word for marker in _MARKERS if " " in marker for word in marker.split())
@@ -41,6 +44,9 @@ def is_meant(words: Sequence[str], forms: Sequence[str], at: int, is_punctuated:
             if forms[first : first + len(marker)] == marker:
                 return _is_literal(words, forms, first, first + len(marker) - 1, is_punctuated)
     if form in _HALVES and form != after:
+        return True
+    # The network knows nothing of an uncommon word, and may take it for a grunt.
+    if len(form) > LONGEST_GRUNT and not is_everyday(own.core) and listed(form):
         return True
     # Five oh five, and five mm.
     if known.is_number(before) and form in ("oh", "mm"):

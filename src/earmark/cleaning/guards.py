@@ -12,6 +12,8 @@ from earmark.text.sentences import ends_sentence
 
 # A repair may have so many more words than what it replaces.
 LONGER_BY = 2
+# So many different letters in a row spell something.
+SPELLED = 3
 
 
 class _Said(NamedTuple):
@@ -42,6 +44,8 @@ def guarded(words: Sequence[str], labels: Sequence[int]) -> list[int]:
             safe[at] = KEEP if is_half or is_meant(words, forms, at, is_punctuated) else label
         elif label == KEEP and forms[at] in known.NEVER_DOUBLED and words[at].isalpha():
             safe[at] = REPAIR if "".join(words[at + 1 : at + 2]) == words[at].lower() else KEEP
+    for at in _spelled(forms):
+        safe[at] = KEEP
     # From the end, so that each repair is compared with what really stays.
     for run in reversed(list(runs(safe))):
         if places := [at for at in run if safe[at] == REPAIR]:
@@ -60,6 +64,18 @@ def guarded(words: Sequence[str], labels: Sequence[int]) -> list[int]:
                 for at in places:
                     safe[at] = FILLER if forms[at] in known.HESITATIONS else KEEP
     return safe
+
+
+def _spelled(forms: Sequence[str]) -> Iterator[int]:
+    """The letters of a word that is spelled out, none of which is a stumble: T U R N E R."""
+
+    def is_letter(at: int) -> bool:
+        return len(forms[at]) == 1 and forms[at].isascii() and forms[at].isalpha()
+
+    for are_letters, run in groupby(range(len(forms)), is_letter):
+        places = list(run)
+        if are_letters and len({forms[at] for at in places}) >= SPELLED:
+            yield from places
 
 
 def _is_repair(words: Sequence[str], said: _Said) -> bool:
@@ -121,7 +137,8 @@ def _is_said_again(words: Sequence[str], said: _Said) -> bool:
     if between or words[places[-1]].endswith("-") or known.HESITATIONS.intersection(cut):
         return True
     # A phrase that ends in its object is whole: they voted for me, for real.
-    if lost[-1:] == places[-1:] and cut[-1] in known.OBJECTS and len(cut) > 1:
+    ends_in_object = lost[-1:] == places[-1:] and cut[-1] in known.OBJECTS and len(cut) > 1
+    if ends_in_object or (then[0] in known.OBJECTS and not then[0].startswith(cut[0])):
         return False
     if then[0].startswith(cut[0]) or then[0] in cut:
         return True

@@ -40,7 +40,7 @@ def clean(
     if output.format and (show or output.json):
         raise InputError("--show and --json have their own formats. Leave out --format.")
     usual = "json" if output.json else "txt" if show else own or "txt"
-    format, (target,) = output.plan([path or Path("clean")], usual)
+    format, (target,) = output.plan([path or Path("clean")], usual, transcribes=is_sound)
     if (show or output.json) and format != usual:
         raise InputError(f"This output is not {format}. End its name in .{usual}.")
     if audio_out:

@@ -42,6 +42,7 @@ class Output:
         usual: str = "txt",
         inputs: Sequence[str] = (),
         archive: Path | None = None,
+        transcribes: bool = False,
     ) -> tuple[str, list[Path | None]]:
         """The format, and where each file's transcript goes. Checked before any long work."""
         chosen = "json" if self.json else self.format
@@ -67,7 +68,7 @@ class Output:
                     f"{output} is not a transcript's name. End it in {', '.join(WRITTEN_FORMATS)}."
                 )
         for target in targets:
-            check_output(target, [*files, *inputs], archive)
+            check_output(target, [*files, *inputs], archive, files if transcribes else ())
         return format, list(targets)
 
 

@@ -3,14 +3,14 @@
 import os
 import stat
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from earmark.cli.options import open_archive
 from earmark.cli.terminal import show_text
 from earmark.core.errors import ArchiveError, EarmarkError, InputError
-from earmark.core.files import safe_name, spare
+from earmark.core.files import is_among, safe_name, spare
 from earmark.formats import WRITTEN_FORMATS
 from earmark.formats.read import format_of
 from earmark.models.store import home
@@ -20,12 +20,18 @@ PROBE_BYTES = 8192
 
 
 def check_output(
-    target: Path, inputs: Iterable[str | Path | None] = (), archive: Path | None = None
+    target: Path,
+    inputs: Iterable[str | Path | None] = (),
+    archive: Path | None = None,
+    transcribed: Sequence[Path] = (),
 ) -> None:
-    """Refuse, before any work, a file that must not be replaced or that cannot be written."""
+    """Refuse, before any work, a file that must not be replaced or that cannot be written.
+
+    Audio that is being `transcribed` may have its own transcript replaced.
+    """
     if os.path.isfile(target):
         spare(inputs, target)
-        _spare_transcript(target)
+        _spare_transcript(target, transcribed)
         # Even a command that reads no archive must not destroy what the usual one was made from.
         for folder in {archive, None}:
             with suppress(ArchiveError), open_archive(folder) as opened:
@@ -33,13 +39,13 @@ def check_output(
     _check_writable(target)
 
 
-def _spare_transcript(target: Path) -> None:
+def _spare_transcript(target: Path, transcribed: Sequence[Path]) -> None:
     from earmark.pipeline.discovery import discover
 
     for path in {own for own in (target, target.resolve()) if format_of(own, WRITTEN_FORMATS)}:
         # Whatever its format, it is paired with audio as plain text of its name would be.
         (found,), _ = discover([path.with_suffix(".txt")], None)
-        if audio := found.audio:
+        if (audio := found.audio) and not is_among(audio, transcribed):
             raise InputError(
                 f"{target} is the transcript of {audio.name} beside it, and would be lost. "
                 "Choose another name, or delete it first."

@@ -36,7 +36,7 @@ def transcribe(
     from earmark.pipeline.stages import Input, process
 
     files = list(dict.fromkeys(files))
-    format, targets = output.plan(files, inputs=recognition.names)
+    format, targets = output.plan(files, inputs=recognition.names, transcribes=True)
     share_output = len(files) > 1 and not any(targets)
     if share_output and format not in ("txt", "json", "ctm", "rttm"):
         raise InputError(f"Several {format} files cannot share standard output. Add -o FOLDER.")
