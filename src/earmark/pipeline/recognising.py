@@ -15,6 +15,7 @@ from earmark.models.store import made_by, prepare
 from earmark.pipeline.runs import Channel, Options
 from earmark.pipeline.tasks import Executor, Item, Job, LocalExecutor, Task, across_files
 from earmark.recognition import first_pass, router
+from earmark.recognition.company import in_company
 from earmark.recognition.decoding.name_bias import NameBias
 from earmark.recognition.first_pass import Stretch
 from earmark.recognition.recognisers.protocol import Utterance
@@ -30,7 +31,7 @@ def recognise(
         in_background(text_language.load)
     seconds = sum(channel.source.expected_seconds() or 0 for channel in channels)
     with _executor(options) as executor, progress.task("Transcribing", seconds) as advance:
-        tried = across_files(executor, ((own, _first_jobs(own)) for own in channels))
+        tried = in_company(across_files(executor, ((own, _first_jobs(own)) for own in channels)))
         for own, found in across_files(executor, ((c, _second_jobs(c, s)) for c, s in tried)):
             yield _reported(own, without_lone_scraps(found), advance)
 
