@@ -167,3 +167,11 @@ def test_russian_keeps_its_yo(tmp_path):
     text = "Ёжик бежит по лесной дороге, мой ребёнок ещё пьёт чай."
     path = write_audio(tmp_path / "a.wav", speak(tmp_path, text, "ru"))
     assert "еще пьет" in earmark.transcribe(path, language="ru").text.replace("ё", "е")
+
+
+@pytest.mark.models
+def test_greek_keeps_its_final_sigma(tmp_path):
+    text = "Ο δρόμος είναι κλειστός από την Τρίτη και τα παιδιά περιμένουν."
+    path = write_audio(tmp_path / "a.wav", speak(tmp_path, text, "el"))
+    heard = earmark.transcribe(path, language="el").text
+    assert "δρόμος είναι" in heard and heard.count("ς") == 2, heard

@@ -35,6 +35,7 @@ SHORTEST_SOUND, SHORTEST_PAUSE = 3, 8
 # In nats: for a letter that is not sounded, and for each step of speech that no word accounts for.
 SILENT_LETTER_COST, STRAY_COST = 4.0, 3.0
 PAUSE_COST = 4.0
+SHORTEST_SIGMA, SIGMA_COST = 4, 3.0
 # In nats for each squared second that a word starts or ends away from Parakeet's time.
 START_COST, END_COST = 200.0, 50.0
 # The words are pronounced as English if the dictionary lists this share of them.
@@ -45,6 +46,7 @@ _LETTERS = dict(
     for pair in "a=oau c=ksCS d=dD e=eAiu g=gjZ h=hSC i=Eiy j=yjZh o=Oo q=k s=szS t=tT u=Uw "
     "v=vf w=wv x=ks y=Eiy z=zsZ".split()
 )
+_GREEK_VOWEL_AT_END = re.compile("([αάεέηήιίϊοόυύωώ])(?=[.,;!?]*$)")
 _CONTRACTION = re.compile(r"\w'[a-z]{1,2}\b")
 
 Scores = NDArray[np.float64]
@@ -71,22 +73,36 @@ def power_spectrum(samples: Samples) -> Floats:
 
 
 def place_exactly(piece: Piece, words: list[Recognised]) -> list[Recognised]:
-    """Parakeet's words at their times in the recording."""
+    """Parakeet's words at their times in the recording, with any final ς that is heard."""
     if not words:
         return []
     (scores,) = _network()(power=power_spectrum(piece.samples))
     lattice, spans = _Lattice(scores.astype(np.float64)), []
-    for word, units in zip(words, _pronounced(words), strict=True):
+    open_ended = _may_lack_sigma(words)
+    for word, units, lacks_sigma in zip(words, _pronounced(words), open_ended, strict=True):
         lattice.add_pause()
         lattice.expect(word.start, START_COST)
         spans.append(lattice.add(units))
+        lattice.add([_Unit("sz", SHORTEST_SIGMA, -SIGMA_COST)] * lacks_sigma)
         lattice.expect(word.end, END_COST)
     lattice.add_pause()
     if not (steps := lattice.borders()):
         return place(piece, words)
+    placed = []
+    for word, (first, last), lacks_sigma in zip(words, spans, open_ended, strict=True):
+        start, end = steps[first], steps[last + lacks_sigma]
+        if end > steps[last]:
+            word = word._replace(text=_GREEK_VOWEL_AT_END.sub(r"\1ς", word.text))
+        placed.append(_in_recording(piece, word, start * STEP_SECONDS, end * STEP_SECONDS))
+    return placed
+
+
+def _may_lack_sigma(words: Sequence[Recognised]) -> list[bool]:
+    """Parakeet has no token for ς, and leaves it out. Before another s, it cannot be heard."""
+    following = [word.text for word in words[1:]] + [""]
     return [
-        _in_recording(piece, word, steps[first] * STEP_SECONDS, steps[last] * STEP_SECONDS)
-        for word, (first, last) in zip(words, spans, strict=True)
+        bool(_GREEK_VOWEL_AT_END.search(word.text)) and after[:1].lower() not in ("σ", "ζ")
+        for word, after in zip(words, following, strict=True)
     ]
 
 
