@@ -140,7 +140,9 @@ def test_an_archive_of_each_format_opens_whole(tmp_path, version, listed):
             (frame,) = archive.incidents(source="field")
             assert (frame.located_as, frame.speaker) == ("Hyderabad, PK", "Linda")
             archive.add(earmark.SAMPLE)
-            assert archive.speakers(within="river-road")[0].suggestion == "Linda"
+            # Her voiceprint is an earlier model's, and her audio is not here to make a new one.
+            assert archive.speakers(within="river-road")[0].suggestion is None
+            assert "Linda" in {speaker.name for speaker in archive.speakers()}
         if version >= 4:
             assert frame.verdict == "confirmed"
             assert archive.audio("upload.wav").is_relative_to(tmp_path)

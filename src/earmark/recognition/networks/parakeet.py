@@ -68,7 +68,7 @@ class Parakeet:
             number: "" if text.startswith("<") and text.endswith(">") else text
             for text, number in vocabulary.items()
         }
-        self._unknown: int = vocabulary["<unk>"]
+        self._unknown: int | None = vocabulary.get("<unk>")
         self._tokenizer_file, self._size = folder / "tokenizer.json", config["vocab_size"]
         self._barred = {
             script: np.zeros(config["vocab_size"], np.float32) for script in (None, CYRILLIC, GREEK)
