@@ -30,12 +30,20 @@ class Span(NamedTuple):
     margin: float
 
 
+class Part(NamedTuple):
+    """Characters of a passage, and the log-odds that a span loses by lying there."""
+
+    start: int
+    end: int
+    cost: float
+
+
 class Reader:
     def __init__(self, folder: Path) -> None:
         self._session = Session(folder / "model.onnx")
         self._prompts = Prompter(Tokenizer.from_file(str(folder / "tokenizer.json")))
 
-    def read(self, question: str, passage: str, parts: Sequence[slice] = ()) -> list[Span]:
+    def read(self, question: str, passage: str, parts: Sequence[Part] = ()) -> list[Span]:
         """The best spans that do not overlap. With `parts`, each lies within one of those."""
         spans = []
         for inputs, offsets in self._prompts(question, passage):
@@ -48,6 +56,7 @@ class Reader:
             margins[(length < 0) | (length >= LONGEST_ANSWER)] = -np.inf
             if parts:
                 owners = _owners(offsets, parts)
+                margins -= np.array([part.cost for part in parts], np.float32)[owners]
                 margins[(owners[:, None] != owners) | (owners < 0)] = -np.inf
             least = max(margins.max() - RIVAL_WITHIN, np.finfo(np.float32).min)
             for _ in range(SPANS):
@@ -61,11 +70,11 @@ class Reader:
         return spans
 
 
-def _owners(offsets: list[tuple[int, int]], parts: Sequence[slice]) -> NDArray[np.intp]:
+def _owners(offsets: list[tuple[int, int]], parts: Sequence[Part]) -> NDArray[np.intp]:
     """The part in which each token begins, or -1."""
     starts, owners = np.array(offsets)[:, 0], np.full(len(offsets), -1)
     for number, part in enumerate(parts):
-        owners[(part.start <= starts) & (starts < part.stop)] = number
+        owners[(part.start <= starts) & (starts < part.end)] = number
     return owners
 
 
@@ -75,8 +84,11 @@ def _span(passage: str, start: int, end: int, margin: float) -> Span:
         start -= 1
     while end < len(passage) and passage[end - 1 : end + 1].isalnum():
         end += 1
-    text = passage[start:end]
-    return Span(text.strip(" ,.;:!?…") or text, start, end, margin)
+    return Span(trimmed(passage[start:end]), start, end, margin)
+
+
+def trimmed(text: str) -> str:
+    return text.strip(" ,.;:!?…") or text
 
 
 _load = loaded(Reader)

@@ -23,7 +23,7 @@ class Mended(NamedTuple):
     origins: list[tuple[int, int]]
 
 
-def _replaced(text: str, edits: Iterable[tuple[int, int, str]]) -> Mended:
+def replaced(text: str, edits: Iterable[tuple[int, int, str]]) -> Mended:
     parts: list[str] = []
     origins: list[tuple[int, int]] = []
     reached = 0
@@ -37,7 +37,7 @@ def _replaced(text: str, edits: Iterable[tuple[int, int, str]]) -> Mended:
 
 def respelled(question: str, passage: str) -> Mended:
     """The passage with the question's spelling wherever it has the question's sounds."""
-    return _replaced(passage, soundalikes(question, passage))
+    return replaced(passage, soundalikes(question, passage))
 
 
 def with_capitals(question: str, passage: str, usual_case: Callable[[str], str]) -> str:
