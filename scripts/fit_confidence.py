@@ -1,7 +1,8 @@
 """Fit the weights in questions/confidence.py, by logistic regression on training questions.
 
-An archive is made of paragraphs, some written and some misheard. Each question is asked of it, and
-every other one again with its article left out.
+For spans, an archive is made of paragraphs, some written and some misheard. Each question is asked
+of it, and every other one again with its article left out. For quotations, each meeting is asked
+its own questions and some from unrelated meetings.
 """
 
 import argparse
@@ -14,14 +15,21 @@ import numpy as np
 from earmark.archive.store.database import Database
 from earmark.archive.store.passages import StoredPassages
 from earmark.lab import scores
+from earmark.lab.data.conversations import read_conversations
 from earmark.lab.data.squad import read_squad, spread
 from earmark.lab.evaluation import qa
 from earmark.lab.training.renderings import Recognised, as_written
 from earmark.questions import confidence, reader
-from earmark.search import queries
+from earmark.questions.quoting import quotations
+from earmark.questions.sources import Searched
+from earmark.search.outline import Outline
+from earmark.search.queries import Scope
 from earmark.search.ranking import Snapshot
+from earmark.text.excerpt import Excerpt
 
 PARAGRAPHS, QUESTIONS, SPOKEN, WRITTEN = 700, 400, 48, 0.4
+MEETINGS, OWN_QUESTIONS, STRAY_QUESTIONS = 50, 3, 2
+PENALTY = 0.1
 
 
 def rendered(paragraphs, work):
@@ -34,12 +42,12 @@ def rendered(paragraphs, work):
 def observations(paragraphs):
     """For each asking, the margin and window of each passage's best span, and its F1."""
     asked, model = qa.questions(paragraphs, QUESTIONS), reader.load()
-    with qa.archive_of(paragraphs) as archive:
+    with qa.archive_of(list(map(qa.heard, paragraphs))) as archive:
         snapshot = Snapshot(StoredPassages(Database(archive.folder, create=False)))
         titles = {r.id: paragraphs[qa.number_of(r)].title for r in archive.recordings()}
 
         def read(question, within):
-            for window in queries.windows(snapshot, question.text, queries.Scope(within)):
+            for window in Searched(snapshot, Scope(within), question.text).windows():
                 spans = model.read(question.text, window.excerpt.text(window.first, window.last))
                 best = max(spans, key=lambda span: span.margin)
                 yield best.margin, window, scores.f1(best.text, question)
@@ -52,28 +60,52 @@ def observations(paragraphs):
         ]
 
 
-def fit(askings, reranked):
-    rows = [row for asking in askings for row in asking if row[1].relevance is not None]
-    evidence = np.array(
-        [
-            confidence.evidence(margin, window if reranked else replace(window, relevance=None))
-            for margin, window, _ in rows
-        ]
-    )
-    right = np.array([f1 >= qa.RIGHT for *_, f1 in rows])
-    weights = np.zeros(evidence.shape[1])
+def logistic(rows):
+    """From pairs of evidence and whether it was right."""
+    evidence, right = map(np.array, zip(*rows, strict=True))
+    weights, ridge = np.zeros(evidence.shape[1]), PENALTY * np.eye(evidence.shape[1])
     for _ in range(30):
         chances = 1 / (1 + np.exp(-evidence @ weights))
-        curvature = evidence.T * (chances * (1 - chances)) @ evidence
-        weights += np.linalg.solve(curvature, evidence.T @ (right - chances))
+        curvature = evidence.T * (chances * (1 - chances)) @ evidence + ridge
+        weights += np.linalg.solve(curvature, evidence.T @ (right - chances) - ridge @ weights)
     return tuple(weights.round(3).tolist())
+
+
+def fit_spans(file, folder):
+    present, absent = observations(list(rendered(read_squad(file), folder)))
+    rows = [row for asking in present + absent for row in asking if row[1].relevance is not None]
+    for name, unknown in (("RERANKED", {}), ("NOT_RERANKED", {"relevance": None})):
+        pairs = (
+            (confidence.evidence(margin, replace(window, **unknown)), f1 >= qa.RIGHT)
+            for margin, window, f1 in rows
+        )
+        print(name, "=", logistic(pairs))
+
+
+def fit_quotations(file):
+    meetings, chance, topics, places = read_conversations(file), random.Random(0), [], []
+    for meeting in spread(meetings, MEETINGS):
+        outline = Outline(Excerpt(meeting.transcript))
+        likeness = np.zeros(len(outline.ranges))
+        strays = [q for other in meetings if other.is_unrelated(meeting) for q in other.questions]
+        for query in spread(meeting.questions, OWN_QUESTIONS):
+            found = quotations(query.text, outline, likeness)
+            topics.append((found[0].topic, True))
+            places += [(q.place, query.holds(outline.excerpt.times(*q[:2])[0])) for q in found]
+        for query in chance.sample(strays, STRAY_QUESTIONS):
+            topics.append((quotations(query.text, outline, likeness)[0].topic, False))
+    print("TOPIC =", logistic(topics))
+    print("PLACE =", logistic(places))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", type=Path, metavar="SQUAD")
-    parser.add_argument("folder", type=Path, metavar="DIR", help="for the synthetic speech")
+    parser.add_argument(
+        "--spans", type=Path, nargs=2, metavar=("SQUAD", "DIR"), help="DIR is for synthetic speech"
+    )
+    parser.add_argument("--quotations", type=Path, metavar="MEETINGS")
     options = parser.parse_args()
-    present, absent = observations(list(rendered(read_squad(options.file), options.folder)))
-    print("RERANKED =", fit(present + absent, True))
-    print("NOT_RERANKED =", fit(present + absent, False))
+    if options.spans:
+        fit_spans(*options.spans)
+    if options.quotations:
+        fit_quotations(options.quotations)

@@ -28,6 +28,11 @@ class Candidate:
     def context(self) -> WordRange:
         return self.excerpt.sentences(self.first, self.last)
 
+    def around(self, reach: int) -> WordRange:
+        return max(self.first - reach, self.excerpt.first), min(
+            self.last + reach, self.excerpt.last
+        )
+
     def repeats(self, other: "Candidate") -> bool:
         if self.excerpt.recording != other.excerpt.recording:
             return False

@@ -7,6 +7,7 @@ from dataclasses import replace
 from earmark.core.transcript import Recording
 from earmark.core.words import UNSPACED
 from earmark.entities import tagger
+from earmark.models import vectors
 from earmark.places.other_names import other_names
 from earmark.questions.candidates import Candidate
 from earmark.questions.denials import is_denied
@@ -29,9 +30,10 @@ from earmark.text.terms import terms
 SURROUNDINGS = 150
 # Log-odds that are taken off an answer. This many leave no hope.
 RULED_OUT = 10.0
-# A recogniser that writes no capitals garbles most names, so a missing one is only a doubt. It is
-# a lesser one if the archive has that name elsewhere, and lessens as something sounds more like it.
-UNKNOWN_NAME, KNOWN_NAME, PER_NEARNESS, USUAL_NEARNESS = 4.0, 1.0, 12.0, 0.3
+# A recogniser that writes no capitals garbles most names, so a missing one is only a doubt: a small
+# one if the archive has the name elsewhere. It lessens as the words near it in sound and meaning.
+UNKNOWN_NAME, KNOWN_NAME, PER_NEARNESS, PER_COSINE = 9.0, 4.0, 9.0, 15.0
+GARBLED_REACH = 60
 # Another language may well have another word for it.
 UNTRANSLATED = 1.0
 OTHER_SPEAKER = 4.0
@@ -51,11 +53,11 @@ class Doubts:
     def _of_subjects(self, candidate: Candidate) -> Iterator[float]:
         excerpt, question = candidate.excerpt, self._question
         recording, language = excerpt.recording, excerpt.segment(candidate.first).language
-        first = max(candidate.first - SURROUNDINGS, excerpt.first)
-        last = min(candidate.last + SURROUNDINGS, excerpt.last)
+        first, last = candidate.around(SURROUNDINGS)
         said = excerpt.text(first, last)
         english = [s.translation for s in excerpt.segments(first, last) if s.language != "en"]
-        near = " ".join(filter(None, [said, candidate.translation, *english]))
+        speakers = dict.fromkeys(segment.speaker for segment in excerpt.segments(first, last))
+        near = ", ".join(filter(None, [said, candidate.translation, *english, *speakers]))
         is_across = question.in_english != ((language or "en") == "en")
         for subject in [*question.subjects, *dates_in(question.text, language)]:
             if (
@@ -73,8 +75,13 @@ class Doubts:
             elif has_capitals(said):
                 yield RULED_OUT
             else:
-                usual = KNOWN_NAME if all(map(self._source.has, subject.keys)) else UNKNOWN_NAME
-                yield max(usual - PER_NEARNESS * (nearness(subject, said) - USUAL_NEARNESS), 0)
+                yield self._of_garbling(subject, candidate)
+
+    def _of_garbling(self, subject: Subject, candidate: Candidate) -> float:
+        said, encode = candidate.excerpt.text(*candidate.around(GARBLED_REACH)), vectors.load()
+        usual = KNOWN_NAME if all(map(self._source.has, subject.keys)) else UNKNOWN_NAME
+        cosine = float(encode(subject.text) @ encode(said))
+        return max(usual - PER_NEARNESS * nearness(subject, said) - PER_COSINE * cosine, 0)
 
     def _is_in(self, subject: Subject, text: str) -> bool:
         if is_spelled(subject, text) or is_misheard(subject, text):

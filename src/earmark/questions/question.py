@@ -1,5 +1,6 @@
 """A question, with what is known of it before anything is searched."""
 
+import re
 from dataclasses import dataclass
 
 from earmark.models import vectors
@@ -7,6 +8,9 @@ from earmark.models.text_language import is_english
 from earmark.questions import shapes
 from earmark.questions.shapes import Shape
 from earmark.questions.subjects import Subject, subjects_of
+
+MAY_BE_A_FACT = 0.3
+_WHO = re.compile(r"(?i)^(?:\w+ )?who(?:m|se)?\b|\bwhom?\W*$|^(?:which|what) (?:person|speaker)")
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,14 @@ class Question:
 
     @property
     def shape(self) -> Shape:
-        return max(self.chances, key=self.chances.__getitem__)
+        """Most questions ask for a fact, and a few words cost the least if that is wrong."""
+        likeliest = max(self.chances, key=self.chances.__getitem__)
+        return Shape.FACT if self.chances[Shape.FACT] >= MAY_BE_A_FACT else likeliest
+
+    @property
+    def asks_who(self) -> bool:
+        """For the reader, which knows only English."""
+        return self.shape == Shape.SPEAKER or bool(_WHO.search(self.text))
 
     @property
     def with_mark(self) -> str:

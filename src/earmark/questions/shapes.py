@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+from safetensors import safe_open
 from safetensors.numpy import load_file
 
 from earmark.core.arrays import Floats
@@ -42,6 +43,9 @@ def features(question: str, vector: Floats) -> Floats:
 class Shapes:
     def __init__(self, path: Path) -> None:
         self._weights = load_file(path)
+        with safe_open(path, "numpy") as file:  # type: ignore[no-untyped-call]
+            # The words with which a count is asked for, as against what is to be counted.
+            self.count_wording = frozenset(file.metadata()["count wording"].split())
 
     def __call__(self, question: str, vector: Floats) -> dict[Shape, float]:
         """The probability of each."""

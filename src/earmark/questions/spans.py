@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from earmark.core.transcript import WordRange
 from earmark.questions import confidence, reader
 from earmark.questions.candidates import Candidate
+from earmark.questions.confidence import log_odds, probability
 from earmark.questions.question import Question
 from earmark.questions.shapes import Shape
 from earmark.search import locator
@@ -19,43 +20,63 @@ from earmark.text.excerpt import Excerpt
 
 _FIRST_PERSON = re.compile(r"\b(?:I(?: ?['’](?:m|ve|ll|d)| am)?|me|[Mm]y)\b(?![.-]\w)")
 _AFTER_A_NAME = {"m": " is", "am": " is", "ve": " has", "ll": " will", "d": " would", "my": "'s"}
-_ASKS_WHO = re.compile(r"(?i)\bwho(?:m|se)?\b")
+_ONESELF = re.compile(r"(?:\S+ ){0,2}I(?: ?['’]\w+| am)?|me|[Mm]y|myself")
+# The log-odds of a guess at who is spoken to are at most these, which marks it as doubtful.
+SPOKEN_TO = -0.1
 # The reader often takes a name from the wrong turn. One that lacks all the question's words, where
 # another has them, loses so many log-odds.
-FAR_TURN, FAR_TURN_IF_WHO = 2.0, 9.0
+FAR_TURN, FAR_TURN_IF_WHO = 2.0, 12.0
 # A reason becomes its whole sentence if it is at least this share of it.
-MOST_OF_A_SENTENCE = 0.4
+MOST_OF_A_SENTENCE = 0.6
 
 
 def spans(model: reader.Reader, question: Question, window: Window) -> Iterator[Candidate]:
-    excerpt = window.excerpt
-    told = script(excerpt, window.first, window.last, question.shape == Shape.SPEAKER)
+    told = script(window.excerpt, window.first, window.last, question.shape == Shape.SPEAKER)
     text, origins = replaced(told.text, _names_for_pronouns(told))
     parts = [
         reader.Part(bisect_left(origins, (own.start,)), bisect_left(origins, (own.stop,)), cost)
         for line, cost in zip(told.lines, _costs(question, told), strict=True)
         for own in (line.label, line.speech)
     ]
-    for span in model.read(question.with_mark, text, parts):
-        start, end = origins[span.start][0], origins[span.end - 1][1]
-        line = next(line for line in reversed(told.lines) if line.label.start <= start)
-        odds = confidence.odds(span.margin, window, len(told.lines) > 1)
-        name, said = told.text[line.label], reader.trimmed(told.text[start : min(end, line.speech.stop)])
-        if start < line.speech.start:
-            nearest = _nearest_sentence(question, excerpt, line)
-            yield Candidate(excerpt, *nearest, name, odds, "speaker")
-            continue
+    unclaimed = 1.0
+    for span in sorted(model.read(question.with_mark, text, parts), key=lambda span: -span.margin):
+        # A rival in the same words is right only if the better ones are wrong.
+        chance = unclaimed * probability(confidence.odds(span.margin, window, len(told.lines) > 1))
+        unclaimed -= chance
+        characters = origins[span.start][0], origins[span.end - 1][1]
+        yield from _candidate(question, window.excerpt, told, *characters, log_odds(chance))
+
+
+def _candidate(
+    question: Question, excerpt: Excerpt, told: Script, start: int, end: int, odds: float
+) -> Iterator[Candidate]:
+    at = max(n for n, line in enumerate(told.lines) if line.label.start <= start)
+    line = told.lines[at]
+    name, end = told.text[line.label], min(end, line.speech.stop)
+    said = reader.trimmed(told.text[start:end])
+    if start < line.speech.start:
+        first, last = whole = _nearest_sentence(question, excerpt, line)
+    else:
         offset = excerpt.characters(*line.words).start - line.speech.start
-        first, last = excerpt.words_at(offset + start, offset + min(end, line.speech.stop))
+        first, last = excerpt.words_at(offset + start, offset + end)
         if first >= last:
-            continue
+            return
         whole = excerpt.sentences(first, last)
-        if _wants_sentences(question, (last - first) / (whole[1] - whole[0])):
+    is_speaker = name and (start < line.speech.start or _ONESELF.fullmatch(said))
+    if _wants_sentences(question, (last - first) / (whole[1] - whole[0])):
+        yield Candidate(excerpt, *whole, excerpt.text(*whole), odds)
+    elif question.asks_who and (said.lower() == "you" or (is_speaker and named_speakers(question.text, [name]))):
+        # "Who did Ana ask?" is not answered by Ana, but most often by the next to speak.
+        others = (told.text[own.label] for own in [*told.lines[at + 1 :], *told.lines[:at][::-1]])
+        other = next((o for o in others if o and o != name and not named_speakers(question.text, [o])), None)
+        if other:
+            yield Candidate(excerpt, *whole, other, min(odds, SPOKEN_TO), "speaker")
+        elif is_speaker:
             yield Candidate(excerpt, *whole, excerpt.text(*whole), odds)
-        elif name and _FIRST_PERSON.fullmatch(said):
-            yield Candidate(excerpt, *whole, name, odds, "speaker")
-        else:
-            yield Candidate(excerpt, first, last, said, odds, "words")
+    elif is_speaker:
+        yield Candidate(excerpt, *whole, name, odds, "speaker")
+    else:
+        yield Candidate(excerpt, first, last, said, odds, "words")
 
 
 def _names_for_pronouns(told: Script) -> Iterator[tuple[int, int, str]]:
@@ -77,7 +98,7 @@ def _costs(question: Question, told: Script) -> list[float]:
         sum(map(rarity, sorted(asked.intersection(stems(told.text[line.speech])))))
         for line in told.lines
     ]
-    most = FAR_TURN_IF_WHO if _ASKS_WHO.search(question.text) else FAR_TURN
+    most = FAR_TURN_IF_WHO if question.asks_who else FAR_TURN
     return [most * (max(held) - own) / (sum(map(rarity, sorted(asked))) or 1) for own in held]
 
 

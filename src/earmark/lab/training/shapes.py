@@ -15,9 +15,10 @@ from earmark.core import progress
 from earmark.models import vectors
 from earmark.models.runtime import in_parallel
 from earmark.questions.shapes import Shape, features
+from earmark.text.terms import terms
 
 TEMPLATES = Path(__file__).with_name("question_shapes.toml")
-FILLINGS, FROM_SQUAD, PENALTY = 5, 1800, 1e-5
+FILLINGS, FROM_SQUAD, PENALTY = 5, 5000, 1e-5
 # Neither training set says what shape its questions have, so their wording labels them.
 _AUXILIARY = "(is|are|was|were|do|does|did|has|have|had|can|could|will|would|should)"
 _WORDINGS = {
@@ -27,16 +28,22 @@ _WORDINGS = {
 }
 _PLAINLY_A_FACT = r"^(who|when|where|which|how (many|much|long))\b"
 
+_SLOT = re.compile(r"(?<![A-Za-z])([PTUC])(?![A-Za-z])")
+
 Labelled = tuple[str, Shape]
 
 
-def written(chance: random.Random) -> Iterator[Labelled]:
+def _languages() -> Iterator[dict[str, list[str]]]:
     for language in tomllib.loads(TEMPLATES.read_text("utf-8")).values():
-        items = {key: [item.strip() for item in text.split("|")] for key, text in language.items()}
+        yield {key: [item.strip() for item in text.split("|")] for key, text in language.items()}
+
+
+def written(chance: random.Random) -> Iterator[Labelled]:
+    for items in _languages():
         slots = items | {"U": items["T"]}
         for shape in Shape:
             for template in items[shape] * FILLINGS:
-                parts = re.split(r"(?<![A-Za-z])([PTUC])(?![A-Za-z])", template)
+                parts = _SLOT.split(template)
                 parts[1::2] = [chance.choice(slots[slot]) for slot in parts[1::2]]
                 yield "".join(parts), shape
 
@@ -76,4 +83,6 @@ def train(labelled: Sequence[Labelled], path: Path, credit: str) -> None:
     optimiser.step(loss)
     tensors = {"weight": weight.T.contiguous().half(), "bias": bias}
     path.parent.mkdir(parents=True, exist_ok=True)
-    save_file({k: v.detach().numpy() for k, v in tensors.items()}, path, {"trained on": credit})
+    counts = (_SLOT.sub(" ", template) for items in _languages() for template in items[Shape.COUNT])
+    notes = {"trained on": credit, "count wording": " ".join(sorted(set(terms(" ".join(counts)))))}
+    save_file({name: tensor.detach().numpy() for name, tensor in tensors.items()}, path, notes)
