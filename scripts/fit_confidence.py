@@ -28,7 +28,7 @@ from earmark.search.ranking import Snapshot
 from earmark.text.excerpt import Excerpt
 
 PARAGRAPHS, QUESTIONS, SPOKEN, WRITTEN = 700, 400, 48, 0.4
-MEETINGS, OWN_QUESTIONS, STRAY_QUESTIONS = 50, 3, 2
+MEETINGS, OWN_QUESTIONS, STRAY_QUESTIONS = 60, 3, 3
 PENALTY = 0.1
 
 
@@ -87,13 +87,17 @@ def fit_quotations(file):
     for meeting in spread(meetings, MEETINGS):
         outline = Outline(Excerpt(meeting.transcript))
         likeness = np.zeros(len(outline.ranges))
-        strays = [q for other in meetings if other.is_unrelated(meeting) for q in other.questions]
+        others = [other for other in meetings if other.is_unrelated(meeting)]
         for query in spread(meeting.questions, OWN_QUESTIONS):
             found = quotations(query.text, outline, likeness)
             topics.append((found[0].topic, True))
             places += [(q.place, query.holds(outline.excerpt.times(*q[:2])[0])) for q in found]
-        for query in chance.sample(strays, STRAY_QUESTIONS):
-            topics.append((quotations(query.text, outline, likeness)[0].topic, False))
+        for other in chance.sample(others, STRAY_QUESTIONS):
+            # A stranger's name would give it away, so it asks about someone who is there.
+            text, speaker = chance.choice(other.questions).text, chance.choice(outline.speakers)
+            for stranger in sorted({segment.speaker for segment in other.transcript.segments}):
+                text = text.replace(stranger, speaker)
+            topics.append((quotations(text, outline, likeness)[0].topic, False))
     print("TOPIC =", logistic(topics))
     print("PLACE =", logistic(places))
 

@@ -166,3 +166,25 @@ def test_conversations_are_measured(cli, tmp_path):
     file = write(tmp_path / "m.jsonl", json.dumps({"turns": turns, "questions": questions}))
     _, out, _ = cli("eval", "conversations", file, "--json")
     assert json.loads(out)[0]["right_turns"] == 50
+
+
+@pytest.mark.parametrize(
+    ("question", "text"),
+    [
+        ("How many times are buses mentioned?", '4 mentions of "buses"'),
+        ('How often does Imran say "buses"?', '1 mention of "buses"'),
+    ],
+)
+def test_mentions_are_counted(heard, question, text):
+    assert [(a.text, a.kind) for a in heard.ask(question)] == [(text, "count")]
+
+
+def test_a_recording_is_summed_up_by_its_chapters(heard):
+    chapters = heard.overview("council.txt", chapters=3)
+    found = heard.ask("What is this about?", within="council.txt")
+    assert [a.text for a in found] == [c.quotation.text for c in chapters] != []
+
+
+def test_only_one_speaker_is_given_as_sure(heard):
+    found = heard.ask("Who said that the library closes in June?")
+    assert [a.text for a in found if not a.doubtful] == ["Imran Shah"]

@@ -13,10 +13,12 @@ RERANKED = (-3.833, 0.185, 1.608, -0.343, 0.126)
 NOT_RERANKED = (-4.253, 0.217, 1.965, -0.42)
 # That script's simulated errors are worse than a real recogniser's, and it has no dialogue, of
 # which the reader is shy. These log-odds make up for each.
-REAL_SPEECH, DIALOGUE = 1.0, 2.4
+REAL_SPEECH, DIALOGUE = 1.0, 1.0
+# A recording of fewer words has no discussions to tell apart, and few spans that fit by chance.
+SHORT_RECORDING, SHORT_DIALOGUE = 600, 1.4
 # For a quotation: that the recording discusses the subject, and that this is the place.
-TOPIC = (0.9, 0.22, 0.73, 2.17, 2.54)
-PLACE = (1.9, 0.05, 0.05, 1.0)
+TOPIC = (-2.945, 0.324, 5.812)
+PLACE = (1.96, 0.059, 0.98)
 # In a text that the caller chose, the reader alone decides whether there is an answer.
 ODDS_PER_MARGIN = 0.2
 
@@ -28,10 +30,11 @@ def evidence(margin: float, window: Window) -> list[float]:
 
 
 def odds(margin: float, window: Window, is_dialogue: bool) -> float:
+    shyness = (DIALOGUE + SHORT_DIALOGUE * (window.excerpt.last < SHORT_RECORDING)) * is_dialogue
     if window.match is None:
-        return LEAST_ODDS + ODDS_PER_MARGIN * margin + DIALOGUE * is_dialogue
+        return LEAST_ODDS + ODDS_PER_MARGIN * margin + shyness
     weights = NOT_RERANKED if window.relevance is None else RERANKED
-    return weighted(weights, evidence(margin, window)) + REAL_SPEECH + DIALOGUE * is_dialogue
+    return weighted(weights, evidence(margin, window)) + REAL_SPEECH + shyness
 
 
 def weighted(weights: Sequence[float], values: Sequence[float]) -> float:

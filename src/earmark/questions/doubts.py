@@ -110,11 +110,7 @@ class Doubts:
     def _of_speaker(self, candidate: Candidate) -> float:
         """Where Ben teaches is not told by Ana's "I teach at Leeds"."""
         speaker, excerpt = candidate.speaker, candidate.excerpt
-        if (
-            not speaker
-            or candidate.kind == "speaker"
-            or named_speakers(self._question.text, [speaker])
-        ):
+        if not speaker or self._question.asks_who or named_speakers(self._question.text, [speaker]):
             return 0
         people = [
             s for s in self._question.subjects if self._source.speaks(s.text, excerpt.recording)

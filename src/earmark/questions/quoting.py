@@ -21,8 +21,9 @@ from earmark.search.turns import named_speakers, script
 from earmark.text.excerpt import Excerpt
 
 CANDIDATES, MOST_CANDIDATES = 8, 40
-# A quotation's chance falls by this times the square of its relevance behind the best.
-BEHIND = 0.02
+# A quotation's chance falls by this times the square of its relevance behind the best,
+# and by the other times the locator's lag.
+BEHIND, LAG = 0.02, 0.15
 # For a fact, and for a yes or no: the relevance at which the chance is even, and its slope.
 POINTED_RELEVANCE, POINTED = (3.0, -1.0), 0.5
 # What a whole point of cosine adds to a sentence's log share, and the weight of how much it tells.
@@ -39,6 +40,7 @@ class Quotation(NamedTuple):
     first: int
     last: int
     relevance: float
+    lag: float
     place: list[float]
     topic: list[float]
 
@@ -54,7 +56,7 @@ def quoted(
         found += [(outline.excerpt, quotation) for quotation in own]
     most = max((quotation.relevance for _, quotation in found), default=0)
     is_pointed = question.shape in (Shape.FACT, Shape.SPEAKER, Shape.YES_NO)
-    for excerpt, (first, last, relevance, place, topic) in found:
+    for excerpt, (first, last, relevance, lag, place, topic) in found:
         chance = probability(weighted(TOPIC, topic))
         if is_pointed:
             # Being on the subject is not enough here: these very words have to bear on it.
@@ -63,7 +65,7 @@ def quoted(
             )
         else:
             chance *= probability(weighted(PLACE, place)) * math.exp(
-                -BEHIND * (most - relevance) ** 2
+                -BEHIND * (most - relevance) ** 2 - LAG * lag
             )
         yield Candidate(excerpt, first, last, excerpt.text(first, last), log_odds(chance))
 
@@ -95,6 +97,7 @@ def quotations(
     traits = locator.sentence_traits(outline, model.usage)
     inside, telling = model(locator.evidence(question, outline, traits, model.usage))
     meaning = MEANING * (outline.around(likeness * outline.lengths) / outline.sizes)[:, 1:6].mean(1)
+    meaning += model.association(question, outline)
     inside, telling = (s + meaning - np.logaddexp.reduce(s + meaning) for s in (inside, telling))
     merit = (1 - TELLING) * inside + TELLING * telling
     chosen: list[tuple[int, range]] = []
@@ -122,13 +125,14 @@ def quotations(
         return []
     odds = list(in_parallel(relevance, chosen))
     shares = np.log(outline.around(np.exp(inside)).clip(1e-6))
-    near, anywhere = _coverage(question, outline, model.usage)
+    coverage = _coverage(question, outline, model.usage)
     return [
         Quotation(
             *words(sentences),
             own,
-            [1, own, merit[seed] - merit.max(), shares[seed, 4:6].mean()],
-            [1, own, max(odds), near[seed], anywhere],
+            float(merit.max() - merit[seed]),
+            [1, own, shares[seed, 4:6].mean()],
+            [1, max(odds), coverage],
         )
         for (seed, sentences), own in zip(chosen, odds, strict=True)
     ]
@@ -174,16 +178,10 @@ def _grown(outline: Outline, seed: int, telling: Floats, taken: set[int]) -> ran
     return range(first, last + 1)
 
 
-def _coverage(question: str, outline: Outline, usage: locator.Usage) -> tuple[Floats, float]:
-    """The share of the question's subject matter that is said near each sentence, and at all."""
-    naming = {
-        stem(t) for own in named_speakers(question, set(outline.speakers)).values() for t in own
-    }
-    near, anywhere, total = np.zeros(len(outline.ranges), np.float32), 0.0, 0.05
-    for own in dict.fromkeys(stems(question)):
-        if own not in naming:
-            weight = usage.rarity(own) * (1 - usage.framing(own)) ** 2
-            near += weight * (outline.around(outline.counts(own))[:, 2:4].sum(1) > 0)
-            anywhere += weight * (own in outline.places)
-            total += weight
-    return (near + 0.025) / total, (anywhere + 0.025) / total
+def _coverage(question: str, outline: Outline, usage: locator.Usage) -> float:
+    """The share of the question's subject matter that the recording has."""
+    named = named_speakers(question, set(outline.speakers))
+    matter = set(stems(question)) - {stem(term) for own in named.values() for term in own}
+    weights = {own: usage.rarity(own) * (1 - usage.framing(own)) ** 2 for own in sorted(matter)}
+    held = sum(weight for own, weight in weights.items() if own in outline.places)
+    return (held + 0.025) / (sum(weights.values()) + 0.05)

@@ -13,7 +13,7 @@ from earmark.models.runtime import in_parallel
 from earmark.models.text_language import is_english
 from earmark.questions import reader
 from earmark.questions.candidates import Candidate
-from earmark.questions.confidence import LEAST_ODDS
+from earmark.questions.confidence import LEAST_ODDS, SHORT_RECORDING
 from earmark.questions.doubts import Doubts
 from earmark.questions.question import Question
 from earmark.questions.quoting import quoted
@@ -26,8 +26,6 @@ from earmark.search.windows import Window
 from earmark.text.excerpt import Excerpt
 from earmark.translation.reliability import with_reliable_english
 
-# A recording of fewer words than this has no discussions to tell apart, and is simply read.
-SHORT_RECORDING = 600
 # With lower log-odds than these, the reader's best is set against whole quotations.
 SURE_OF_A_REASON = 1.5
 

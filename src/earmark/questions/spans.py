@@ -23,6 +23,8 @@ _AFTER_A_NAME = {"m": " is", "am": " is", "ve": " has", "ll": " will", "d": " wo
 _ONESELF = re.compile(r"(?:\S+ ){0,2}I(?: ?['’]\w+| am)?|me|[Mm]y|myself")
 # The log-odds of a guess at who is spoken to are at most these, which marks it as doubtful.
 SPOKEN_TO = -0.1
+# Below these, words from a dialogue are given as their sentence, which cannot mislead as they can.
+GUESS = -0.7
 # The reader often takes a name from the wrong turn. One that lacks all the question's words, where
 # another has them, loses so many log-odds.
 FAR_TURN, FAR_TURN_IF_WHO = 2.0, 12.0
@@ -63,12 +65,17 @@ def _candidate(
             return
         whole = excerpt.sentences(first, last)
     is_speaker = name and (start < line.speech.start or _ONESELF.fullmatch(said))
-    if _wants_sentences(question, (last - first) / (whole[1] - whole[0])):
+    is_guess = bool(told.lines[1:]) and not is_speaker and confidence.LEAST_ODDS <= odds < GUESS
+    if is_guess or _wants_sentences(question, (last - first) / (whole[1] - whole[0])):
         yield Candidate(excerpt, *whole, excerpt.text(*whole), odds)
-    elif question.asks_who and (said.lower() == "you" or (is_speaker and named_speakers(question.text, [name]))):
+    elif question.asks_who and (
+        said.lower() == "you" or (is_speaker and named_speakers(question.text, [name]))
+    ):
         # "Who did Ana ask?" is not answered by Ana, but most often by the next to speak.
         others = (told.text[own.label] for own in [*told.lines[at + 1 :], *told.lines[:at][::-1]])
-        other = next((o for o in others if o and o != name and not named_speakers(question.text, [o])), None)
+        other = next(
+            (o for o in others if o and o != name and not named_speakers(question.text, [o])), None
+        )
         if other:
             yield Candidate(excerpt, *whole, other, min(odds, SPOKEN_TO), "speaker")
         elif is_speaker:

@@ -20,7 +20,7 @@ from earmark.text.terms import FUNCTION_WORDS, terms
 _YEAR = re.compile(r"(?<![\d,.$£€])(?:1[5-9]|20)\d\d(?![\d,.]?\d|['’]?s)")
 _WORD = re.compile(r"(?<![\w'’])[^\W\d_]\w+")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
-_SPELLED = re.compile(r"(?<![^\W_])(?:[^\W\d_][._]? ?){2,}(?![^\W_])")
+_SPELLED = re.compile(r"(?<![^\W_])[^\W\d_](?:(?:[._] ?| )[^\W\d_](?![^\W_]))+")
 # Ordinary words, written as such, are taken for a name only if they sound this close.
 PLAIN_WORDS_APART = 0.2
 
@@ -108,18 +108,18 @@ def is_spelled(subject: Subject, text: str) -> bool:
     if _UNSPACED.search(subject.text):
         return subject.keys[0] in "".join(said)
     present = set(map(romanised, said)) | {"".join(terms(m)) for m in _SPELLED.findall(text)}
-    for key in subject.keys:
+
+    def is_said(key: str) -> bool:
         plain = romanised(key)
-        if any(
-            share_a_stem(plain, term) or f"{plain}s" == term
-            for term in present
-            if term[:1] == plain[:1]
-        ):
+        alike = (term for term in present if term[:1] == plain[:1])
+        if any(share_a_stem(plain, term) or f"{plain}s" == term for term in alike):
             return True
-        if not key.isascii() and any(
-            differs_by_case(key, t) or differs_by_case(t, key) for t in said if t[0] == key[0]
-        ):
-            return True
+        inflected = () if key.isascii() else (term for term in said if term[0] == key[0])
+        return any(differs_by_case(key, term) or differs_by_case(term, key) for term in inflected)
+
+    # Either of "Ana Reis" will do, but "Red Cross" takes both its everyday words.
+    if (all if is_everyday(subject.text) else any)(map(is_said, subject.keys)):
+        return True
     name = [term for term in terms(subject.text) if term not in FUNCTION_WORDS]
     if name[1:]:
         return "".join(term[0] for term in name).upper() in re.findall(r"\w+", text)

@@ -1,7 +1,8 @@
 """Where in a recording a subject is discussed, and which sentences there say the most.
 
 A small network weighs each word of the question. Another scores each sentence by how thickly those
-words lie around it, by who is speaking, and by how much it says. Neither reads the text itself.
+words lie around it, by who is speaking, and by how much it says. Two tables of word vectors
+add which words go with a question that does not use them, as "euros" does with "budget".
 """
 
 import json
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors import safe_open
 
 from earmark.core.arrays import Floats
@@ -23,6 +25,10 @@ from earmark.text.terms import FUNCTION_WORDS, terms
 
 MOST_TERMS = 24
 BLOCK_WORDS = 150
+# Vectors are kept for stems with more than this log share of texts. A profile is of this many
+# words, with some of its neighbours'.
+COMMON, PROFILE_WORDS, NEIGHBOURS = -6.3, 40, (0.3, 0.7, 1.0, 0.7, 0.3)
+ASSOCIATION = 0.6
 
 
 class Usage(NamedTuple):
@@ -38,6 +44,10 @@ class Usage(NamedTuple):
     def rarity(self, stem: str) -> float:
         """From 0 to 1."""
         return self.spoken.get(stem, self.spoken[""]) / self.spoken[""]
+
+    def vocabulary(self) -> dict[str, int]:
+        common = (stem for stem, share in self.spoken.items() if stem and share > COMMON)
+        return {stem: number for number, stem in enumerate(common)}
 
     def framing(self, stem: str) -> float:
         """From 0 to 1: how far it belongs to the wording of questions, as "summarise" does."""
@@ -134,11 +144,38 @@ def _pairs(asked: Sequence[str], outline: Outline) -> Floats:
     return outline.around(found)
 
 
+def profiles(outline: Outline, vocabulary: dict[str, int]) -> tuple[Floats, NDArray[np.intp]]:
+    """How much each common stem is said in each stretch, and the stretch of each sentence."""
+    stretches = outline.starts // PROFILE_WORDS
+    size, reach = stretches[-1] + 1, len(NEIGHBOURS) // 2
+    counts = np.zeros((size + 2 * reach, len(vocabulary)), np.float32)
+    for own in vocabulary.keys() & outline.places.keys():
+        np.add.at(counts[:, vocabulary[own]], stretches[outline.places[own]] + reach, 1)
+    amounts = np.log1p(sum(share * counts[at : at + size] for at, share in enumerate(NEIGHBOURS)))
+    return amounts / np.sqrt(np.square(amounts).sum(1, keepdims=True) + 1), stretches
+
+
+def numbered(question: str, vocabulary: dict[str, int]) -> list[int]:
+    return sorted(vocabulary[own] for own in vocabulary.keys() & stems(question))
+
+
 class Locator:
     def __init__(self, path: Path) -> None:
         with safe_open(path, "numpy") as file:  # type: ignore[no-untyped-call]
             self.usage = Usage(*json.loads(file.metadata()["usage"]))
             self._weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+
+        self._vocabulary = self.usage.vocabulary()
+
+    def association(self, question: str, outline: Outline) -> Floats:
+        """What to add to each sentence's log shares."""
+        asked = self._weights["asked"][numbered(question, self._vocabulary)].astype(np.float32)
+        wanted = np.einsum(
+            "vd,d->v", self._weights["said"], asked.sum(0) / max(len(asked), 1) ** 0.5
+        )
+        amounts, stretches = profiles(outline, self._vocabulary)
+        scores: Floats = ASSOCIATION * np.einsum("sv,v->s", amounts, wanted)[stretches]
+        return scores
 
     def __call__(self, found: Evidence) -> Located:
         """The mean of several networks, whose weights are stacked."""

@@ -16,6 +16,7 @@ from earmark.text.terms import FUNCTION_WORDS, terms
 REACHES = ((0, 0), (25, 25), (80, 0), (0, 80), (250, 0), (0, 250), (700, 0), (0, 700))
 STEM_LETTERS = 6
 _ENDING = re.compile(r"(?<=...)(?:ie[sd]|ings?|ed|es?|ly|y|(?<!s)s)$")
+_BETWEEN_INITIALS = re.compile(r"(?<=[A-Z])[._](?=[A-Z](?![a-z]))")
 
 
 def stem(term: str) -> str:
@@ -25,7 +26,9 @@ def stem(term: str) -> str:
 
 @lru_cache(100_000)
 def stems(text: str) -> tuple[str, ...]:
-    return tuple(stem(term) for term in terms(text) if term not in FUNCTION_WORDS)
+    return tuple(
+        stem(term) for term in terms(_BETWEEN_INITIALS.sub("", text)) if term not in FUNCTION_WORDS
+    )
 
 
 class Outline:

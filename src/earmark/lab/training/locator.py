@@ -17,13 +17,13 @@ from torch.nn import functional
 
 from earmark.core import progress
 from earmark.lab.data.conversations import Conversation
-from earmark.search.locator import Usage, evidence, sentence_traits
+from earmark.search.locator import Usage, evidence, numbered, profiles, sentence_traits
 from earmark.search.outline import Outline, stem, stems
 from earmark.text.excerpt import Excerpt
 from earmark.text.terms import terms
 
 NETWORKS, PASSES, BATCH, RATE, DECAY = 3, 5, 8, 1e-2, 0.05
-HEADS, HIDDEN = 3, 32
+HEADS, HIDDEN, WIDTH, VECTOR_PASSES = 3, 32, 16, 3
 BLOCK_SENTENCES, LEAST_TEXTS, LEAST_ASKED = 20, 3, 6
 
 
@@ -33,6 +33,9 @@ class Example(NamedTuple):
     evidence: list[Tensor]
     inside: Tensor
     telling: Tensor
+    profiles: Tensor
+    stretches: Tensor
+    asked: list[int]
 
 
 class Network(nn.Module):
@@ -87,7 +90,9 @@ def usage_of(
 
 
 def examples_of(meeting: Conversation, outline: Outline, usage: Usage) -> Iterator[Example]:
-    traits = sentence_traits(outline, usage)
+    traits, vocabulary = sentence_traits(outline, usage), usage.vocabulary()
+    amounts, stretches = map(torch.tensor, profiles(outline, vocabulary))
+    amounts = amounts.float().to_sparse()
     seconds = [outline.excerpt.words(*own)[0].start for own in outline.ranges]
     topics = (
         replace(t, text=f"Summarize the discussion of {t.text.lower()}") for t in meeting.topics
@@ -105,7 +110,37 @@ def examples_of(meeting: Conversation, outline: Outline, usage: Usage) -> Iterat
                 [rows, densities.half(), sentences.half(), cues],
                 torch.tensor(inside),
                 torch.tensor(telling / telling.sum(), dtype=torch.float32),
+                amounts,
+                stretches,
+                numbered(query.text, vocabulary),
             )
+
+
+def _missing(scores: Tensor, example: Example) -> Tensor:
+    shares = scores.log_softmax(0)[example.inside]
+    return -(shares.mean() + shares.logsumexp(0)) / 2
+
+
+def associations(examples: Sequence[Example], network: Network) -> dict[str, Tensor]:
+    """The word vectors learn what the network, taken at half its word, still gets wrong."""
+    torch.manual_seed(0)
+    chance, size = random.Random(0), examples[0].profiles.shape[1]
+    asked, said = (nn.Parameter(torch.randn(size, WIDTH) / 10) for _ in range(2))
+    optimiser = torch.optim.AdamW([asked, said], 2 * RATE, weight_decay=DECAY)
+    with torch.no_grad():
+        known = [(e, network(*e.evidence).mean(0) / 2) for e in examples if e.asked]
+    order = [one for _ in range(VECTOR_PASSES) for one in chance.sample(known, len(known))]
+    for at in range(0, len(order), 2 * BATCH):
+        optimiser.zero_grad()
+        for example, base in order[at : at + 2 * BATCH]:
+            wanted = (
+                functional.dropout(asked[example.asked], 0.3).sum(0) / len(example.asked) ** 0.5
+            )
+            _missing(
+                base + (example.profiles @ said @ wanted)[example.stretches], example
+            ).backward()
+        optimiser.step()
+    return {"asked": asked.detach().half(), "said": said.detach().half()}
 
 
 def fitted(examples: Sequence[Example], seed: int) -> Network:
@@ -119,20 +154,11 @@ def fitted(examples: Sequence[Example], seed: int) -> Network:
         optimiser.zero_grad()
         for example in batch:
             inside, telling = network(*example.evidence)
-            shares = inside.log_softmax(0)[example.inside]
-            loss = -(shares.mean() + shares.logsumexp(0)) / 2
+            loss = _missing(inside, example)
             (loss - example.telling @ telling.log_softmax(0) / 2).backward()
         optimiser.step()
         schedule.step()
     return network.eval()
-
-
-def save(networks: Sequence[Network], usage: Usage, path: Path, credit: str) -> None:
-    states = [network.state_dict() for network in networks]
-    stacked = {name: torch.stack([state[name] for state in states]) for name in states[0]}
-    notes = {"usage": json.dumps(usage, separators=(",", ":")), "trained on": credit}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    save_file(stacked, path, notes)
 
 
 def train(meetings: Sequence[Conversation], prose: Sequence[str], path: Path, credit: str) -> None:
@@ -140,4 +166,9 @@ def train(meetings: Sequence[Conversation], prose: Sequence[str], path: Path, cr
     usage = usage_of(meetings, outlines, prose)
     pairs = zip(meetings, outlines, strict=True)
     examples = [example for pair in pairs for example in examples_of(*pair, usage)]
-    save([fitted(examples, seed) for seed in range(NETWORKS)], usage, path, credit)
+    networks = [fitted(examples, seed) for seed in range(NETWORKS)]
+    states = [network.state_dict() for network in networks]
+    stacked = {name: torch.stack([state[name] for state in states]) for name in states[0]}
+    notes = {"usage": json.dumps(usage, separators=(",", ":")), "trained on": credit}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    save_file(stacked | associations(examples, networks[0]), path, notes)
