@@ -8,9 +8,9 @@ from earmark.archive.store import records
 from earmark.archive.store.database import Database
 from earmark.archive.store.speakers import turns
 from earmark.core.transcript import Answer, AnswerKind, Hit
+from earmark.questions.chapters.borders import MOST_CHAPTERS
 from earmark.questions.confidence import DOUBTFUL
 from earmark.questions.counting import counted
-from earmark.questions.overview import MOST_CHAPTERS
 from earmark.questions.question import Question
 from earmark.questions.reading import best_answers
 from earmark.questions.shapes import Shape

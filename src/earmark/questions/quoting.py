@@ -23,7 +23,10 @@ from earmark.text.excerpt import Excerpt
 CANDIDATES, MOST_CANDIDATES = 8, 40
 # A quotation's chance falls by this times the square of its relevance behind the best,
 # and by the other times the locator's lag.
-BEHIND, LAG = 0.02, 0.15
+BEHIND, LAG = 0.02, 0.05
+# A recording may discuss a subject in other words. Its nearest passage adds these log-odds.
+PER_COSINE, USUAL_COSINE, MOST_ALIKE = 10.0, 0.43, 1.5
+LEAST_COVERAGE = 0.2
 # For a fact, and for a yes or no: the relevance at which the chance is even, and its slope.
 POINTED_RELEVANCE, POINTED = (3.0, -1.0), 0.5
 # What a whole point of cosine adds to a sentence's log share, and the weight of how much it tells.
@@ -52,12 +55,16 @@ def quoted(
     found = []
     for outline in map(Outline, recordings):
         allowed = _allowed(question, source, outline)
-        own = quotations(question.text, outline, source.likeness(outline), allowed, count)
-        found += [(outline.excerpt, quotation) for quotation in own]
-    most = max((quotation.relevance for _, quotation in found), default=0)
+        likeness = source.likeness(outline)
+        own = quotations(question.text, outline, likeness, allowed, count)
+        alike = min(PER_COSINE * (likeness.max() - USUAL_COSINE), MOST_ALIKE) * likeness.any()
+        found += [(outline.excerpt, float(alike), quotation) for quotation in own]
+    most = max((quotation.relevance for *_, quotation in found), default=0)
     is_pointed = question.shape in (Shape.FACT, Shape.SPEAKER, Shape.YES_NO)
-    for excerpt, (first, last, relevance, lag, place, topic) in found:
-        chance = probability(weighted(TOPIC, topic))
+    for excerpt, alike, (first, last, relevance, lag, place, topic) in found:
+        # Likeness makes up for some of the question's words, but not for all of them.
+        alike = min(alike, 0) if topic[-1] < LEAST_COVERAGE else alike
+        chance = probability(weighted(TOPIC, topic) + alike)
         if is_pointed:
             # Being on the subject is not enough here: these very words have to bear on it.
             chance *= probability(
@@ -68,6 +75,11 @@ def quoted(
                 -BEHIND * (most - relevance) ** 2 - LAG * lag
             )
         yield Candidate(excerpt, first, last, excerpt.text(first, last), log_odds(chance))
+
+
+def is_raised(question: Question, excerpt: Excerpt) -> bool:
+    """Whether the recording has any of the question's subject matter."""
+    return _coverage(question.text, Outline(excerpt), locator.load().usage) >= LEAST_COVERAGE
 
 
 def _allowed(question: Question, source: Source, outline: Outline) -> Callable[[int], bool]:

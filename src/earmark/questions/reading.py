@@ -16,7 +16,7 @@ from earmark.questions.candidates import Candidate
 from earmark.questions.confidence import LEAST_ODDS, SHORT_RECORDING
 from earmark.questions.doubts import Doubts
 from earmark.questions.question import Question
-from earmark.questions.quoting import quoted
+from earmark.questions.quoting import is_raised, quoted
 from earmark.questions.sentences import Translate, best_sentences
 from earmark.questions.shapes import Shape
 from earmark.questions.sources import Given, Source
@@ -54,6 +54,7 @@ def best_answers(
     recordings = list(source.recordings()) if wants_quotations else []
     if recordings and question.in_english and all(map(_is_english, recordings)):
         is_read = question.shape == Shape.STATEMENT and recordings[0].last < SHORT_RECORDING
+        is_read = is_read and (not abstain or is_raised(question, recordings[0]))
         chosen = best(_read(question, source, translate, least)) if is_read else []
         if not chosen or chosen[0].odds < 0:
             chosen = best([*quoted(question, source, recordings, top), *chosen])

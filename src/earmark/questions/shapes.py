@@ -43,7 +43,7 @@ def features(question: str, vector: Floats) -> Floats:
 class Shapes:
     def __init__(self, path: Path) -> None:
         self._weights = load_file(path)
-        with safe_open(path, "numpy") as file:  # type: ignore[no-untyped-call]
+        with safe_open(path, "numpy") as file:
             # The words with which a count is asked for, as against what is to be counted.
             self.count_wording = frozenset(file.metadata()["count wording"].split())
 

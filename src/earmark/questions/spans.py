@@ -10,6 +10,7 @@ from earmark.questions.candidates import Candidate
 from earmark.questions.confidence import log_odds, probability
 from earmark.questions.question import Question
 from earmark.questions.shapes import Shape
+from earmark.questions.subjects import has_capitals
 from earmark.search import locator
 from earmark.search.mending import replaced
 from earmark.search.outline import stem, stems
@@ -66,7 +67,9 @@ def _candidate(
         whole = excerpt.sentences(first, last)
     is_speaker = name and (start < line.speech.start or _ONESELF.fullmatch(said))
     is_guess = bool(told.lines[1:]) and not is_speaker and confidence.LEAST_ODDS <= odds < GUESS
-    if is_guess or _wants_sentences(question, (last - first) / (whole[1] - whole[0])):
+    # A recogniser that writes no capitals knows little of where sentences end.
+    share = (last - first) / (whole[1] - whole[0])
+    if is_guess or (has_capitals(told.text) and _wants_sentences(question, share)):
         yield Candidate(excerpt, *whole, excerpt.text(*whole), odds)
     elif question.asks_who and (
         said.lower() == "you" or (is_speaker and named_speakers(question.text, [name]))

@@ -161,7 +161,7 @@ def numbered(question: str, vocabulary: dict[str, int]) -> list[int]:
 
 class Locator:
     def __init__(self, path: Path) -> None:
-        with safe_open(path, "numpy") as file:  # type: ignore[no-untyped-call]
+        with safe_open(path, "numpy") as file:
             self.usage = Usage(*json.loads(file.metadata()["usage"]))
             self._weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
 

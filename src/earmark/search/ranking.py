@@ -85,7 +85,7 @@ class Snapshot:
         """At each of these words of a recording, how near its passages are in meaning."""
         part = self._parts[recording, self._revisions[recording]]
         cosines = np.einsum("pd,d->p", part.vectors, vectors.load()(query))
-        return np.interp(words, part.ranges.mean(1), cosines).astype(np.float32)
+        return np.asarray(np.interp(words, part.ranges.mean(1), cosines), np.float32)
 
     def _recent_scores(self, query: str) -> Floats:
         """One question ranks by the same words in several scopes."""

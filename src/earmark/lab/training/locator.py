@@ -136,9 +136,8 @@ def associations(examples: Sequence[Example], network: Network) -> dict[str, Ten
             wanted = (
                 functional.dropout(asked[example.asked], 0.3).sum(0) / len(example.asked) ** 0.5
             )
-            _missing(
-                base + (example.profiles @ said @ wanted)[example.stretches], example
-            ).backward()
+            scores = base + (example.profiles @ said @ wanted)[example.stretches]
+            torch.autograd.backward(_missing(scores, example))
         optimiser.step()
     return {"asked": asked.detach().half(), "said": said.detach().half()}
 
@@ -155,7 +154,7 @@ def fitted(examples: Sequence[Example], seed: int) -> Network:
         for example in batch:
             inside, telling = network(*example.evidence)
             loss = _missing(inside, example)
-            (loss - example.telling @ telling.log_softmax(0) / 2).backward()
+            torch.autograd.backward(loss - example.telling @ telling.log_softmax(0) / 2)
         optimiser.step()
         schedule.step()
     return network.eval()

@@ -77,10 +77,10 @@ def train(labelled: Sequence[Labelled], path: Path, credit: str) -> None:
         optimiser.zero_grad()
         value = functional.cross_entropy(inputs @ weight + bias, truth)
         value = value + PENALTY * weight.square().sum()
-        value.backward()
+        torch.autograd.backward(value)
         return value
 
-    optimiser.step(loss)
+    optimiser.step(loss)  # type: ignore[no-untyped-call]
     tensors = {"weight": weight.T.contiguous().half(), "bias": bias}
     path.parent.mkdir(parents=True, exist_ok=True)
     counts = (_SLOT.sub(" ", template) for items in _languages() for template in items[Shape.COUNT])
