@@ -58,7 +58,7 @@ _TEXT_ENCODERS = ("bert", "roberta", "xlm-roberta")
 PARAKEET = Model(
     "parakeet",
     "speech in 25 languages",
-    Family("parakeet", 3, ("parakeet_tdt",), ("tokenizer.json",), is_speech=True),
+    Family("parakeet", 4, ("parakeet_tdt",), ("tokenizer.json",), is_speech=True),
     "nvidia/parakeet-tdt-0.6b-v3",
     "CC BY 4.0",
     "earmark.recognition.recognisers.parakeet",

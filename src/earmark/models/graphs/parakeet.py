@@ -31,19 +31,23 @@ def build(weights: Checkpoint, folder: Path, int8: bool, half: bool) -> None:
     for describe in (features, predict, joint):
         write_graph(folder / f"{describe.__name__}.onnx", partial(describe, weights), int8 or half)
     write_graph(folder / "subsample.onnx", partial(subsample, weights), int8)
-    for describe in (lower, upper):
-        path, examples = folder / f"{describe.__name__}.onnx", _examples(folder, describe is upper)
-        write_graph(path, partial(describe, weights), int8, examples, half)
+    # Each half is calibrated on what a draft of the layers below it gives.
+    write_graph(folder / "lower.onnx", partial(lower, weights), int8, half=half)
+    above = []
+    if int8:
+        frames, draft = list(_examples(folder)), Session(folder / "lower.onnx")
+        above = [{"frames": draft(**own)[0]} for own in frames]
+        del draft  # Its file is about to be written again.
+        write_graph(folder / "lower.onnx", partial(lower, weights), int8, frames)
+    write_graph(folder / "upper.onnx", partial(upper, weights), int8, above, half)
 
 
-def _examples(folder: Path, after_lower: bool) -> Iterator[dict[str, Floats]]:
+def _examples(folder: Path) -> Iterator[dict[str, Floats]]:
     # Calibrating on human speech in many languages comes no closer to float32 than this does.
     to_features, to_frames = Session(folder / "features.onnx"), Session(folder / "subsample.onnx")
-    below = Session(folder / "lower.onnx") if after_lower else None
     audio = sample_audio()
     for part in np.array_split(audio, len(audio) // (8 * SAMPLE_RATE)):
-        (frames,) = to_frames(features=to_features(audio=part)[0])
-        yield {"frames": below(frames=frames)[0] if below else frames}
+        yield {"frames": to_frames(features=to_features(audio=part)[0])[0]}
 
 
 def features(weights: Checkpoint, g: Graph) -> list[str]:
