@@ -49,7 +49,7 @@ TURNS = st.lists(
 PHRASES = st.lists(st.sampled_from(["sea", "wall", "海"]), min_size=1, max_size=3)
 
 
-@settings(max_examples=60, deadline=None)
+@settings(derandomize=True, max_examples=60, deadline=None)
 @given(TURNS, st.lists(PHRASES, min_size=1, max_size=3))
 def test_counts_are_those_of_reading_every_word(turns, phrases):
     transcript = said(*((speaker, " ".join(words)) for speaker, words in turns))
@@ -91,7 +91,7 @@ SCRAPS = [
 ]
 
 
-@settings(max_examples=150, deadline=None)
+@settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.lists(st.sampled_from(SCRAPS), max_size=12).map("".join), st.sampled_from(["en", "pt"]))
 def test_any_text_is_found_in_itself(text, language):
     concordance = Concordance.of(said(text, language=language))

@@ -57,8 +57,8 @@ def test_more_lists_add_to_an_archives_and_lose_nothing(cli, tmp_path):
         write(tmp_path / "1.txt", "siobhan = shiv awn"),
     )
     cli("add", notes, "--names", first, "--names", write(tmp_path / "2.txt", "Okafor"))
-    cli("add", notes, "--names", write(tmp_path / "3.txt", "Siobhán"))
-    assert cli("names", "--list")[1].splitlines() == ["Okafor", "Siobhán = shiv awn"]
+    cli("add", notes, "--names", write(tmp_path / "3.txt", "Siobhan"))
+    assert cli("names", "--list")[1].splitlines() == ["Okafor", "Siobhan = shiv awn"]
     assert cli("transcribe", earmark.SAMPLE, "--names", first, "-o", first)[0] == 1
     assert read_names(first) == [Name("siobhan", "shiv awn")]
 

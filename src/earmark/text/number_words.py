@@ -54,7 +54,8 @@ class NumberWords:
     def read(self, text: str, start: int = 0) -> Reading | None:
         """The longest whole number that begins there and ends with a term."""
         alone = [piece for piece in self.pieces(text, start) if piece.role in ("year", "ordinal")]
-        readings = [*self._sums(text, start, ()), *alone]
+        # Of readings that end together, the one made of the longest pieces holds.
+        readings = [*reversed(list(self._sums(text, start, ()))), *alone]
         return max((r for r in readings if text[r.end] == " "), key=lambda r: r.end, default=None)
 
     def _sums(self, text: str, start: int, parts: tuple[int, ...]) -> Iterator[Reading]:
@@ -100,6 +101,8 @@ class NumberWords:
             yield self._between(Decimal("2.5"), 2, 5, rules), "point", 0
         # Hundreds may change before what follows them: "ciento dos", "centotto".
         yield from ((self._spelled(n, cardinals[0]), "count", n) for n in range(100, 1000))
+        two = self._spelled(2, cardinals[0])
+        yield self._spelled(102, cardinals[0]).removesuffix(two).strip(), "count", 100
         if "spellout-numbering-year" in names:
             yield from ((said, "year", year) for said, year in self._years())
         for rules in (name for name in names if name.startswith("spellout-ordinal")):
