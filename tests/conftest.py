@@ -1,3 +1,4 @@
+import os
 import shutil
 import tempfile
 from dataclasses import replace
@@ -12,6 +13,9 @@ from serving import Served
 import earmark
 from earmark.cli.main import main
 from earmark.core.sample import sample_audio
+
+# PyTorch's threads would spin while they wait for a core that another test is using.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 EMPTY_HOME = pytest.StashKey[Path]()
 
