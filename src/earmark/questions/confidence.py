@@ -13,7 +13,7 @@ RERANKED = (-3.833, 0.185, 1.608, -0.343, 0.126)
 NOT_RERANKED = (-4.253, 0.217, 1.965, -0.42)
 # That script's simulated errors are worse than a real recogniser's, and it has no dialogue, of
 # which the reader is shy. These log-odds make up for each.
-REAL_SPEECH, DIALOGUE = 1.0, 1.0
+REAL_SPEECH, DIALOGUE = 0.7, 1.3
 # A recording of fewer words has no discussions to tell apart, and few spans that fit by chance.
 SHORT_RECORDING, SHORT_DIALOGUE = 600, 1.4
 # For a quotation: that the recording discusses the subject, and that this is the place.

@@ -26,7 +26,7 @@ CANDIDATES, MOST_CANDIDATES = 8, 40
 BEHIND, LAG = 0.02, 0.05
 # A recording may discuss a subject in other words. Its nearest passage adds these log-odds.
 PER_COSINE, USUAL_COSINE, MOST_ALIKE = 10.0, 0.43, 1.5
-LEAST_COVERAGE = 0.2
+LEAST_COVERAGE, NEVER_RAISED = 0.15, -1.5
 # For a fact, and for a yes or no: the relevance at which the chance is even, and its slope.
 POINTED_RELEVANCE, POINTED = (3.0, -1.0), 0.5
 # What a whole point of cosine adds to a sentence's log share, and the weight of how much it tells.
@@ -63,7 +63,7 @@ def quoted(
     is_pointed = question.shape in (Shape.FACT, Shape.SPEAKER, Shape.YES_NO)
     for excerpt, alike, (first, last, relevance, lag, place, topic) in found:
         # Likeness makes up for some of the question's words, but not for all of them.
-        alike = min(alike, 0) if topic[-1] < LEAST_COVERAGE else alike
+        alike = min(alike, NEVER_RAISED) if topic[-1] < LEAST_COVERAGE else alike
         chance = probability(weighted(TOPIC, topic) + alike)
         if is_pointed:
             # Being on the subject is not enough here: these very words have to bear on it.

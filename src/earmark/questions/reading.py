@@ -52,7 +52,8 @@ def best_answers(
 
     wants_quotations = question.shape not in (Shape.FACT, Shape.SPEAKER, Shape.REASON)
     recordings = list(source.recordings()) if wants_quotations else []
-    if recordings and question.in_english and all(map(_is_english, recordings)):
+    if recordings and question.in_english and _is_english(recordings[0]):
+        recordings = list(filter(_is_english, recordings))
         is_read = question.shape == Shape.STATEMENT and recordings[0].last < SHORT_RECORDING
         is_read = is_read and (not abstain or is_raised(question, recordings[0]))
         chosen = best(_read(question, source, translate, least)) if is_read else []
