@@ -194,7 +194,8 @@ class Locator:
 
     def _layer(self, name: str, inputs: Floats) -> Floats:
         outputs: Floats = inputs @ self._weights[f"{name}.weight"].mT
-        return outputs + self._weights[f"{name}.bias"][:, None]
+        outputs += self._weights[f"{name}.bias"][:, None]
+        return outputs
 
 
 _load = loaded(Locator)
