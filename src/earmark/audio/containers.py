@@ -108,7 +108,7 @@ def _stated_size(file: BinaryIO) -> int:
             break
         at += 12 + size
         if name == b"data":
-            return at
+            return int(at)
     return 0
 
 
