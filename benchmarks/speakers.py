@@ -24,7 +24,7 @@ from earmark.pipeline.stages import Input, Options, process
 from earmark.speakers import clustering
 from earmark.speakers.embeddings import unit
 
-CONVERSATIONS, TURNS_EACH, SNR = 28, 3, 20
+CONVERSATIONS, TURNS_EACH, SNR = 8, 3, 20
 
 
 def rows(folder):

@@ -10,13 +10,13 @@ MOST_CLUSTERED = 8000
 # Vectors are first put into tight groups, with this mean cosine, of which one voice has several.
 TIGHT = 0.62
 # Two groups are one voice if their true centres would have this cosine.
-SAME_VOICE = 0.78
+SAME_VOICE = 0.74
 # The cosine of two vectors of one voice, where a group is too small to say.
 USUAL_COSINE, USUAL_WEIGHT = 0.68, 2
 # A voice has at least this much speech, unless it is like no other.
-LEAST_SECONDS, UNLIKE = 3.0, 0.6
+LEAST_SECONDS, UNLIKE = 2.5, 0.64
 # Whoever talks for long sometimes puts on a voice: a small share that is this close is theirs.
-SMALL_SHARE, PUT_ON = 0.1, 0.68
+SMALL_SHARE, PUT_ON = 0.2, 0.66
 
 Labels = NDArray[np.intp]
 

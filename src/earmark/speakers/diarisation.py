@@ -21,7 +21,7 @@ from earmark.speakers.embeddings import STEP_SECONDS, Track, unit
 from earmark.text.sentences import ends_sentence, split_at
 
 # In seconds. Voices are compared in runs of words that cross no pause or end of a sentence.
-PAUSE, SHORTEST_RUN, LONGEST_RUN = 0.25, 1.0, 3.0
+PAUSE, SHORTEST_RUN, LONGEST_RUN = 0.25, 0.9, 3.0
 # In cosine times seconds: what a change of speaker costs within a phrase, and what is left of that
 # at a pause and at the end of a sentence.
 CHANGE_COST, AT_PAUSE, AT_SENTENCE_END = 0.15, 0.4, 0.2
