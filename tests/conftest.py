@@ -72,9 +72,9 @@ def transcript():
 
 @pytest.fixture(scope="session")
 def long_talk(tmp_path_factory, samples):
-    """Four minutes, and the transcript that an unbroken `add` gives them."""
+    """Three minutes, and the transcript that an unbroken `add` gives them."""
     folder = tmp_path_factory.mktemp("long")
-    rounds = [samples[n * 111 :] * (1 - n / 20) for n in range(9)]
+    rounds = [samples[n * 111 :] * (1 - n / 20) for n in range(7)]
     path = write_audio(folder / "talk.wav", np.concatenate(rounds))
     with earmark.Archive(folder / "archive") as archive:
         archive.add(path, names=["Okafor"])

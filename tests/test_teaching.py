@@ -211,7 +211,8 @@ def test_a_glossary_invents_nothing(tmp_path):
 
 
 @pytest.mark.models
-def test_relevance_from_sound_enters_the_confidence(cli, tmp_path):
+def test_relevance_from_sound_enters_the_confidence(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("EARMARK_EARS_MODEL", "openai/whisper-tiny")
     for number in range(10):
         for kind, voice in {"relevant": "en+f3", "other": "en+m1"}.items():
             write_audio(

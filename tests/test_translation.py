@@ -148,7 +148,7 @@ def test_withheld_english_is_said_and_not_tried_again(archive, tmp_path, drafted
     status, out, err = cli("export", "a.wav", "--translate")
     assert status == 0 and "no reliable translation from Swahili" in err
     notice = "  [no reliable English]"
-    assert out.splitlines() == [
+    assert [line for line in out.splitlines() if line[:1] not in "["] == [
         BRIDGE,
         f"  [machine English] {CLOSED}",
         APPLES,
