@@ -1,6 +1,5 @@
 """The user's own files, which the archive knows by their content."""
 
-import hashlib
 import os
 from collections.abc import Iterable
 from contextlib import suppress
@@ -9,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from earmark.core.errors import InputError
+from earmark.core.files import sha256_of
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,7 @@ class Original:
     def at(cls, path: Path) -> "Original":
         try:
             stamp = stamp_of(path)
-            with path.open("rb") as file:
-                return cls(path, hashlib.file_digest(file, "sha256").hexdigest(), stamp)
+            return cls(path, sha256_of(path), stamp)
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}. Check the file.") from error
 

@@ -1,8 +1,10 @@
 """Reading and writing users' files."""
 
+import hashlib
 import os
 import re
 import secrets
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -110,3 +112,13 @@ def spare(inputs: Iterable[str | Path | None], output: Path) -> None:
 def printable(name: str | os.PathLike[str]) -> str:
     """A file name as valid text, even if its bytes are not UTF-8."""
     return os.fsencode(name).decode(errors="replace")
+
+
+def caseless(name: str) -> str:
+    """For comparing names: macOS and keyboards spell accents differently."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

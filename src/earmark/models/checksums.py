@@ -1,13 +1,12 @@
 """Noticing when built files have been damaged, as by a failing disk or an interrupted copy."""
 
-import hashlib
 import json
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 from earmark.core.errors import InputError
-from earmark.core.files import write_text
+from earmark.core.files import sha256_of, write_text
 
 
 def _record_of(built: Path) -> Path:
@@ -22,8 +21,7 @@ def _stamp(path: Path) -> str:
 
 @lru_cache(256)
 def _sha256(path: Path, stamp: str) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return sha256_of(path)
 
 
 def seal(built: Path) -> None:

@@ -14,6 +14,7 @@ from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from earmark.core import progress
 from earmark.core.errors import ModelError
+from earmark.core.files import sha256_of
 from earmark.models.catalogue import PINNED, WEIGHTS
 
 constants.HF_HUB_DISABLE_TELEMETRY = True
@@ -64,10 +65,8 @@ def _fetch(url: str, token: bool | None, path: Path, label: str, expected: str |
         sizes: dict[str, Any] = {"resume_size": file.tell(), "expected_size": remote.size}
         http_get(url, file, headers=headers, _tqdm_bar=bar, **sizes)
     # The hub tags large files with their SHA-256, and small ones with a git hash.
-    if len(expected := expected or remote.etag or "") == SHA256_DIGITS:
-        with partial.open("rb") as file:
-            is_whole = hashlib.file_digest(file, "sha256").hexdigest() == expected
-        if not is_whole:
-            partial.unlink()
-            raise ModelError(f"{label} was damaged or changed on the way. Try again.")
+    expected = expected or remote.etag or ""
+    if len(expected) == SHA256_DIGITS and sha256_of(partial) != expected:
+        partial.unlink()
+        raise ModelError(f"{label} was damaged or changed on the way. Try again.")
     partial.replace(path)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 from earmark.audio.decode import holds_sound
 from earmark.core.errors import InputError
+from earmark.core.files import caseless
 from earmark.core.transcript import Transcript
 from earmark.formats import FORMATS
 from earmark.formats.read import format_of, read_transcript
@@ -57,7 +57,7 @@ def discover(
     def named_in(folder: Path) -> dict[str, list[Path]]:
         named: dict[str, list[Path]] = {}
         for path in sorted(folder.glob("*"), key=lambda p: (p.suffix.lower() not in MEDIA, p)):
-            for key in {_plain(path.stem), _plain(path.name)}:
+            for key in {caseless(path.stem), caseless(path.name)}:
                 named.setdefault(key, []).append(path)
         return named
 
@@ -68,7 +68,7 @@ def discover(
             continue
         stem = stem_and_tag(path)[0]
         named = named_in(path.parent)
-        beside = (own for key in (path.stem, stem) for own in named.get(_plain(key), ()))
+        beside = (own for key in (path.stem, stem) for own in named.get(caseless(key), ()))
         audio = next((own for own in beside if own.is_file() and is_media(own)), None)
         # With no audio, only subtitles are sure to be versions of one another.
         key = audio or (path if format_of(path) == "txt" else path.with_suffix(".srt"))
@@ -81,11 +81,6 @@ def discover(
     for recording in found.values():
         recording.transcripts.sort(key=preference)
     return list(found.values()), problems
-
-
-def _plain(name: str) -> str:
-    # macOS and keyboards spell accents differently.
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _is_media(path: Path) -> bool:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 
 from earmark.core.errors import ArchiveError
+from earmark.core.files import caseless
 from earmark.formats.name_lists import Name, as_names
 from earmark.text.terms import terms
 
@@ -54,7 +55,7 @@ def _drop(database: sqlite3.Connection, names: Iterable[str]) -> None:
 
 def _letters(name: str) -> tuple[str, ...]:
     """Without case or punctuation, but with accents: Jose and José may be two people."""
-    plain = unicodedata.normalize("NFC", name).casefold()
+    plain = caseless(name)
     return tuple("".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in plain).split())
 
 

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import sqlite3
-import unicodedata
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from earmark.archive.store import concordances
 from earmark.core import progress
 from earmark.core.dates import Date, Moment, as_moment
 from earmark.core.errors import ArchiveError, InputError, MissingError
+from earmark.core.files import caseless
 from earmark.core.transcript import Recording, Segment, Transcript, Word
 from earmark.formats.read import LONGEST_SECONDS
 from earmark.text.excerpt import Excerpt
@@ -42,7 +42,7 @@ class Filter:
     def admits(self, recording: Recording) -> bool:
         """A date that is too rough to tell is let through."""
         since, until = self.bounds
-        if self.source and _plain(self.source.rstrip("/\\")) != _plain(
+        if self.source and caseless(self.source.rstrip("/\\")) != caseless(
             recording.source.rstrip("/\\")
         ):
             return False
@@ -54,11 +54,6 @@ class Filter:
     @cached_property
     def bounds(self) -> list[Moment | None]:
         return [as_moment(own) if own else None for own in (self.since, self.until)]
-
-
-def _plain(name: str) -> str:
-    # macOS and keyboards spell accents differently.
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def recordings(database: sqlite3.Connection, wanted: Filter | None = None) -> list[Recording]:
@@ -109,11 +104,11 @@ def find(database: sqlite3.Connection, which: Which) -> Recording:
     if isinstance(which, str) and (id := re.fullmatch(r"(?i)id:(\d{1,30})", which)):
         return by_id(database, int(id[1]))
     which = os.fspath(which)
-    wanted, path = _plain(which), Path(os.path.realpath(which))
+    wanted, path = caseless(which), Path(os.path.realpath(which))
 
     def fits(r: Recording) -> bool:
         names = str(r.id), r.name, f"{r.source}/{r.name}", re.sub(r"\.\w+$", "", r.name)
-        return r.audio == path or wanted in map(_plain, names)
+        return r.audio == path or wanted in map(caseless, names)
 
     matches = list(filter(fits, recordings(database)))
     if not matches:
