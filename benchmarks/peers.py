@@ -5,6 +5,16 @@ Every one decodes the file itself, detects speech and computes word or token tim
 
 import os
 
+import numpy as np
+
+from earmark.audio.decode import Audio
+
+
+def decoded(path):
+    """faster-whisper's own reader fails with the PyAV that Earmark needs. Both use that library."""
+    with Audio(path) as audio:
+        return np.concatenate(list(audio.blocks()))
+
 
 def earmark(_peers, language, whisper=None):
     from earmark import Engine
@@ -15,7 +25,6 @@ def earmark(_peers, language, whisper=None):
 
 def onnx_asr(peers, _language, use_vad=True):
     import onnx_asr
-    from faster_whisper.audio import decode_audio
 
     from earmark.models.onnx_runtime import onnxruntime
     from earmark.models.sessions import products_saturate
@@ -27,11 +36,11 @@ def onnx_asr(peers, _language, use_vad=True):
         "nemo-conformer-tdt", peers / "parakeet", quantization="int8", sess_options=options
     )
     if not use_vad:
-        return lambda path: model.recognize(decode_audio(str(path)))
+        return lambda path: model.recognize(decoded(path))
     # Its fastest settings here: pieces of 20 s, one at a time. The defaults are a third slower.
     vad = onnx_asr.load_vad("silero", peers / "silero")
     model = model.with_vad(vad, batch_size=1, min_silence_duration_ms=2000).with_timestamps()
-    return lambda path: " ".join(part.text for part in model.recognize(decode_audio(str(path))))
+    return lambda path: " ".join(part.text for part in model.recognize(decoded(path)))
 
 
 def faster_whisper(peers, language, size, task="transcribe"):
@@ -45,7 +54,7 @@ def faster_whisper(peers, language, size, task="transcribe"):
     def transcribe(path, names=()):
         hotwords = " ".join(names) or None
         segments, _ = batched.transcribe(
-            str(path), language, task, beam_size=1, word_timestamps=True, hotwords=hotwords
+            decoded(path), language, task, beam_size=1, word_timestamps=True, hotwords=hotwords
         )
         return " ".join(segment.text for segment in segments)
 

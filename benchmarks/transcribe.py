@@ -1,6 +1,7 @@
 """Run Earmark and its peers in turn on the same files, each in a process of its own."""
 
 import argparse
+import json
 import multiprocessing
 import os
 import resource
@@ -14,7 +15,7 @@ from peers import SYSTEMS
 from earmark.audio.clips import write_clip
 from earmark.audio.decode import Audio
 from earmark.lab.evaluation.asr import count_errors, rates
-from earmark.teaching.manifests import join_clips, read_manifest
+from earmark.teaching.manifests import Clip, join_clips
 
 
 def measure(system, options, clips, warm_up):
@@ -27,6 +28,12 @@ def measure(system, options, clips, warm_up):
     return texts, seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
+def clips_in(folder):
+    """Those with no text are timed but not scored."""
+    entries = map(json.loads, (folder / "manifest.jsonl").read_bytes().splitlines())
+    return [Clip(folder / e["audio"], e.get("text", ""), e.get("language")) for e in entries]
+
+
 def length(path):
     with Audio(path) as audio:
         return audio.expected_seconds
@@ -35,7 +42,7 @@ def length(path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peers", type=Path, help="the folder that export_peers.py filled")
-    parser.add_argument("manifests", type=Path, nargs="+")
+    parser.add_argument("folders", type=Path, nargs="+", help="each with a manifest.jsonl")
     parser.add_argument(
         "--systems",
         nargs="+",
@@ -49,7 +56,7 @@ def main():
     for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
         if variable in os.environ:
             parser.error(f"{variable} would make the comparison unfair. Unset it.")
-    clips = [clip for manifest in options.manifests for clip in read_manifest(manifest)]
+    clips = [clip for folder in options.folders for clip in clips_in(folder)]
     by_length = sorted(clips, key=lambda clip: length(clip.audio))
     clips = by_length[: options.shortest] if options.shortest else clips
     with tempfile.TemporaryDirectory() as scratch:
@@ -65,7 +72,8 @@ def main():
                 texts, seconds, peak = process.submit(
                     measure, system, options, clips, warm_up
                 ).result()
-            scores = rates(count_errors(clips, texts))
+            scored = [pair for pair in zip(clips, texts, strict=True) if pair[0].text]
+            scores = rates(count_errors(*zip(*scored, strict=True)))
             print(
                 f"{system:26} {audio / seconds:6.1f}x real time  WER {scores['wer']:6.2f}  "
                 f"CER {scores['cer']:6.2f}  peak {peak:5.0f} MB",
