@@ -1,8 +1,9 @@
-"""SQuAD's exact match and F1, Spoken SQuAD's audio overlapping score, and average precision."""
+"""Scores of answers, rankings and summaries, and confidence intervals for any score."""
 
 import re
 import string
 from collections import Counter
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +12,44 @@ from earmark.lab.data.squad import Question
 from earmark.text.terms import terms
 
 _PUNCTUATION = str.maketrans("", "", string.punctuation)
+RESAMPLES = 2000
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A score and its 95% confidence interval. `f"{estimate:+.1f}"` formats all three."""
+
+    value: float
+    low: float
+    high: float
+
+    def __format__(self, spec: str) -> str:
+        return f"{self.value:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
+
+
+def bootstrap(
+    scores: ArrayLike, against: ArrayLike | None = None, *, groups: ArrayLike | None = None
+) -> Estimate:
+    """The mean of `scores`, or a ratio of sums if each is a pair (numerator, denominator).
+
+    WER's pairs are (errors, words), and F1's are (2 * hits, given + wanted). With `against`,
+    another system's scores on the same items, it is the paired difference. Items that are not
+    independent, such as one paragraph's questions, share a label in `groups` and are drawn as one.
+    """
+    items = np.arange(len(np.asarray(scores))) if groups is None else np.asarray(groups)
+    labels, group = np.unique(items, return_inverse=True)
+    count = len(labels)
+    drawn = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES)
+    weights = np.vstack([np.ones(count), drawn])
+
+    def resampled(system: ArrayLike) -> np.ndarray:
+        table = np.asarray(system, float)
+        parts = table.T if table.ndim == 2 else (table, np.ones(len(table)))
+        above, below = (weights @ np.bincount(group, part) for part in parts)
+        return np.asarray(above / np.where(below, below, 1))
+
+    found = resampled(scores) - (0 if against is None else resampled(against))
+    return Estimate(float(found[0]), *np.percentile(found[1:], [2.5, 97.5]).tolist())
 
 
 def _tokens(text: str) -> list[str]:
