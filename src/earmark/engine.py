@@ -1,6 +1,5 @@
 """An engine owns settings, loaded models and threads. The package's functions use a default one."""
 
-import gc
 import os
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
@@ -29,8 +28,9 @@ _FUNCTIONS = {
 class Engine:
     """A setting that is left out is taken from the environment, as that is now.
 
-    `models` maps jobs to hub ids or folders. An engine has the methods `transcribe`, `listen`,
-    `answer`, `clean` and `find_incidents`, which are the package's functions of those names.
+    `models` maps jobs to hub ids or folders. A model that goes unused for `idle_seconds` is freed.
+    An engine has the methods `transcribe`, `listen`, `answer`, `clean` and `find_incidents`, which
+    are the package's functions of those names.
     """
 
     def __init__(
@@ -41,8 +41,10 @@ class Engine:
         precision: str | None = None,
         home: str | os.PathLike[str] | None = None,
         models: Mapping[str, str | os.PathLike[str]] | None = None,
+        idle_seconds: float | None = None,
     ) -> None:
-        given = {"device": device, "threads": threads, "precision": precision, "home": home}
+        given: dict[str, object] = {"device": device, "threads": threads, "home": home}
+        given |= {"precision": precision, "idle_seconds": idle_seconds}
         settings = {f"EARMARK_{k.upper()}": str(v) for k, v in given.items() if v is not None}
         variables = {model.job: model.variable for model in MODELS}
         for job, source in (models or {}).items():
@@ -54,6 +56,8 @@ class Engine:
             from earmark.models.devices import check_device
 
             check_device(device)
+        if seconds := self.run(runtime.idle_seconds):
+            self._runtime.loaded.watch(seconds)
 
     def __enter__(self) -> Self:
         return self
@@ -88,5 +92,4 @@ class Engine:
 
     def unload(self) -> None:
         """Free the models and threads. Work under way finishes, and later work loads them again."""
-        self._runtime.loaders.clear()
-        gc.collect()
+        self._runtime.loaded.clear()

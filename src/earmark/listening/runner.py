@@ -18,6 +18,7 @@ from earmark.listening.hour import Hour, Keeper
 from earmark.listening.intake import Intake
 from earmark.listening.transcribing import Transcribing
 from earmark.listening.values import Heard, Station
+from earmark.models import runtime
 from earmark.pipeline.live import workers
 from earmark.pipeline.runs import Options
 
@@ -109,7 +110,9 @@ class Runner:
                 is_ended = intake.is_ended
                 if intake.hours:
                     self._workers.stations.add(self)
-                    words.run(intake.hours[0], intake, self._keeper.languages())
+                    # After a silence, the next word must not wait for a model.
+                    with runtime.current().loaded.holding():
+                        words.run(intake.hours[0], intake, self._keeper.languages())
                     intake.hours.popleft()
                     self._workers.stations.discard(self)
                     # Python counts objects, and would let an hour's few large arrays pile up.

@@ -24,6 +24,15 @@ def _sha256(path: Path, stamp: str) -> str:
     return sha256_of(path)
 
 
+def digest(path: Path) -> str:
+    """The SHA-256 of a file, which is not read if it is as its folder was sealed."""
+    with suppress(OSError, ValueError, KeyError):
+        expected, stamp = json.loads(_record_of(path.parent).read_bytes())[path.name]
+        if stamp == _stamp(path):
+            return str(expected)
+    return _sha256(path, _stamp(path))
+
+
 def seal(built: Path) -> None:
     """Record what a file, or each file of a folder, holds now."""
     record = _record_of(built)

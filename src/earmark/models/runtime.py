@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 import sys
 import threading
 from collections import deque
@@ -13,6 +14,7 @@ from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
 from earmark.core.errors import InputError
+from earmark.models.memory import Loaded
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -27,7 +29,7 @@ class Runtime:
 
     def __init__(self, settings: Mapping[str, str]) -> None:
         self.settings = settings
-        self.loaders: dict[object, Callable[..., Any]] = {}
+        self.loaded = Loaded()
 
     @contextmanager
     def active(self) -> Iterator[None]:
@@ -70,12 +72,14 @@ def once(load: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
 
 
 def loaded(load: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Like `once`, but the result belongs to the runtime in use, and goes when that unloads."""
+    """Like `once`, but the result belongs to the runtime in use, and goes when that unloads.
+
+    If the first argument is a folder, the result is a model, which may also go when it is idle.
+    """
 
     def kept(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        loaders = current().loaders
-        own: Callable[..., Result] = loaders.get(load) or loaders.setdefault(load, once(load))
-        return own(*args, **kwargs)
+        result: Result = current().loaded.get(load, *args, **kwargs)
+        return result
 
     return kept
 
@@ -103,6 +107,14 @@ def _within(context: Context, items: Generator[Item, Any, Any]) -> Iterator[Item
         yield from iter(lambda: context.run(next, items), context)
     finally:
         context.run(items.close)
+
+
+def idle_seconds(usual: float = 0) -> float:
+    """How long a model may go unused before it is let go. With 0, all are kept."""
+    chosen = setting("EARMARK_IDLE_SECONDS") or str(usual)
+    if not re.fullmatch(r"\d{1,9}(\.\d+)?", chosen):
+        raise InputError(f"EARMARK_IDLE_SECONDS is {chosen!r}. Set it to a number from 0 up.")
+    return float(chosen)
 
 
 def thread_count() -> int:

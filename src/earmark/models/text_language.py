@@ -6,9 +6,12 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from earmark.core.transcript import Segment
 from earmark.core.viterbi import steady_labels
 from earmark.models.runtime import loaded
+from earmark.models.unpacked import Arrays, unpacked
 from earmark.text.languages import NAMES
 from earmark.text.terms import terms
 
@@ -29,14 +32,26 @@ ENGLISH_WORDS = frozenset(
     """the and what who whom whose when where which why how did does that this with they their there
     were been have from would could should many much you she it""".split()
 )
+_TABLES = ("weights", "priors", "codes", "moves", "rows", "features")
 _NAMES = re.compile(r"(?<=\w) [A-Z][a-z]+")
 
 
 @loaded
 def load() -> "LanguageIdentifier":
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+    """py3langid takes half a second to decompress its tables, so they are kept unpacked."""
+    from py3langid import __version__, langid
+    from py3langid.modelio import load_model
 
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    def unpack() -> Arrays:
+        tables = load_model(langid.MODEL_DIR / langid.MODEL_FILE)
+        return dict(zip(_TABLES, map(np.asarray, tables), strict=True))
+
+    arrays = unpacked(f"py3langid-{__version__}", unpack)
+    weights, priors, codes, moves, rows, features = (arrays[name] for name in _TABLES)
+    # It reads the last three an item at a time, which is slow with NumPy's arrays.
+    return langid.LanguageIdentifier(
+        weights, priors, codes.tolist(), moves.data, features.data, True, tk_row=rows.data
+    )
 
 
 def likelihoods(

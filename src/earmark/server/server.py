@@ -1,30 +1,23 @@
 """Listening for requests."""
 
-import gc
 import os
 import shutil
 import socket
 import tempfile
-import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from contextvars import copy_context
+from contextlib import contextmanager
 
 import uvicorn
 from filelock import FileLock, Timeout
 
 from earmark.archive import uploads
 from earmark.archive.archive import Archive
-from earmark.cleaning import labeller
 from earmark.core import progress
-from earmark.core.errors import ArchiveError, EarmarkError, InputError
-from earmark.models import vectors
-from earmark.models.catalogue import RERANKER
-from earmark.questions import reader
-from earmark.search import cross_encoder
+from earmark.core.errors import ArchiveError, InputError
 from earmark.server.activity import Tracker
 from earmark.server.app import application
 from earmark.server.guard import Access
+from earmark.server.models import keeping_models
 
 SECONDS_TO_FINISH = 2
 
@@ -42,12 +35,12 @@ def serve(archive: Archive, access: Access, port: int, announce: Callable[[str],
     )
     with _alone(archive), _listening(access.host, port) as listener:
         progress.set_display(Tracker(app.state.activity.steps))
-        threading.Thread(target=copy_context().run, args=[_load_models], daemon=True).start()
         name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(access.host, access.host)
         address = f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"
         archive.link_to(address)
-        announce(address)
-        uvicorn.Server(config).run([listener])
+        with keeping_models():
+            announce(address)
+            uvicorn.Server(config).run([listener])
 
 
 def _listening(host: str, port: int) -> socket.socket:
@@ -88,14 +81,3 @@ def _alone(archive: Archive) -> Iterator[None]:
         tempfile.tempdir = before
         shutil.rmtree(scratch, ignore_errors=True)
         lock.release()
-
-
-def _load_models() -> None:
-    """So that the first question is as quick as the rest. A failure comes again with it."""
-    with suppress(EarmarkError):
-        vectors.load()
-        cross_encoder.load(RERANKER)
-        reader.load()
-        labeller.load()
-    # Otherwise the collector walks through the models' tables each time a long transcript is read.
-    gc.freeze()
