@@ -26,12 +26,13 @@ def earmark(_peers, language, whisper=None):
 def onnx_asr(peers, _language, use_vad=True):
     import onnx_asr
 
+    from earmark.models.kernels import int8_switches
     from earmark.models.onnx_runtime import onnxruntime
-    from earmark.models.sessions import products_saturate
 
     # Where int8 products saturate, the stock export writes almost nothing without this.
     options = onnxruntime.SessionOptions()
-    options.add_session_config_entry("session.x64quantprecision", str(int(products_saturate())))
+    for switch in int8_switches():
+        options.add_session_config_entry(switch, "1")
     model = onnx_asr.load_model(
         "nemo-conformer-tdt", peers / "parakeet", quantization="int8", sess_options=options
     )

@@ -100,7 +100,7 @@ def test_jobs_that_share_weights_share_one_download(hub):
 @pytest.mark.parametrize("is_forced", [False, True])
 def test_the_largest_int8_products_do_not_saturate(tmp_path, monkeypatch, is_forced):
     if is_forced:
-        monkeypatch.setattr(sessions, "products_saturate", lambda: True)
+        monkeypatch.setattr(sessions, "int8_switches", lambda: (sessions.UNSIGNED,))
     layer = Dense(np.ones((16, WIDTH), np.float32), np.zeros(16, np.float32))
     path = tmp_path / "sum.onnx"
     write_graph(path, lambda g: [g.linear(g.input("x", np.float32, None, WIDTH), layer)], True)

@@ -82,7 +82,7 @@ def _matching(pattern: str) -> list[str]:
 def _launch(
     *arguments: Annotated[str, Parameter(show=False, allow_leading_hyphen=True)],
     device: Annotated[
-        str | None, Parameter(help="cpu, or cuda for speech on a GPU; default: EARMARK_DEVICE")
+        str | None, Parameter(help="cpu, or gpu or cuda for speech; default: EARMARK_DEVICE")
     ] = None,
 ) -> object:
     from threadpoolctl import threadpool_limits

@@ -1,82 +1,33 @@
-"""Where the speech graphs run: on the CPU, or on an NVIDIA GPU."""
+"""Where the speech graphs run: on the CPU, or on a GPU."""
 
-import io
-from contextlib import redirect_stdout
+from collections.abc import Callable
+from contextvars import ContextVar
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from earmark.core.errors import ModelError
-from earmark.models.onnx_runtime import onnxruntime
+from earmark.models.batches import Batcher, Run, alone
+from earmark.models.gpus import Cuda, Gpu, WebGpu, cause
 from earmark.models.runtime import once
 from earmark.models.sessions import Session
 
-CUDA = "CUDAExecutionProvider"
-CUDA_OPTIONS = {
-    # The quickest choice of algorithm, since it is made again for every new length of audio.
-    "cudnn_conv_algo_search": "HEURISTIC",
-    # Flash, memory-efficient or plain attention. cuDNN's own is planned anew for every length.
-    "sdpa_kernel": 1 | 2 | 16,
-    # So that float32 is the unaltered model here too.
-    "use_tf32": 0,
-}
-# The two packages write the same files, so removing only one would break the other.
-INSTALL = (
-    "`pip uninstall -y onnxruntime onnxruntime-gpu`, then "
-    '`pip install "onnxruntime-gpu[cuda,cudnn]>=1.32,<2"`'
+# It is shown the graph, the inputs and the outputs of each call that this thread makes to a GPU.
+witness: ContextVar[Callable[[Path, dict[str, Any], list[Any]], None] | None] = ContextVar(
+    "witness", default=None
 )
-# Needs cuDNN, cuBLAS and a kernel of ONNX Runtime's own that was compiled for this GPU.
-_PROBE = """
-<ir_version: 10, opset_import: ["": 21]>
-probe (float16[1, 1, 1, 1] x) => (float y) {
-    convolved = Conv(x, x)
-    product = MatMul(convolved, x)
-    y = Cast<to = 1>(product)
-}
-"""
 
 
 @once
+def gpu_named(name: str) -> Gpu:
+    return Cuda() if name == "cuda" else WebGpu()
+
+
 def check_device(name: str) -> None:
-    if name == "cpu":
-        return
-    if CUDA not in onnxruntime.get_available_providers():
-        raise ModelError(
-            f"This ONNX Runtime has no CUDA support. Run {INSTALL}, or use the device cpu."
-        )
-    from onnx.parser import parse_model
-
-    # ONNX Runtime would print its troubles among our results. The probe finds them again.
-    onnxruntime.set_default_logger_severity(4)
-    with redirect_stdout(io.StringIO()):
-        onnxruntime.preload_dlls()
-    try:
-        probe = _on_gpu(parse_model(_PROBE).SerializeToString())
-        probe.run(None, {"x": np.ones((1, 1, 1, 1), np.float16)})
-    except Exception as error:  # ONNX Runtime's errors have no other common base.
-        raise ModelError(
-            f"Cannot use a GPU: {_cause(error)}. Check that `nvidia-smi` shows one with CUDA 13 or "
-            f"later. If it does, run {INSTALL}. Or use the device cpu."
-        ) from error
-
-
-def _on_gpu(graph: str | bytes) -> Any:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4
-    options.enable_mem_pattern = False
-    session = onnxruntime.InferenceSession(
-        graph, options, providers=[(CUDA, CUDA_OPTIONS)], enable_fallback=False
-    )
-    # Even with no fallback, a provider whose libraries are missing is merely left out.
-    if CUDA not in session.get_providers():
-        raise OSError("NVIDIA's driver or the CUDA libraries did not load")
-    return session
-
-
-def _cause(error: Exception) -> str:
-    return " ".join(str(error).split()).rstrip(".")
+    if name != "cpu":
+        gpu_named(name)
 
 
 class Held:
@@ -91,41 +42,53 @@ class Held:
 class GpuSession:
     """A graph on the GPU. Its first `fetched` outputs come back as arrays; the rest are `Held`."""
 
-    def __init__(self, path: Path, fetched: int) -> None:
-        self._path, self._fetched = path, fetched
+    def __init__(self, gpu: Gpu, path: Path, fetched: int) -> None:
+        self._gpu, self._path, self._fetched = gpu, path, fetched
         try:
-            self._session = _on_gpu(str(path))
-        except Exception as error:
+            self._session = gpu.open(str(path))
+        except Exception as error:  # ONNX Runtime's errors have no other common base.
             raise self._failure(error) from error
-        self._outputs = [output.name for output in self._session.get_outputs()]
+        self.inputs = [value.name for value in self._session.get_inputs()]
+        self._outputs = [value.name for value in self._session.get_outputs()]
 
     def __call__(self, **inputs: Any) -> list[Any]:
-        binding = self._session.io_binding()
         try:
-            for name, array in inputs.items():
-                if isinstance(array, Held):
-                    binding.bind_ortvalue_input(name, array.value)
-                else:
-                    binding.bind_cpu_input(name, np.ascontiguousarray(array))
-            for number, name in enumerate(self._outputs):
-                binding.bind_output(name, "cpu" if number < self._fetched else "cuda")
-            self._session.run_with_iobinding(binding)
+            with self._gpu.turn:
+                outputs = self._run(inputs)
         except Exception as error:
             raise self._failure(error) from error
+        if not all(np.isfinite(array).all() for array in outputs[: self._fetched]):
+            raise ModelError(f"{self._path} overflowed. Set EARMARK_PRECISION to float32.")
+        if show := witness.get():
+            show(self._path, inputs, outputs)
+        return outputs
+
+    def _run(self, inputs: dict[str, Any]) -> list[Any]:
+        binding = self._session.io_binding()
+        for name, array in inputs.items():
+            if isinstance(array, Held):
+                binding.bind_ortvalue_input(name, array.value)
+            else:
+                binding.bind_cpu_input(name, np.ascontiguousarray(array))
+        for number, name in enumerate(self._outputs):
+            binding.bind_output(name, "cpu" if number < self._fetched else self._gpu.memory)
+        self._session.run_with_iobinding(binding)
         outputs = binding.get_outputs()
         # Copies, because a view would keep the whole call's memory on the GPU.
         arrays = [output.numpy().copy() for output in outputs[: self._fetched]]
-        if not all(np.isfinite(array).all() for array in arrays):
-            raise ModelError(f"{self._path} overflowed. Set EARMARK_PRECISION to float32.")
         return [*arrays, *map(Held, outputs[self._fetched :])]
 
     def _failure(self, error: Exception) -> ModelError:
         return ModelError(
-            f"Cannot run {self._path} on the GPU: {_cause(error)}. If its memory is full, close "
+            f"Cannot run {self._path} on the GPU: {cause(error)}. If its memory is full, close "
             "other programs or lower EARMARK_THREADS. Or use the device cpu."
         )
 
 
-def session_on(name: str, path: Path, fetched: int = 1) -> Session | GpuSession:
-    check_device(name)
-    return Session(path) if name == "cpu" else GpuSession(path, fetched)
+def session_on(name: str, path: Path, fetched: int = 1) -> Run:
+    """A graph that takes a batch is called with the `frames` of one piece, like any other."""
+    if name == "cpu":
+        session = Session(path)
+        return partial(alone, session) if "mask" in session.inputs else session
+    on_gpu = GpuSession(gpu := gpu_named(name), path, fetched)
+    return Batcher(on_gpu, gpu.turn) if "mask" in on_gpu.inputs else on_gpu

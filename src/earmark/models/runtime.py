@@ -55,7 +55,7 @@ def setting(name: str, *choices: str) -> str:
 
 
 def device() -> str:
-    return setting("EARMARK_DEVICE", "cpu", "cuda")
+    return setting("EARMARK_DEVICE", "cpu", "gpu", "cuda")
 
 
 def once(load: Callable[Arguments, Result]) -> Callable[Arguments, Result]:

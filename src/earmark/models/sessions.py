@@ -1,17 +1,14 @@
 """Running graphs on the CPU."""
 
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from earmark.core.errors import ModelError
-from earmark.core.sample import DATA
+from earmark.models.kernels import UNSIGNED, int8_switches
 from earmark.models.onnx_runtime import onnxruntime
 
-_PROBE = DATA / "saturation_probe.onnx"
 # A graph whose name ends like this has weights so small that its products never saturate.
 SEVEN_BITS = "-7bit.onnx"
 
@@ -29,9 +26,9 @@ class Session:
         options.log_severity_level = 3
         # A memory plan is kept for every input shape, and nearly every call has a new one.
         options.enable_mem_pattern = False
-        if path != _PROBE and not path.name.endswith(SEVEN_BITS) and products_saturate():
-            # Makes the weights unsigned: the same sums exactly, at half the speed.
-            options.add_session_config_entry("session.x64quantprecision", "1")
+        for switch in int8_switches():
+            if switch != UNSIGNED or not path.name.endswith(SEVEN_BITS):
+                options.add_session_config_entry(switch, "1")
         try:
             self._session = onnxruntime.InferenceSession(
                 str(path), options, providers=["CPUExecutionProvider"]
@@ -52,10 +49,3 @@ class Session:
     def __call__(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
         outputs: list[NDArray[Any]] = self._session.run(None, inputs)
         return outputs
-
-
-@cache
-def products_saturate() -> bool:
-    """Whether unsigned-by-signed int8 products overflow here, as on x86 without VNNI."""
-    a, b = np.full((8, 64), 255, np.uint8), np.full((64, 16), 127, np.int8)
-    return bool((Session(_PROBE)(a=a, b=b)[0] != 64 * 255 * 127).any())

@@ -27,9 +27,13 @@ def home() -> Path:
 def precision(is_speech: bool = False) -> str:
     """Text models are the same on every device, so that an archive's vectors stay comparable."""
     chosen = setting("EARMARK_PRECISION", "int8", "float16", "float32")
-    if chosen == "float32":
+    if chosen == "float32" or not is_speech:
+        return "float32" if chosen == "float32" else "int8"
+    if device() == "cpu":
         return chosen
-    return "float16" if is_speech and (chosen == "float16" or device() == "cuda") else "int8"
+    from earmark.models.devices import gpu_named
+
+    return "float16" if gpu_named(device()).has_half else "float32"
 
 
 def _local_folder(model: Model) -> Path | None:

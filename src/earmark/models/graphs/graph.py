@@ -47,6 +47,8 @@ class Graph:
         self, store: BinaryIO, int8: bool, spreads: Sequence[Spread] = (), half: bool = False
     ) -> None:
         self.half = half
+        # In int8, the pieces of a batch would share a scale, and so change each other's results.
+        self.is_batched = not int8
         self.real = np.float16 if half else np.float32
         self._store = store
         self._int8 = int8
@@ -176,16 +178,34 @@ class Graph:
     def attend(self, query: str, key: str, value: str, heads: int, bias: str = "") -> str:
         """Attention within one sequence. The query is already scaled."""
         batched = [self.op("Unsqueeze", x, [0]) for x in (query, key, value)]
+        if not self._int8:
+            return self.op("Squeeze", self.attend_plainly(batched, heads, bias), [0])
         rest = ["", "", bias] if bias else []
         mixed = self.op("MultiHeadAttention", *batched, *rest, num_heads=heads, scale=1.0)
         return self.op("Squeeze", mixed, [0])
 
-    def depthwise(self, x: str, taps: Floats, bias: Floats, before: int) -> str:
+    def attend_plainly(self, parts: Sequence[str], heads: int, bias: str) -> str:
+        """Of the query, key and value, each shaped (pieces, frames, width).
+
+        On some devices WebGPU's fused attention is wrong by 1% to 40%.
+        """
+        query, key, value = (
+            self.op("Transpose", self.op("Reshape", x, [0, 0, heads, -1]), perm=order)
+            for x, order in zip(parts, ([0, 2, 1, 3], [0, 2, 3, 1], [0, 2, 1, 3]), strict=True)
+        )
+        scores = self.op("MatMul", query, key)
+        weights = self.op("Softmax", self.op("Add", scores, bias) if bias else scores)
+        mixed = self.op("Transpose", self.op("MatMul", weights, value), perm=[0, 2, 1, 3])
+        return self.op("Reshape", mixed, [0, 0, -1])
+
+    def depthwise(
+        self, x: str, taps: Floats, bias: Floats, before: int, new_axes: Sequence[int] = (0, 1)
+    ) -> str:
         """A convolution of each channel over time, with `before` of its taps in the past."""
         channels, size = taps.shape
         pads = [0, before, 0, size - 1 - before]
         # Only the 2-D depthwise kernel is vectorised. The runtime folds both transposes into it.
-        x = self.op("Transpose", self.op("Unsqueeze", x, [0, 1]), perm=[0, 3, 1, 2])
+        x = self.op("Transpose", self.op("Unsqueeze", x, new_axes), perm=[0, 3, 1, 2])
         x = self.op("Conv", x, taps[:, None, None, :], bias, group=channels, pads=pads)
         return self.op("Reshape", self.op("Transpose", x, perm=[0, 2, 3, 1]), [-1, channels])
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from earmark.core.arrays import Floats
 from earmark.core.sample import SAMPLE_RATE, sample_audio
+from earmark.models.graphs.batch import Batch
 from earmark.models.graphs.graph import Graph, write_graph
 from earmark.models.graphs.spectrum import mel_power
 from earmark.models.graphs.weights import Checkpoint, Dense
@@ -110,11 +111,13 @@ def upper(weights: Checkpoint, g: Graph) -> list[str]:
 def _conformer(weights: Checkpoint, g: Graph, x: str, numbers: range) -> Iterator[str]:
     """The output of each layer. The very last is left to be normalised."""
     config = weights.config["encoder_config"]
-    positions = _Positions(g, x, config["hidden_size"], config["num_attention_heads"])
+    batch = Batch(g, config["hidden_size"]) if g.is_batched else None
+    length = batch.length if batch else g.op("Shape", x, end=1)
+    positions = _Positions(g, length, config["hidden_size"], config["num_attention_heads"])
     blocks = (
         partial(_feed_forward, which=1),
-        partial(_attention, positions=positions),
-        _convolution,
+        partial(_attention, positions=positions, pieces=batch or g),
+        partial(_convolution, pieces=batch or g),
         partial(_feed_forward, which=2),
     )
     if g.half and numbers.start == 0:
@@ -141,34 +144,36 @@ def _feed_forward(weights: Checkpoint, g: Graph, x: str, layer: str, which: int)
 class _Positions:
     """Attention scores for the distance between frames, from a table projected at build time."""
 
-    def __init__(self, g: Graph, frames: str, width: int, heads: int) -> None:
+    def __init__(self, g: Graph, length: str, width: int, heads: int) -> None:
         self.g, self.heads, self.head_size = g, heads, width // heads
         distances = np.arange(MOST_FRAMES - 1, -MOST_FRAMES - 1, -1)
         angles = np.outer(distances, 10_000.0 ** (-np.arange(0, width, 2) / width))
         waves = np.stack([np.sin(angles), np.cos(angles)], axis=-1)
         self.table = waves.reshape(-1, width).astype(np.float32)
-        self.length = length = g.op("Shape", frames, end=1)
+        self.length = length
         self.used = g.op("Sub", [MOST_FRAMES], length), g.op("Add", [MOST_FRAMES], length)
         self.skipped = g.op("Sub", length, 1)
-        self.skewed_shape = g.op("Concat", [1, heads], length, [-1], axis=0)
+        self.query_shape = g.op("Concat", [-1], length, [heads, self.head_size], axis=0)
+        self.skewed_shape = g.op("Concat", [0, heads], length, [-1], axis=0)
 
     def scores(self, query: str, projection: Floats) -> str:
         g = self.g
         table = (projection @ self.table.T).reshape(self.heads, self.head_size, -1)
-        by_head = g.op("Reshape", query, [-1, self.heads, self.head_size])
         by_distance = g.op(
             "MatMul",
-            g.op("Transpose", by_head, perm=[1, 0, 2]),
+            g.op("Transpose", g.op("Reshape", query, self.query_shape), perm=[0, 2, 1, 3]),
             g.op("Slice", table, *self.used, [2]),
         )
         # Reading rows of 2T scores as rows of 2T - 1 shifts each one to its own frame.
         flat = g.op(
-            "Slice", g.op("Reshape", by_distance, [self.heads, -1]), self.skipped, [-1], [1]
+            "Slice", g.op("Reshape", by_distance, [0, self.heads, -1]), self.skipped, [-1], [2]
         )
         return g.op("Slice", g.op("Reshape", flat, self.skewed_shape), [0], self.length, [3])
 
 
-def _attention(weights: Checkpoint, g: Graph, x: str, layer: str, positions: _Positions) -> str:
+def _attention(
+    weights: Checkpoint, g: Graph, x: str, layer: str, positions: _Positions, pieces: Graph | Batch
+) -> str:
     name = f"{layer}.self_attn"
     query, key, value = (weights.dense(f"{name}.{part}_proj") for part in "qkv")
     content_bias, position_bias = (weights[f"{name}.bias_{part}"].ravel() for part in "uv")
@@ -178,10 +183,10 @@ def _attention(weights: Checkpoint, g: Graph, x: str, layer: str, positions: _Po
     q, k, v = g.split(g.normed_linear(x, norm, Dense.stack(query, key, value)), 3)
     position_query = g.op("Add", q, (position_bias - content_bias) * scale)
     bias = positions.scores(position_query, weights[f"{name}.relative_k_proj.weight"])
-    return g.linear(g.attend(q, k, v, positions.heads, bias), weights.dense(f"{name}.o_proj"))
+    return g.linear(pieces.attend(q, k, v, positions.heads, bias), weights.dense(f"{name}.o_proj"))
 
 
-def _convolution(weights: Checkpoint, g: Graph, x: str, layer: str) -> str:
+def _convolution(weights: Checkpoint, g: Graph, x: str, layer: str, pieces: Graph | Batch) -> str:
     name = f"{layer}.conv"
     norm = weights.norm(f"{layer}.norm_conv")
     value, gate = g.split(g.normed_linear(x, norm, weights.dense(f"{name}.pointwise_conv1")), 2)
@@ -190,21 +195,8 @@ def _convolution(weights: Checkpoint, g: Graph, x: str, layer: str) -> str:
     depthwise, batch_norm = weights.dense(f"{name}.depthwise_conv"), weights.norm(f"{name}.norm")
     gain = batch_norm.gain / np.sqrt(weights[f"{name}.norm.running_var"] + batch_norm.epsilon)
     bias = (depthwise.bias - weights[f"{name}.norm.running_mean"]) * gain + batch_norm.bias
-    x = _depthwise(g, x, depthwise.weight * gain[:, None], bias)
+    x = pieces.depthwise(x, depthwise.weight * gain[:, None], bias, depthwise.weight.shape[1] // 2)
     return g.activated_linear(g.silu(x), weights.dense(f"{name}.pointwise_conv2"))
-
-
-def _depthwise(g: Graph, x: str, taps: Floats, bias: Floats) -> str:
-    size = taps.shape[1]
-    reach = size // 2
-    if g.half:
-        # cuDNN would plan every layer's convolution anew for each length of piece.
-        neighbours = np.add.outer(np.arange(MOST_FRAMES), np.arange(size))
-        rows = g.op("Slice", neighbours, [0], g.op("Shape", x, end=1), [0])
-        windows = g.op("Gather", g.op("Pad", x, [reach, 0, reach, 0]), rows)
-        sums = g.op("MatMul", np.ones((1, size)), g.op("Mul", windows, taps.T))
-        return g.op("Add", g.op("Squeeze", sums, [1]), bias)
-    return g.depthwise(x, taps, bias, reach)
 
 
 def predict(weights: Checkpoint, g: Graph) -> list[str]:

@@ -10,6 +10,7 @@ from earmark.models.devices import session_on
 from earmark.models.runtime import device, loaded
 from earmark.models.sessions import Session
 from earmark.models.store import prepare
+from earmark.models.trials import checked
 from earmark.recognition.networks.whisper import PAIR_OF_FRAMES, WINDOW
 
 SAMPLES_PER_FRAME = PAIR_OF_FRAMES
@@ -30,7 +31,7 @@ class FeatureEncoder:
         return np.concatenate(rows)
 
 
-_load = loaded(FeatureEncoder)
+_load = loaded(checked(FeatureEncoder, FeatureEncoder.__call__))
 
 
 def load() -> FeatureEncoder:

@@ -11,6 +11,7 @@ from earmark.models.devices import session_on
 from earmark.models.runtime import device, loaded, once
 from earmark.models.sessions import Session
 from earmark.models.store import prepare
+from earmark.models.trials import checked
 
 FEATURES_PER_FRAME = 8
 # Subsampling takes 3 MB for each second of audio. In short runs that stays in the cache.
@@ -41,7 +42,7 @@ class Encoder:
         return self._upper()(frames=lower)[0]
 
 
-_load = loaded(Encoder)
+_load = loaded(checked(Encoder, lambda own, samples: own.upper(own.lower(samples))))
 
 
 def load() -> Encoder:

@@ -11,6 +11,7 @@ from earmark.models.devices import session_on
 from earmark.models.runtime import device, loaded
 from earmark.models.sessions import SEVEN_BITS, Session
 from earmark.models.store import prepare
+from earmark.models.trials import checked
 
 # The cost of attention grows with the square of the length.
 MOST_FRAMES = 1200
@@ -54,7 +55,7 @@ def in_pairs(frames: Floats) -> Floats:
     return paired
 
 
-_load = loaded(W2vBert)
+_load = loaded(checked(W2vBert, W2vBert.__call__))
 
 
 def load() -> W2vBert:

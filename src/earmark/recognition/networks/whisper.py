@@ -18,6 +18,7 @@ from earmark.models.languages import known_code
 from earmark.models.runtime import device, loaded
 from earmark.models.sessions import Session
 from earmark.models.store import prepare
+from earmark.models.trials import checked
 from earmark.models.whisper_cache import Cache, decoder_inputs, empty_past
 from earmark.recognition.decoding.beam import Choice
 from earmark.recognition.decoding.biasing import UNBIASED, Biasing, Tokens
@@ -209,7 +210,7 @@ def _repeated(tokens: list[int]) -> int:
     return 0
 
 
-_load = loaded(Whisper)
+_load = loaded(checked(Whisper, lambda own, x: own.decode(own.encode(x, len(x)), "en")))
 
 
 def load(model: Model) -> Whisper:
