@@ -15,7 +15,7 @@ from earmark.core.errors import ModelError
 from earmark.core.journal import digest
 from earmark.core.sample import sample_audio
 from earmark.models.devices import Held, gpu_named, witness
-from earmark.models.sessions import Session
+from earmark.models.onnx_runtime import onnxruntime
 from earmark.models.store import home, precision
 
 Network = TypeVar("Network")
@@ -31,16 +31,25 @@ class _Enough(Exception):
     pass
 
 
+def _on_cpu(path: Path) -> Any:
+    """The graph as it is written. An optimised one would hold all its weights again, in float32."""
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.add_session_config_entry("session.disable_prepacking", "1")
+    options.enable_mem_pattern, options.log_severity_level = False, 3
+    return onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
+
+
 class _Trial:
     """Repeats each of the GPU's calls on the CPU."""
 
     def __init__(self) -> None:
-        self._session, self._calls = cache(Session), Counter[Path]()
+        self._session, self._calls = cache(_on_cpu), Counter[Path]()
         self._twins: dict[Held, Any] = {}
 
     def __call__(self, path: Path, inputs: dict[str, Any], outputs: list[Any]) -> None:
         given = {n: self._twins[x] if isinstance(x, Held) else x for n, x in inputs.items()}
-        for found, right in zip(outputs, self._session(path)(**given), strict=True):
+        for found, right in zip(outputs, self._session(path).run(None, given), strict=True):
             if isinstance(found, Held):
                 self._twins[found] = right
             else:
