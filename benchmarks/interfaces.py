@@ -198,9 +198,10 @@ class Http:
         return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
     def memory(self):
-        """Gigabytes that are resident, mapped files included: now, and at the most."""
+        """Gigabytes that are resident: now, of them in mapped files, and at the most."""
         status = Path(f"/proc/{self.pid}/status").read_text()
-        return [int(status.split(key)[1].split()[0]) * 1024 / 1e9 for key in ("VmRSS:", "VmHWM:")]
+        keys = "VmRSS:", "RssFile:", "VmHWM:"
+        return [int(status.split(key)[1].split()[0]) * 1024 / 1e9 for key in keys]
 
     def call(self, method, path, **options):
         return self.client.request(method, path, **options).raise_for_status()
@@ -295,9 +296,12 @@ class Http:
 
 
 @contextmanager
-def served(folder):
+def served(folder, **settings):
     line = [*EARMARK, "serve", "--port", "0", "--archive", folder]
-    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+    settings = os.environ | settings
+    with subprocess.Popen(
+        line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=settings
+    ) as server:
         try:
             yield Http(server.stdout.readline().decode().strip(), server.pid, folder)
         finally:

@@ -141,11 +141,12 @@ def _holds(text: str, was: str) -> bool:
 def _place_of(phrase: str, whole: Excerpt) -> WordRange:
     """As it was said, or as it is read."""
     found = set(find_phrase([word.text for word in whole.transcript.words], phrase))
-    shown, borders = list[str](), [0]
-    for segment in whole.transcript.segments:
-        shown += [word.text for word in in_digits(segment).words]
-        borders += [borders[-1] + border for border in digit_borders(segment)[1:]]
-    found |= {(borders[first], borders[last]) for first, last in find_phrase(shown, phrase)}
+    if any(map(str.isdigit, phrase)) or not found:
+        shown, borders = list[str](), [0]
+        for segment in whole.transcript.segments:
+            shown += [word.text for word in in_digits(segment).words]
+            borders += [borders[-1] + border for border in digit_borders(segment)[1:]]
+        found |= {(borders[first], borders[last]) for first, last in find_phrase(shown, phrase)}
     assert whole.recording
     if not found:
         raise InputError(f"{whole.recording.name} does not say {phrase!r}. Copy its exact words.")

@@ -25,6 +25,8 @@ KINDS = {
     ".ogg": ("ogg", "libopus", 48_000),
     ".opus": ("opus", "libopus", 48_000),
 }
+# For whole recordings. At 44,100 Hz, LAME takes ten times as long to fit into the same size.
+_QUICK_MP3 = 32_000, {"b": "64000", "compression_level": "7"}
 
 
 def check_clip_name(path: Path) -> None:
@@ -49,10 +51,15 @@ def write_samples(samples: Samples, path: Path, rate: int = SAMPLE_RATE) -> None
 
 
 def write_blocks(
-    blocks: Iterable[Samples], path: Path, rate: int, layout: str = "mono", title: str = ""
+    blocks: Iterable[Samples],
+    path: Path,
+    rate: int,
+    layout: str = "mono",
+    title: str = "",
+    **options: str,
 ) -> None:
     with replacing(path) as draft, draft.open("wb") as file:
-        _encode(blocks, file, path.suffix.lower(), rate, layout, title)
+        _encode(blocks, file, path.suffix.lower(), rate, layout, title, **options)
 
 
 def as_small_mp3(samples: Samples) -> bytes:
@@ -82,9 +89,11 @@ def _encode(
 
 
 def write_whole(source: Path, path: Path, bleeps: Iterable[Span]) -> None:
+    kind = path.suffix.lower()
     with Bleeped(source, bleeps) as audio:
-        rate = KINDS[path.suffix.lower()][2] or audio.rate
-        write_blocks(_with_progress("Converting audio", audio, rate), path, rate)
+        rate, options = _QUICK_MP3 if kind == ".mp3" else (KINDS[kind][2] or audio.rate, {})
+        blocks = _with_progress("Converting audio", audio, rate)
+        write_blocks(blocks, path, rate, "mono", "", **options)
 
 
 def write_bleeped_copy(source: Path, path: Path, bleeps: Sequence[Span]) -> None:

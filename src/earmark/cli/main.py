@@ -1,5 +1,6 @@
 """Running a command, and turning what goes wrong into one line and an exit status."""
 
+import gc
 import glob
 import io
 import os
@@ -16,9 +17,12 @@ from cyclopts import CycloptsError, Parameter
 import earmark
 from earmark.cli.commands import app
 from earmark.cli.terminal import reporting, say
+from earmark.core.environment import variable_set
 from earmark.core.errors import EarmarkError
 from earmark.core.files import IS_WINDOWS
 
+# Modules and words are many objects and no garbage. Python's own choice is 700 or 2,000.
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
 # Other commands take words, in which * and ? mean something else.
 TAKING_FILES = {
     "transcribe",
@@ -38,6 +42,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if IS_WINDOWS and next((word for word in given if word in app), None) in TAKING_FILES:
         given = [name for argument in given for name in _matching(argument)]
     try:
+        # This imports the command, and with it NumPy, whose threads would spin as they start.
+        with variable_set("OPENBLAS_NUM_THREADS", "1"):
+            app.parse_commands(given)
         failed = app.meta(
             given, print_error=False, exit_on_error=False, result_action="return_value"
         )
@@ -109,6 +116,7 @@ def run() -> NoReturn:
     # Transcripts are UTF-8 even where a redirected stream defaults to a code page.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     status = main()
     sys.stderr.flush()
     # Everything is written and closed by now, and unloading the models would take half a second.

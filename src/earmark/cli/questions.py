@@ -9,7 +9,8 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from earmark.archive.archive import Archive
+import earmark
+from earmark.cli import preloading
 from earmark.cli.options import (
     COUNT,
     WHOLE,
@@ -29,7 +30,6 @@ from earmark.core.sample import SAMPLE
 from earmark.core.times import clock
 from earmark.core.transcript import Answer, Hit
 from earmark.questions.wording import as_meant, checked
-from earmark.search.mentions import Mentions
 from earmark.search.phrases import PHRASE
 
 NEAREST, HITS = 3, 10
@@ -55,14 +55,14 @@ class Results:
             check_clip_name(self.clip)
             check_output(self.clip, [question_audio], archive)
 
-    def report(self, archive: Archive, found: Sequence[Hit]) -> None:
+    def report(self, archive: "earmark.Archive", found: Sequence[Hit]) -> None:
         if self.json:
             show_json(archive.screened(found))
         else:
             show_hits(archive, found)
         self.finish(archive, found)
 
-    def finish(self, archive: Archive, found: Sequence[Hit]) -> None:
+    def finish(self, archive: "earmark.Archive", found: Sequence[Hit]) -> None:
         sys.stdout.flush()
         if not found and (missed := sum(r.not_understood for r in archive.recordings())):
             say(f"{clock(missed)} of speech was not understood. `earmark list` shows where.")
@@ -92,6 +92,8 @@ def search(
 ) -> None:
     results.check(archive)
     query = " ".join(words)
+    if not every:
+        preloading.preload(preloading.for_search())
     with open_archive(archive) as opened:
         scope.note_undated(opened)
         if every:
@@ -116,7 +118,9 @@ def _echoes(hit: Hit, query: str) -> bool:
     return bool(hit.sounds_like or (wanted - FUNCTION_WORDS or wanted).intersection(said))
 
 
-def _every(archive: Archive, found: Mentions, top: int | None, results: Results) -> None:
+def _every(
+    archive: "earmark.Archive", found: "earmark.Mentions", top: int | None, results: Results
+) -> None:
     if results.json:
         counts = [{"recording": own, "mentions": n} for own, n in found.recordings.items()]
         shown = {"total": found.total, "recordings": counts, "mentions": found[:top]}
@@ -164,6 +168,7 @@ def ask(
     results.check(archive, audio)
     if bool(question) + bool(audio) + interactive != 1:
         raise InputError("Give one of a typed question, --audio FILE and --interactive.")
+    preloading.preload({**(preloading.for_speech() if audio else {}), **preloading.for_questions()})
     with open_archive(archive) as opened:
         scope.note_undated(opened)
 
@@ -184,14 +189,14 @@ def ask(
 
 def demo(question: Text = "Who closed the bridge?", /, *, results: Results = PRINTED) -> None:
     results.check()
-    with tempfile.TemporaryDirectory() as folder, Archive(folder) as archive:
+    with tempfile.TemporaryDirectory() as folder, earmark.Archive(folder) as archive:
         archive.add(SAMPLE)
         say(f"Asking: {question}")
         _ask(archive, question, results, top=1)
 
 
 def _ask(
-    archive: Archive,
+    archive: "earmark.Archive",
     question: str,
     results: Results,
     top: int,

@@ -6,19 +6,17 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
-from earmark.archive.archive import Archive
+import earmark
 from earmark.cli.terminal import counted, show
 from earmark.core.times import span
 from earmark.core.transcript import Answer, Hit, Recording
 from earmark.formats import english_line
-from earmark.questions.overview import Chapter
-from earmark.search.mentions import Mention
 
 WIDEST = 100
 DOUBTFUL = "[doubtful] "
 
 
-def show_hits(archive: Archive, hits: Sequence[Hit]) -> None:
+def show_hits(archive: "earmark.Archive", hits: Sequence[Hit]) -> None:
     hits = archive.screened(hits)
     name_of, first = _naming(archive), hits[0] if hits else None
     if isinstance(first, Answer) and first.kind == "several" and len(hits) > 1:
@@ -34,7 +32,7 @@ def show_hits(archive: Archive, hits: Sequence[Hit]) -> None:
             _show_quotation(_heading(None, name_of(hit.recording), hit), hit.text, hit)
 
 
-def show_mentions(archive: Archive, mentions: Iterable[Mention]) -> None:
+def show_mentions(archive: "earmark.Archive", mentions: Iterable["earmark.Mention"]) -> None:
     """A sentence that has several is shown once."""
     name_of, mentions = _naming(archive), archive.screened(list(mentions))
     for (recording, _), run in groupby(mentions, lambda own: (own.recording, own.word_range)):
@@ -47,7 +45,7 @@ def show_mentions(archive: Archive, mentions: Iterable[Mention]) -> None:
         _show_quotation(_heading(matched, name, first), first.text, first)
 
 
-def show_chapters(chapters: Sequence[Chapter]) -> None:
+def show_chapters(chapters: Sequence["earmark.Chapter"]) -> None:
     for number, chapter in enumerate(chapters, 1):
         if number > 1:
             show()
@@ -90,7 +88,7 @@ def _show_quotation(heading: str | None, words: str, hit: Hit) -> None:
         show(f'  "{heard}" sounds like "{asked}"')
 
 
-def _naming(archive: Archive) -> Callable[[Recording], str]:
+def _naming(archive: "earmark.Archive") -> Callable[[Recording], str]:
     """Namesakes are told apart."""
     uses = Counter(recording.name for recording in archive.recordings())
     return lambda r: f"{r.source}/{r.name} (id {r.id})" if uses[r.name] > 1 else r.name

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 import earmark
+from earmark.cli import preloading
 from earmark.cli.options import (
     AS_USUAL,
     Folder,
@@ -33,6 +34,8 @@ def transcribe(
     speakers: Speakers = False,
     clean: Clean = False,
 ) -> bool:
+    if not recognition.language:
+        preloading.preload(preloading.for_speech())
     from earmark.pipeline.stages import Input, process
 
     files = list(dict.fromkeys(files))

@@ -1,22 +1,14 @@
 """ONNX Runtime, started so that it sends no usage data. Import it from here."""
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
-# This variable is the only switch that acts before the first report.
-_SWITCH = "ORT_DISABLE_TELEMETRY"
+from earmark.core.environment import variable_set
 
 
-@contextmanager
-def without_usage_data() -> Iterator[None]:
+def without_usage_data() -> AbstractContextManager[None]:
     """Around the start of ONNX Runtime or of a plug-in. Each reads the switch once, for itself."""
-    before, os.environ[_SWITCH] = os.environ.get(_SWITCH), "1"
-    try:
-        yield
-    finally:
-        del os.environ[_SWITCH]
-        os.environ.update({} if before is None else {_SWITCH: before})
+    # This variable is the only switch that acts before the first report.
+    return variable_set("ORT_DISABLE_TELEMETRY", "1")
 
 
 with without_usage_data():

@@ -23,7 +23,7 @@ def _load(path: Path) -> tuple[Tokenizer, Callable[[str], Encoding]]:
     """One that adds the special tokens, and a function that gives the others."""
     if path.stat().st_size > LARGE_BYTES and (
         arrays := unpacked(
-            f"unigram1-{digest(path)[:12]}",
+            f"unigram2-{digest(path)[:12]}",
             lambda: unigram.as_arrays(json.loads(path.read_bytes())),
         )
     ):

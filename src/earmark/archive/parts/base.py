@@ -130,11 +130,12 @@ class ArchiveBase:
 
     def _screen(self) -> "Screen | None":
         """It reads each recording once, however often it is called."""
+        with self._database.reading() as connection:
+            if not (hidden := redactions.listed(connection)):
+                return None
         from earmark.archive.screening import Screen
 
-        with self._database.reading() as connection:
-            hidden = redactions.listed(connection)
-        return Screen(hidden, self.redacted) if hidden else None
+        return Screen(hidden, self.redacted)
 
     def made_by(self, which: Which) -> dict[str, list[str]]:
         """For each job that was done on a recording, the models that did it."""
