@@ -104,8 +104,7 @@ PIECES = st.sampled_from(
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(st.lists(PIECES | st.text(max_size=6), min_size=1, max_size=12).map(" ".join))
 def test_tokens_point_at_the_original_characters_in_order(prompter, passage):
-    for inputs, offsets in prompter("Was Nikola in İzmir in 1952?", passage):
-        assert len(inputs["words"]) == len(inputs["ids"])
+    for _, offsets in prompter("Was Nikola in İzmir in 1952?", passage):
         assert all(0 <= start < end <= len(passage) for start, end in offsets)
         assert offsets == sorted(offsets)
 

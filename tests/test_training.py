@@ -16,7 +16,7 @@ from earmark.lab import scores
 from earmark.lab.data import sphinx
 from earmark.lab.data.squad import Question, Truth, read_squad
 from earmark.lab.training.errors import Errors, Vocabulary
-from earmark.lab.training.reader import Network, Recipe
+from earmark.lab.training.reader import Network
 from earmark.models import store
 from earmark.models.catalogue import QUESTION_WORDING, READER, RERANKER, TAGGER, TAGGER_TEACHER
 from earmark.models.graphs import text_encoder
@@ -177,10 +177,10 @@ def test_the_graph_computes_what_was_trained(tmp_path):
     )
     prompt = next(Prompter(text_encoder.read_tokenizer(weights))(question, text))
     torch.manual_seed(0)
-    network = Network(weights, Recipe(dropout=0))
+    network = Network(weights).eval()
     for name, parameter in network.named_parameters():
-        if name.endswith(("up", "out.weight")):
-            torch.nn.init.normal_(parameter, std=0.05 if "out" in name else 0.01)
+        if name.endswith("up"):
+            torch.nn.init.normal_(parameter, std=0.01)
     loop.save_adapter(network.changes(), {"base": "any"}, tmp_path / "a.safetensors")
     build(Checkpoint(weights.folder, adapter=Adapter(tmp_path / "a.safetensors")), tmp_path, False)
 

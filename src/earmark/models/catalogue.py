@@ -100,7 +100,7 @@ W2V_BERT = Model(
 READER = Model(
     "reader",
     "answers in English",
-    Family("reader", 2, _TEXT_ENCODERS, _TOKENIZER),
+    Family("reader", 3, _TEXT_ENCODERS, _TOKENIZER),
     "deepset/roberta-base-squad2",
     "CC BY 4.0",
 )
@@ -129,7 +129,7 @@ RANKER = Model(
 POINTER = Model(
     "pointer",
     "short answers in other languages",
-    Family("pointer", 1, _TEXT_ENCODERS, _TOKENIZER),
+    Family("pointer", 1, _TEXT_ENCODERS, _TOKENIZER, module="earmark.models.graphs.reader"),
     RANKER.default,
     "Apache-2.0",
 )

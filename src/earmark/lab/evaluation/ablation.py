@@ -1,29 +1,27 @@
-"""Spoken SQuAD's Tables 3 to 5: what each addition to the reader is worth, from short runs."""
+"""Spoken SQuAD's Tables 3 to 5: what recognised text, dropout and sub-words give a small reader."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from earmark.lab import scores
 from earmark.lab.data.squad import Paragraph
 from earmark.lab.evaluation import qa
-from earmark.lab.training.examples import reading_examples
-from earmark.lab.training.reader import Recipe, train
+from earmark.lab.training.examples import Example, answered_examples
 from earmark.lab.training.renderings import Recognised, as_written
-from earmark.models import store
-from earmark.models.adapter import Adapter
-from earmark.models.catalogue import READER
-from earmark.models.graphs import reader
-from earmark.models.graphs.weights import Checkpoint
-from earmark.models.runtime import in_parallel
-from earmark.questions.reader import Reader
+from earmark.lab.training.small_reader import Batch, Lexicon, Recipe, SmallReader, train
+from earmark.lab.training.subwords import UNITS
 
+# What it is trained on, and the reader.
 ROWS = {
-    "plain": Recipe((), 0),
-    "+ dropout": Recipe(()),
-    "+ characters": Recipe(("characters",)),
-    "+ phonemes": Recipe(("phonemes",)),
-    "+ syllables": Recipe(("syllables",)),
-    "all": Recipe(),
+    ("recognised", "words"): Recipe(),
+    ("recognised", "+ all three"): Recipe(tuple(UNITS)),
+    **{("recognised", f"+ {kind}"): Recipe((kind,)) for kind in UNITS},
+    ("recognised", "words, another seed"): Recipe(seed=1),
+    ("written", "words"): Recipe(),
+    ("written", "+ all three"): Recipe(tuple(UNITS)),
+    ("written", "words, no dropout"): Recipe(dropout=0),
 }
 
 
@@ -36,30 +34,36 @@ def ablate(
 ) -> Iterator[qa.Row]:
     """Every run of a kind of text sees the same examples in the same order."""
     texts = {
-        "written": reading_examples(training, examples, as_written),
-        "recognised": reading_examples(training, examples, Recognised(training, spoken, work)),
+        "written": answered_examples(training, examples, as_written),
+        "recognised": answered_examples(training, examples, Recognised(training, spoken, work)),
     }
-    for text, training_data in texts.items():
-        for name, recipe in ROWS.items():
-            adapter, graph = work / "ablation.safetensors", work / "graph"
-            train(training_data, work, adapter, "an ablation", recipe)
-            graph.mkdir(exist_ok=True)
-            weights = Checkpoint(store.originals(READER), adapter=Adapter(adapter))
-            reader.build(weights, graph, store.precision() == "int8")
-            for file, row in _measure(graph, tests):
-                yield {"trained_on": text, "reader": name, "file": file} | row
+    asked = [one for own in tests.values() for one in own]
+    prompts = [Example(one.question.text, qa.heard(one.paragraph).text) for one in asked]
+    lexicon = Lexicon([*texts["written"], *texts["recognised"], *prompts])
+    batches = {text: lexicon.batches(own) for text, own in texts.items()}
+    test_batches = lexicon.batches(prompts)
+    files = np.repeat(list(tests), list(map(len, tests.values())))
+    parts = {file: files == file for file in tests}
+    if len(tests) > 1:
+        parts["all"] = np.ones(len(asked), bool)
+    paragraphs = np.array([one.number for one in asked])
+    first: dict[str, np.ndarray] = {}
+    for (text, name), recipe in ROWS.items():
+        em, f1 = _scores(train(lexicon, batches[text], recipe, work), test_batches, asked)
+        # A reader is compared with the first of its kind of text, and that with the first of all.
+        against = first.get(text, next(iter(first.values()), f1))
+        first.setdefault(text, f1)
+        for file, own in parts.items():
+            gain = scores.bootstrap(100 * f1[own], 100 * against[own], groups=paragraphs[own])
+            row = {"em": qa.percent(em[own]), "f1": qa.percent(f1[own]), "gain": f"{gain:+.1f}"}
+            yield {"trained_on": text, "reader": name, "file": file} | row
 
 
-def _measure(graph: Path, tests: Mapping[str, Sequence[qa.Asked]]) -> list[tuple[str, qa.Row]]:
-    model = Reader(graph)
-
-    def read(one: qa.Asked) -> tuple[float, float]:
-        spans = model.read(one.question.text, qa.heard(one.paragraph).text)
-        text = max(spans, key=lambda span: span.margin).text if spans else ""
-        return scores.exact_match(text, one.question), scores.f1(text, one.question)
-
-    results = {file: list(in_parallel(read, asked)) for file, asked in tests.items()}
-    return [
-        (file, {"em": qa.percent(em for em, _ in found), "f1": qa.percent(f1 for _, f1 in found)})
-        for file, found in results.items()
-    ]
+def _scores(model: SmallReader, batches: Sequence[Batch], asked: Sequence[qa.Asked]) -> np.ndarray:
+    answers = [text for batch in batches for text in model.read(batch)]
+    return np.array(
+        [
+            [score(text, one.question) for text, one in zip(answers, asked, strict=True)]
+            for score in (scores.exact_match, scores.f1)
+        ]
+    )

@@ -55,6 +55,13 @@ def reading_examples(paragraphs: Sequence[Paragraph], count: int, render: Render
     return examples
 
 
+def answered_examples(paragraphs: Sequence[Paragraph], count: int, render: Render) -> list[Example]:
+    chance = random.Random(1)
+    asked = _training_data(paragraphs, count, chance)
+    examples = (_example(paragraph, question, render, chance) for paragraph, question, _ in asked)
+    return [example for example in examples if example.answer]
+
+
 def contests(paragraphs: Sequence[Paragraph], count: int, render: Render) -> list[list[Example]]:
     """For each question, its passage and then some that only look like it."""
     chance, found = random.Random(2), []

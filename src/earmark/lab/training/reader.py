@@ -1,7 +1,6 @@
-"""Adapting the reader to recognised text, with sub-word embeddings (Li et al. 2018)."""
+"""Adapting the reader to recognised text (Li et al. 2018, section 4.2)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import torch
@@ -16,59 +15,24 @@ from earmark.models.graphs import text_encoder
 from earmark.models.graphs.weights import Checkpoint
 from earmark.questions.reader_input import Prompt, Prompter
 from earmark.teaching.loop import fit, in_batches, save_adapter
-from earmark.text.subwords import UNITS
 
-RANK, BATCH, RATE = 16, 12, 5e-4
+RANK, BATCH, RATE, DROPOUT = 16, 12, 5e-4, 0.05
 # A reader that goes only this far from the pretrained one keeps more of what that knew.
 STRENGTH = 0.8
-# Each unit's embedding size, filter height and number of filters. The last two are the paper's.
-SHAPES = {"characters": (8, 5, 100), "phonemes": (6, 3, 80), "syllables": (20, 2, 100)}
-
-
-@dataclass(frozen=True)
-class Recipe:
-    units: tuple[str, ...] = tuple(UNITS)
-    dropout: float = 0.05
-
-
-SHIPPED = Recipe()
-
-
-class _Subwords(nn.Module):
-    def __init__(self, kind: str, width: int) -> None:
-        super().__init__()
-        size, height, filters = SHAPES[kind]
-        self.table = nn.Embedding(UNITS[kind].kinds + 1, size, padding_idx=0)
-        self.filters = nn.Conv1d(size, filters, height)
-        self.out = nn.Linear(filters, width, bias=False)
-        nn.init.zeros_(self.out.weight)
-
-    def forward(self, units: Tensor) -> Tensor:
-        vectors: Tensor = self.out(self.filters(self.table(units).mT).amax(2).tanh())
-        return vectors
 
 
 class Network(nn.Module):
-    # Pretrained embeddings are small, and a full-sized step would drown them.
-    SUBWORD_SCALE = 0.1
-
-    def __init__(self, weights: Checkpoint, recipe: Recipe) -> None:
+    def __init__(self, weights: Checkpoint) -> None:
         super().__init__()
         self.encoder = Encoder(weights, RANK)
-        self.subwords = nn.ModuleDict({u: _Subwords(u, self.encoder.width) for u in recipe.units})
-        self._dropout = recipe.dropout
         self._head = torch.tensor(weights["qa_outputs.weight"])
 
     def forward(self, prompts: Sequence[Prompt], adapted: bool = True) -> list[Tensor]:
         """Start and end log probabilities of having no answer, then of each passage token."""
-        embedded = []
-        for inputs, _ in prompts:
-            x = self.encoder.embed(inputs["ids"], inputs["types"])
-            if adapted:
-                x = functional.dropout(x, self._dropout)
-                for kind, embed in self.subwords.items():
-                    x = x + self.SUBWORD_SCALE * embed(torch.tensor(inputs[kind]))[inputs["words"]]
-            embedded.append(x)
+        embedded = [
+            functional.dropout(self.encoder.embed(**inputs), DROPOUT, adapted and self.training)
+            for inputs, _ in prompts
+        ]
         scores = (self.encoder(embedded, adapted) @ self._head.T).split([len(x) for x in embedded])
         return [
             torch.cat([own[:1], own[-1 - len(prompt.offsets) : -1]]).log_softmax(0)
@@ -76,13 +40,9 @@ class Network(nn.Module):
         ]
 
     def changes(self, strength: float = 1) -> dict[str, Tensor]:
-        found = self.encoder.changes() | {
-            f"subwords.{name}": tensor * (self.SUBWORD_SCALE if ".out." in name else 1)
-            for name, tensor in self.subwords.state_dict().items()
-        }
         return {
-            name: tensor * (strength if name.endswith((".up", ".out.weight")) else 1)
-            for name, tensor in found.items()
+            name: tensor * (strength if name.endswith(".up") else 1)
+            for name, tensor in self.encoder.changes().items()
         }
 
 
@@ -92,14 +52,12 @@ def _target(example: Example, prompt: Prompt) -> Tensor:
     return functional.one_hot(torch.tensor([inside[0], inside[-1]]), len(prompt.offsets) + 1).T
 
 
-def train(
-    examples: Sequence[Example], work: Path, path: Path, credit: str, recipe: Recipe = SHIPPED
-) -> None:
+def train(examples: Sequence[Example], work: Path, path: Path, credit: str) -> None:
     """Write an adapter to `path`. Checkpoints go in `work`."""
     weights = Checkpoint(store.originals(READER))
     prompter = Prompter(text_encoder.read_tokenizer(weights))
     torch.manual_seed(0)
-    network = Network(weights, recipe)
+    network = Network(weights)
 
     def loss_of(batch: Sequence[Example]) -> Tensor:
         pairs = [(example, next(prompter(example.question, example.text))) for example in batch]
@@ -111,5 +69,5 @@ def train(
         return -(torch.cat(targets) * torch.cat(given)).sum() / (2 * len(batch))
 
     base = store.identity(READER)
-    fit(network, in_batches(examples, BATCH), loss_of, RATE, work, (base, recipe))
+    fit(network, in_batches(examples, BATCH), loss_of, RATE, work, base)
     save_adapter(network.changes(STRENGTH), {"base": base, "trained on": credit}, path)

@@ -1,6 +1,6 @@
 """The layers that BERT, RoBERTa and XLM-R share, and their tokenizers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -87,11 +87,8 @@ def first_position(weights: Checkpoint) -> int:
     return 0 if weights.config["model_type"] == "bert" else int(weights.config["pad_token_id"]) + 1
 
 
-def encode(weights: Checkpoint, g: Graph, added: Sequence[str] = ()) -> tuple[str, Norm]:
-    """The last layer's output, and the normalisation that is still to be applied to it.
-
-    `added` are further embeddings of the tokens.
-    """
+def encode(weights: Checkpoint, g: Graph) -> tuple[str, Norm]:
+    """The last layer's output, and the normalisation that is still to be applied to it."""
     config, root = weights.config, root_of(weights)
     ids, types = g.input("ids", np.int64, None), g.input("types", np.int64, None)
     positions = weights[f"{root}embeddings.position_embeddings.weight"][first_position(weights) :]
@@ -101,7 +98,6 @@ def encode(weights: Checkpoint, g: Graph, added: Sequence[str] = ()) -> tuple[st
         g.lookup(weights[f"{root}embeddings.word_embeddings.weight"], ids),
         g.op("Slice", positions, [0], g.op("Shape", ids), [0]),
         g.op("Gather", kinds, g.op("Min", types, len(kinds) - 1)),
-        *added,
     )
     heads, epsilon = config["num_attention_heads"], config["layer_norm_eps"]
     norm = weights.norm(f"{root}embeddings.LayerNorm", epsilon)
