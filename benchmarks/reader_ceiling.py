@@ -27,7 +27,9 @@ def best(question, text):
 
 def carried_over(written, span, heard):
     pairs = zip(split(written), aligned(written, heard.split()), strict=True)
-    return " ".join(own for word, own in pairs if word.start() < span.end and span.start < word.end())
+    return " ".join(
+        own for word, own in pairs if word.start() < span.end and span.start < word.end()
+    )
 
 
 def best_span(one):

@@ -1,4 +1,4 @@
-"""Search, questions and adding in archives of 100 and 1,000 hours, which are kept in WORK.
+"""Search, questions, adding and removing in archives of 100 and 1,000 hours, which are kept in WORK.
 
 Spoken SQuAD's paragraphs are in each once. The rest is 1.7 million words of articles, meetings,
 news and messages, in recordings of an hour, repeated as often as it takes. To save time, the
@@ -75,9 +75,9 @@ def write_timed(text, path, number=0):
 def build(work, sizes, paragraphs, texts):
     if all((work / str(size)).exists() for size in sizes):
         return
-    encode, numbers = cache(vectors.load()), count()
+    numbers = count()
     with (
-        patch.object(vectors, "load", lambda: encode),
+        patch.object(vectors.Encoder, "__call__", cache(vectors.Encoder.__call__)),
         patch.object(index, "index_terms", cache(index.index_terms)),
         qa.archive_of(list(map(qa.heard, paragraphs))) as archive,
     ):
@@ -157,6 +157,9 @@ def measure(folder, asked, new):
             if folder:
                 questions(archive, asked)
             report("add an hour's transcript", archive.add, new)
+            if folder:
+                report("redact a name everywhere", archive.redact_name, ["Maria Okafor"])
+                report("remove an hour", archive.remove, archive.recordings()[-300::100])
 
 
 if __name__ == "__main__":

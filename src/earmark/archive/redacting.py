@@ -15,7 +15,7 @@ from earmark.archive.store.database import Database
 from earmark.archive.store.redactions import Place, Redaction
 from earmark.core import progress
 from earmark.core.errors import InputError
-from earmark.core.transcript import Recording, WordRange
+from earmark.core.transcript import Recording, Transcript, WordRange
 from earmark.text.terms import terms
 
 LONGEST = 200
@@ -80,6 +80,8 @@ def hide_name(
     found = []
     for own in progress.each("Looking for the name", wanted):
         with database.reading() as connection:
+            if not _may_say(connection, own.id, new):
+                continue
             hiding = Hiding(records.transcript(connection, own), [new])
         found.append((own.id, [hiding.place(*words) for words, _ in hiding.runs]))
     with database.writing() as connection:
@@ -88,6 +90,19 @@ def hide_name(
         same = (own for own in names if (own.recording, terms(own.text)) == (within, terms(name)))
         places = [(id, own) for id, own in found if id in present]
         return _stored(connection, new, places, next(same, None))
+
+
+def _may_say(connection: sqlite3.Connection, recording: int, name: Redaction) -> bool:
+    """Most recordings do not, and their words need not be read."""
+    forms = forms_of(name.text, name.spellings)
+    return (
+        forms.has_digits
+        or any(forms.spans(records.text_of(connection, recording)))
+        or any(
+            Hiding(Transcript((line,)), [name]).hidden
+            for line in records.reworded_lines(connection, recording)
+        )
+    )
 
 
 def _by_line(hiding: Hiding, words: WordRange) -> Iterator[Place]:

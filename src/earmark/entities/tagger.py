@@ -2,11 +2,13 @@
 
 import json
 import re
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from tokenizers import Encoding
 
 from earmark.core.arrays import Floats
 from earmark.core.words import UNSPACED
@@ -15,10 +17,13 @@ from earmark.models.runtime import loaded
 from earmark.models.sessions import Session
 from earmark.models.store import prepare
 from earmark.models.tokens import Splitter
+from earmark.text.sentences import split_at
 from earmark.text.terms import FUNCTION_WORDS
 
 KINDS = {"PER": "person", "ORG": "organisation", "LOC": "place"}
 MOST_TOKENS = 256
+# Every call has to fetch all the weights, so short texts share one, up to this many tokens.
+PACKED_TOKENS = 128
 # Unlike words, these leave out possessive endings and the parts of a compound.
 UNIT = re.compile(rf"[{UNSPACED}]|(?:[^\W{UNSPACED}]|[\u0300-\u036f\u0900-\u0dff])+|\S")
 
@@ -27,6 +32,14 @@ class Mention(NamedTuple):
     start: int
     end: int
     kind: str
+
+
+class Tagged(NamedTuple):
+    """The mentions, each token's range, and the graph's further outputs for each part."""
+
+    mentions: list[Mention]
+    spans: list[tuple[int, int]]
+    parts: list[list[Floats]]
 
 
 class Tagger:
@@ -39,30 +52,47 @@ class Tagger:
         self._split = Splitter(folder, MOST_TOKENS)
 
     def __call__(self, text: str) -> list[Mention]:
-        return self.read(text)[0]
+        return self.read([text])[0].mentions
 
-    def read(self, text: str) -> tuple[list[Mention], list[tuple[int, int]], list[list[Floats]]]:
-        """The mentions, each token's range, and the graph's further outputs for each part."""
-        whole, chances = self._split(text), np.zeros((len(text), len(self._tags)))
-        beginnings, spans, outputs = set(), [], []
-        for part in [whole, *whole.overflowing]:
-            scores, *others = self._session(ids=np.array(part.ids), types=np.array(part.type_ids))
-            spans += part.offsets
-            outputs.append(others)
-            shares = np.exp(scores - np.logaddexp.reduce(scores, 1, keepdims=True))
-            for (start, end), share in zip(part.offsets, shares, strict=True):
-                chances[start:end] = share
-                if self._tags[share.argmax()].startswith("B"):
-                    beginnings.add(start + text.startswith(" ", start))
-        return self._mentions(text, chances, beginnings), spans, outputs
+    def read(self, texts: Sequence[str]) -> list[Tagged]:
+        """No text sees another, but rounding makes its scores differ a little with its company."""
+        split = [[whole, *whole.overflowing] for whole in map(self._split, texts)]
+        outputs, found = self._run([part for parts in split for part in parts]), []
+        for text, parts in zip(texts, split, strict=True):
+            own, spans = list(islice(outputs, len(parts))), [s for p in parts for s in p.offsets]
+            scores = np.concatenate([tags for tags, *_ in own])
+            found.append(Tagged(self._mentions(text, spans, scores), spans, [o[1:] for o in own]))
+        return found
 
-    def _mentions(self, text: str, chances: NDArray[Any], beginnings: set[int]) -> list[Mention]:
+    def _run(self, parts: Sequence[Encoding]) -> Iterator[list[Floats]]:
+        def is_full(held: list[Encoding], coming: Encoding) -> bool:
+            return sum(map(len, held)) + len(coming) > PACKED_TOKENS
+
+        for pack in split_at(parts, is_full):
+            outputs = self._session(
+                ids=np.array([id for part in pack for id in part.ids]),
+                types=np.array([type for part in pack for type in part.type_ids]),
+                positions=np.array([at for part in pack for at in range(len(part))]),
+            )
+            for first, last in pairwise(np.cumsum([0, *map(len, pack)])):
+                yield [output[first:last] for output in outputs]
+
+    def _mentions(self, text: str, spans: list[tuple[int, int]], scores: Floats) -> list[Mention]:
         """A unit is of the kind that its characters' tokens favour. Its first says if it begins."""
+        shares = np.exp(scores - np.logaddexp.reduce(scores, 1, keepdims=True))
+        by_kind, chances = shares @ self._of_kind, np.zeros((len(text), len(self._kinds)))
+        if not any(self._kinds[at] for at in by_kind.argmax(1).tolist()):
+            return []
+        beginnings = set()
+        for (start, end), own, tag in zip(spans, by_kind, shares.argmax(1).tolist(), strict=True):
+            chances[start:end] = own
+            if self._tags[tag].startswith("B"):
+                beginnings.add(start + text.startswith(" ", start))
         found: list[Mention] = []
         is_open = False
         for unit in UNIT.finditer(text):
             start, end = unit.span()
-            kind = self._kinds[(chances[start:end].sum(0) @ self._of_kind).argmax()]
+            kind = self._kinds[chances[start:end].sum(0).argmax()]
             is_open = is_open and start not in beginnings and kind == found[-1].kind
             if kind and unit[0][0].isalnum():
                 # "Jean-Paul Sartre" is one name, however its parts are tagged.

@@ -8,7 +8,7 @@ import numpy as np
 
 from earmark.core.arrays import Floats
 from earmark.entities import tagger
-from earmark.incidents.cues import chance
+from earmark.incidents.cues import chance, pooled
 from earmark.incidents.taxonomy import COUNT_KINDS, HAZARDS
 from earmark.models.catalogue import INCIDENTS
 
@@ -71,26 +71,34 @@ class Classifier:
         self._tagger = tagger.load(INCIDENTS)
 
     def __call__(self, text: str) -> Reading:
-        mentions, spans, parts = self._tagger.read(text)
-        *pooled, marks, roles = zip(*parts, strict=True)
-        scores, statuses, cues = map(np.array, pooled)
-        starts, ends = np.array(spans).T
-        places, by_token = [], np.concatenate(roles)
-        for start, end, _ in mentions:
-            odds = by_token[(starts < end) & (start < ends), 0].mean()
-            places.append(Named(start, end, float(chance(odds, np))))
-        # Of a long text, the part that is most relevant gives the status.
-        main = scores[:, RELEVANT].argmax()
-        relevance, relief = chance(scores[main, [RELEVANT, RELIEF]], np).tolist()
-        return Reading(
-            relevance,
-            relief,
-            type_chances(scores).max(0),
-            statuses[main, GIVEN_RELEVANT],
-            cues[main],
-            places,
-            list(_marks(np.concatenate(marks), spans)),
-        )
+        return self.each([text])[0]
+
+    def each(self, texts: Sequence[str]) -> list[Reading]:
+        return list(map(_reading, self._tagger.read(texts)))
+
+
+def _reading(tagged: tagger.Tagged) -> Reading:
+    mentions, spans, parts = tagged
+    marks, roles = (np.concatenate([part[at] for part in parts]) for at in range(2))
+    scores, statuses, cues = map(
+        np.array, zip(*(pooled(own[2:], np) for own in parts), strict=True)
+    )
+    (starts, ends), places = np.array(spans).T, []
+    for start, end, _ in mentions:
+        odds = roles[(starts < end) & (start < ends), 0].mean()
+        places.append(Named(start, end, float(chance(odds, np))))
+    # Of a long text, the part that is most relevant gives the status.
+    main = scores[:, RELEVANT].argmax()
+    relevance, relief = chance(scores[main, [RELEVANT, RELIEF]], np).tolist()
+    return Reading(
+        relevance,
+        relief,
+        type_chances(scores).max(0),
+        statuses[main, GIVEN_RELEVANT],
+        cues[main],
+        places,
+        list(_marks(marks, spans)),
+    )
 
 
 def _marks(odds: Floats, spans: Sequence[tuple[int, int]]) -> Iterator[Mark]:

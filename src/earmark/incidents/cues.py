@@ -3,6 +3,7 @@
 Training calls these too, with `torch` in place of `numpy` as `xp`.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 from earmark.incidents.taxonomy import STATUSES
@@ -21,6 +22,21 @@ FADING = 0.1
 
 def chance(odds: Any, xp: Any) -> Any:
     return (1 + xp.tanh(odds / 2)) / 2
+
+
+def pooled(votes: Sequence[Any], xp: Any) -> tuple[Any, Any, Any]:
+    """A text's scores, statuses and cues, from those of its tokens.
+
+    Each attends to its own tokens, so that one clause counts in a long text too.
+    """
+
+    def softmax(odds: Any) -> Any:
+        weights = xp.exp(odds - xp.amax(odds, 0))
+        return weights / weights.sum(0)
+
+    attention, scores, statuses, cue_attention, cues = votes
+    shares = softmax(attention)
+    return (shares * scores).sum(0), shares.T @ statuses, (softmax(cue_attention) * cues).sum(0)
 
 
 def continuing(before: Any, after: Any) -> Any:

@@ -128,8 +128,7 @@ class Finder:
         has_english = any(s.translation and s.language == main for s in transcript.segments)
         if main and not has_english and not is_readable(main) and main not in taught_codes():
             _warn_once(NAMES.get(main, main))
-        read = in_parallel(lambda sentence: self._read(sentence, excerpt), said)
-        readings = list(progress.each("Finding incidents", read, len(said)))
+        readings = self._read.every(said, excerpt)
         told = [slice(own.start, own.stop) for own in stories.stretches(said, readings)]
         heard = zip(told, self._by_sound([said[own] for own in told], audio), strict=True)
         return [

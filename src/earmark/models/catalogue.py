@@ -133,7 +133,7 @@ POINTER = Model(
     RANKER.default,
     "Apache-2.0",
 )
-_TAGGER = Family("tagger", 1, _TEXT_ENCODERS, _TOKENIZER)
+_TAGGER = Family("tagger", 2, _TEXT_ENCODERS, _TOKENIZER)
 TAGGER = Model("tagger", "finds names in text", _TAGGER, VECTORS.default, "Apache-2.0")
 TAGGER_TEACHER = Model(
     "teacher", "labels names for training", _TAGGER, "dslim/bert-base-NER", "MIT"
@@ -141,7 +141,7 @@ TAGGER_TEACHER = Model(
 INCIDENTS = Model(
     "incidents",
     "finds incidents and their places",
-    Family("incidents", 2, _TEXT_ENCODERS, _TOKENIZER),
+    Family("incidents", 3, _TEXT_ENCODERS, _TOKENIZER),
     VECTORS.default,
     "Apache-2.0",
 )
@@ -201,6 +201,7 @@ VOICE_HEAD = Shipped("voice_head.safetensors")
 IDENTIFIER_HABITS = Shipped("identifier.json")
 CLEANER = Shipped("cleaner.onnx", "EARMARK_CLEANER")
 SHAPES = Shipped("shapes.safetensors", "EARMARK_SHAPES")
+ALARMS = Shipped("alarms.json")
 DENIALS = Shipped("denials.safetensors")
 LOCATOR = Shipped("locator.safetensors", "EARMARK_LOCATOR")
 PUNCTUATION = Shipped("punctuation.safetensors")

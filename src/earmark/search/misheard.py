@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from earmark.core.transcript import WordRange
 from earmark.search.concordance import Concordance
@@ -23,14 +24,17 @@ def misheard(concordance: Concordance, names: Sequence[str]) -> list[tuple[float
     entries, codes = concordance.unpacked()
     listed = (entry.decode().partition(" ")[0] for entry in entries)
     said = ["" if term[0] in "#@" else term for term in listed]
-    sizes = np.array([len(pronounced(term)) for term in said], np.intp)
+    sounds = Sounds(said)
     codes, words = codes[len(concordance.covered) :], concordance.term_words()
 
-    def runs(name: str, count: int) -> Iterator[tuple[float, WordRange, str]]:
+    def runs(
+        name: str, count: int, floor: NDArray[np.float64]
+    ) -> Iterator[tuple[float, WordRange, str]]:
         size = len(pronounced(name))
         tolerance = TOLERANCE + MORE_FOR_NAMES - 1 / max(size, 2)
         every = sliding_window_view(codes, count)
-        (starts,) = (abs(sizes[every].sum(1) - size) <= size * TOLERANCE).nonzero()
+        (starts,) = (floor <= tolerance).nonzero()
+        starts = starts[abs(sounds.sizes[every[starts]].sum(1) - size) <= size * TOLERANCE]
         if not len(starts):
             return
         rows, kinds = np.unique(every[starts], axis=0, return_inverse=True)
@@ -42,9 +46,12 @@ def misheard(concordance: Concordance, names: Sequence[str]) -> list[tuple[float
             if own < tolerance * FOR_EVERYDAY or not is_everyday(text):
                 yield float(own), (int(words[at]), int(words[at + count - 1]) + 1), text
 
+    def floors(name: str) -> list[NDArray[np.float64]]:
+        return sounds.least_apart(name, codes, min(len(terms(name)) + MORE_WORDS, len(codes)))
+
     return sorted(
         found
-        for name in dict.fromkeys(filter(terms, names))
-        for count in range(1, min(len(terms(name)) + MORE_WORDS, len(codes)) + 1)
-        for found in runs(name, count)
+        for name in dict.fromkeys(filter(terms, names if len(codes) else ()))
+        for count, floor in enumerate(floors(name), 1)
+        for found in runs(name, count, floor)
     )

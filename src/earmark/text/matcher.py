@@ -57,6 +57,32 @@ class Sounds:
         total = sum(cdist(*pair, scorer=Levenshtein.normalized_distance) for pair in pairs)
         return np.divide(total, len(self._views), dtype=np.float32)
 
+    def least_apart(
+        self, text: str, order: NDArray[np.intp], most: int
+    ) -> list[NDArray[np.float64]]:
+        """A quick floor for `apart`, from the symbols that are shared in whatever order.
+
+        For each count from 1 to `most`, it is of every run of so many of these, taken in `order`.
+        """
+        floors = [np.zeros(len(order) - fewer) for fewer in range(most)]
+        for own, view in zip(_views(text), self._views, strict=True):
+            symbols, wanted = np.unique(_code_points(own), return_counts=True)
+            sizes, points = np.array(list(map(len, view))), _code_points("".join(view))
+            owners = np.arange(len(view)).repeat(sizes)
+            held = [np.bincount(owners[points == one], minlength=len(view)) for one in symbols]
+            so_far = np.zeros((1 + len(held), 1 + len(order)), np.int32)
+            np.array([sizes, *held], np.int32).take(order, 1).cumsum(1, np.int32, so_far[:, 1:])
+            limits = wanted[:, None].astype(np.int32)
+            for count, floor in enumerate(floors, 1):
+                runs = so_far[:, count:] - so_far[:, :-count]
+                longest, shared = runs[0].clip(len(own)), np.minimum(runs[1:], limits).sum(0)
+                floor += (longest - shared) / longest.clip(1)
+        return [floor / len(self._views) for floor in floors]
+
+
+def _code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+
 
 def spelled_like(heard: str, entries: Sequence[str], share: float) -> dict[str, int]:
     """The entries in which at most this share of its letters differ, and how many. Fewest first."""

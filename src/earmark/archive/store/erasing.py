@@ -5,7 +5,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 
-from earmark.archive.store import pins, places
+from earmark.archive.store import pins, places, shards
 from earmark.core.transcript import WordRange
 from earmark.places.atlas import key_of
 
@@ -83,8 +83,7 @@ def forget_places(database: sqlite3.Connection, names: Iterable[str]) -> None:
 def forget_leftovers(database: sqlite3.Connection) -> None:
     for table in LEFTOVERS:
         database.execute(f"DELETE FROM {table}")
-    # Until the index is merged, it still spells out what was deleted.
-    database.execute("INSERT INTO passage_words (passage_words) VALUES ('optimize')")
+    shards.purge(database)
 
 
 def note(database: sqlite3.Connection, recording: int, more: Sequence[Sequence[float]]) -> None:

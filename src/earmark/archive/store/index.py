@@ -4,14 +4,14 @@ import json
 import sqlite3
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.archive.store import records
+from earmark.archive.store import records, shards
 from earmark.core import progress
 from earmark.core.errors import ArchiveError
 from earmark.core.transcript import Transcript
@@ -24,14 +24,21 @@ RANGE_TYPE, VECTOR_TYPE = np.dtype("<i4"), np.dtype("<f2")
 
 
 class Entries(NamedTuple):
+    """`terms` has those of the texts that have been worked out already."""
+
     ranges: NDArray[np.int32]
     vectors: NDArray[np.float16]
     texts: list[str]
+    terms: Mapping[str, str] = {}
 
 
 def passage_text(excerpt: Excerpt, first: int, last: int) -> str:
     """What is indexed: the words, and on a second line their English."""
     return "\n".join(filter(None, (excerpt.text(first, last), excerpt.english(first, last))))
+
+
+def terms_of(text: str) -> str:
+    return " ".join(index_terms(text))
 
 
 def check_model(database: sqlite3.Connection) -> None:
@@ -88,7 +95,8 @@ def write(
     check_model(database)
     database.execute("INSERT OR IGNORE INTO settings VALUES ('vectors', ?)", [identity(VECTORS)])
     row = database.execute("SELECT value FROM settings WHERE key = 'next_passage'").fetchone()
-    fresh = count(int(row[0]) if row else 0)
+    fresh = count(next_id := int(row[0]) if row else 0)
+    shards.make_room(database, next_id)
     spare, texts, earlier = defaultdict(list), old.texts if old else [], ids_of(database, recording)
     end = at + len(texts)
     for id, text in zip(earlier[at:end], texts, strict=True):
@@ -99,9 +107,9 @@ def write(
             ids.append(spare[text].pop(0))
         else:
             ids.append(next(fresh))
-            added.append((ids[-1], text))
+            added.append((ids[-1], entries.terms.get(text) or terms_of(text)))
     is_clean = _delete_terms(database, _rows((id, t) for t, own in spare.items() for id in own))
-    _insert_terms(database, _rows(added))
+    _insert_terms(database, added)
     ranges, vectors = (
         arrays(database, recording) if old else (entries.ranges[:0], entries.vectors[:0])
     )
@@ -123,7 +131,7 @@ def write(
 
 def _insert_terms(database: sqlite3.Connection, rows: Iterable[tuple[int, str]]) -> None:
     rows = list(rows)
-    database.executemany("INSERT INTO passage_words (rowid, terms) VALUES (?, ?)", rows)
+    shards.insert(database, rows)
     sums = ((id, zlib.crc32(terms.encode())) for id, terms in rows)
     database.executemany("INSERT INTO term_checksums VALUES (?, ?)", sums)
 
@@ -137,8 +145,7 @@ def _delete_terms(database: sqlite3.Connection, rows: Iterable[tuple[int, str]])
         query = "DELETE FROM term_checksums WHERE (passage, checksum) = (?, ?)"
         if not database.execute(query, (id, zlib.crc32(terms.encode()))).rowcount:
             return False
-        query = "INSERT INTO passage_words (passage_words, rowid, terms) VALUES ('delete', ?, ?)"
-        database.execute(query, (id, terms))
+        shards.delete(database, id, terms)
     return True
 
 
@@ -150,11 +157,12 @@ def _stored_rows(database: sqlite3.Connection, recording: int) -> Iterator[tuple
 
 def rebuild_terms(database: sqlite3.Connection) -> None:
     """After the features have changed."""
-    database.execute("INSERT INTO passage_words (passage_words) VALUES ('delete-all')")
+    recordings = [id for (id,) in database.execute("SELECT recording FROM passages")]
+    shards.clear(database, [id for own in recordings for id in ids_of(database, own)])
     database.execute("DELETE FROM term_checksums")
-    recordings = database.execute("SELECT recording FROM passages").fetchall()
-    for (recording,) in progress.each("Rebuilding the index", recordings) if recordings else ():
+    for recording in progress.each("Rebuilding the index", recordings) if recordings else ():
         _insert_terms(database, _stored_rows(database, recording))
+    shards.purge(database)
 
 
 def delete(database: sqlite3.Connection, recordings: Iterable[int]) -> None:
@@ -164,9 +172,8 @@ def delete(database: sqlite3.Connection, recordings: Iterable[int]) -> None:
     database.executemany("DELETE FROM passages WHERE recording = ?", ([id] for id in indexed))
     if not is_clean:
         rebuild_terms(database)
-    # Until the index is merged, it still spells out what was deleted.
-    database.execute("INSERT INTO passage_words (passage_words) VALUES ('optimize')")
+    shards.purge(database)
 
 
 def _rows(texts: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    return ((id, " ".join(index_terms(text))) for id, text in texts)
+    return ((id, terms_of(text)) for id, text in texts)

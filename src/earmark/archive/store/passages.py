@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.archive.store import concordances, growing, index, records
+from earmark.archive.store import concordances, growing, index, records, shards
 from earmark.archive.store.database import Database
 from earmark.core.errors import ChangedError
 from earmark.search.concordance import Concordance
@@ -43,12 +43,7 @@ class StoredPassages:
 
     def holding(self, terms: Collection[str], limit: int) -> NDArray[np.int64]:
         with self.database.reading() as connection:
-            (ids,) = connection.execute(
-                "SELECT group_concat(rowid) FROM "
-                "(SELECT rowid FROM passage_words WHERE passage_words MATCH ? LIMIT ?)",
-                (" ".join(f'"{term}"' for term in terms), limit),
-            ).fetchone()
-        return np.fromstring(ids or "", np.int64, sep=",")
+            return shards.holding(connection, terms, limit)
 
     def speakers(self) -> list[str]:
         with self.database.reading() as connection:

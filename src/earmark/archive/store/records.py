@@ -21,6 +21,7 @@ from earmark.core.dates import Date, Moment, as_moment
 from earmark.core.errors import ArchiveError, InputError, MissingError
 from earmark.core.files import caseless
 from earmark.core.transcript import Recording, Segment, Transcript, Word
+from earmark.core.words import join
 from earmark.formats.read import LONGEST_SECONDS
 from earmark.search.concordance import Concordance
 from earmark.text.excerpt import Excerpt
@@ -295,6 +296,20 @@ def corrected_lines(database: sqlite3.Connection, recording: int | None) -> list
     """Of one recording, or of all."""
     query = f"{_SEGMENTS} WHERE original IS NOT NULL AND coalesce(recording = ?, 1)"
     return [from_row(row[1:]) for row in database.execute(query, [recording])]
+
+
+def text_of(database: sqlite3.Connection, recording: int) -> str:
+    """Its transcript's text, which is far quicker to read than the words."""
+    query = "SELECT text FROM segments WHERE recording = ? ORDER BY first_word, number"
+    return join(text for (text,) in database.execute(query, [recording]))
+
+
+def reworded_lines(database: sqlite3.Connection, recording: int) -> tuple[Segment, ...]:
+    """At least those that a person has corrected, or in which a name list changed a word."""
+    # Only a word with all of its fields ends in true or false.
+    marked = "original IS NOT NULL OR instr(words, 'e]')"
+    rows = database.execute(f"{_SEGMENTS} WHERE recording = ? AND ({marked})", [recording])
+    return tuple(from_row(row[1:]) for row in rows)
 
 
 def lines(

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from earmark.core.transcript import UNNAMED, Segment, Transcript, Word
@@ -85,7 +86,10 @@ def _are_entries(value: Any) -> bool:
 
 
 def _field(entry: Entry, name: str) -> Any:
-    return next((own for own in map(entry.get, _FIELDS[name]) if own is not None), None)
+    for key in _FIELDS[name]:
+        if (value := entry.get(key)) is not None:
+            return value
+    return None
 
 
 def _number(value: Any, scale: int = 1) -> float | None:
@@ -126,7 +130,8 @@ def _from_entries(entries: list[Entry], scale: int, language: str | None, warn: 
         segments = tuple(replace(segment, language=language) for segment in transcript.segments)
         return replace(transcript, segments=segments)
     pairs = zip(entries, turns, strict=True)
-    return in_order(_segment(entry, turn, scale, language) for entry, turn in pairs)
+    code = cache(lambda name: known_code(name or "") or language)
+    return in_order(_segment(own, turn, scale, code(own.get("language"))) for own, turn in pairs)
 
 
 def _turn(entry: Entry, scale: int) -> Turn:
@@ -144,8 +149,8 @@ def _segment(entry: Entry, turn: Turn, scale: int, language: str | None) -> Segm
         return Segment("", turn.start, turn.end, understood=False)
     segment = segment_of(turn, is_verbatim="understood" in entry)
     words = _words(entry, turn.start, scale) or list(_words_of_tokens(entry))
-    segment = with_words(segment, [replace(w, rough=entry.get("rough") is True) for w in words])
-    return replace(segment, language=known_code(entry.get("language") or "") or language)
+    words = [replace(word, rough=True) for word in words] if entry.get("rough") is True else words
+    return replace(with_words(segment, words), language=language)
 
 
 def _words(entry: Entry, start: float | None, scale: int) -> list[Word]:

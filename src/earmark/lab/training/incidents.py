@@ -218,7 +218,8 @@ def train(
         states = encoder([functional.dropout(own, dropout) for own in embedded])
         tags, marks, roles, *votes = (head(states) for head in heads.values())
         sizes = [len(own) for own in tokens]
-        pooled = [_pooled(*own) for own in zip(*(v.split(sizes) for v in votes), strict=True)]
+        by_text = zip(*(own.split(sizes) for own in votes), strict=True)
+        pooled = [cues.pooled(own, torch) for own in by_text]
         scores, statuses, cued = map(torch.stack, zip(*pooled, strict=True))
         loss = token_loss(tags, marks, roles, tokens, batch) + story_loss(cued, statuses, batch)
         return scores, loss
@@ -243,11 +244,3 @@ def train(
         heads["scores"].weight.data *= gain[:, None]
         heads["scores"].bias.data = heads["scores"].bias.data * gain + offset
     save_adapter(encoder.changes() | tensors, {"base": base, "trained on": credit}, path)
-
-
-def _pooled(
-    attention: Tensor, scores: Tensor, statuses: Tensor, cue_attention: Tensor, cued: Tensor
-) -> tuple[Tensor, Tensor, Tensor]:
-    """For one text, as in `earmark.models.graphs.incidents`."""
-    shares = attention.softmax(0)
-    return (shares * scores).sum(0), shares.T @ statuses, (cue_attention.softmax(0) * cued).sum(0)

@@ -4,6 +4,8 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
+
 from earmark.models.graphs import text_encoder
 from earmark.models.graphs.graph import Graph, write_graph
 from earmark.models.graphs.weights import Checkpoint
@@ -16,7 +18,7 @@ def build(weights: Checkpoint, folder: Path, int8: bool) -> None:
     is_adapted = "tags.weight" in weights
 
     def describe(g: Graph) -> list[str]:
-        states = g.norm(*text_encoder.encode(weights, g))
+        states = g.norm(*text_encoder.encode_packed(weights, g))
         return [g.exact_linear(states, weights.dense("tags" if is_adapted else "classifier"))]
 
     labels = {} if is_adapted else weights.config["id2label"]
@@ -34,4 +36,5 @@ def write(
     (folder / "tags.json").write_text(json.dumps(tags))
     tokenizer = text_encoder.save_tokenizer(weights, folder)
     texts = tokenizer.encode_batch([text for _, text in text_encoder.EXAMPLES])
-    write_graph(folder / "model.onnx", describe, int8, text_encoder.example_inputs(texts))
+    examples = text_encoder.example_inputs(texts, positions=np.arange)
+    write_graph(folder / "model.onnx", describe, int8, examples)

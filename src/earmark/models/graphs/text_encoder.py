@@ -1,6 +1,6 @@
 """The layers that BERT, RoBERTa and XLM-R share, and their tokenizers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,8 @@ from tokenizers import (
 from earmark.models.graphs.graph import Graph
 from earmark.models.graphs.weights import Checkpoint, Dense, Norm
 
+# As a score, this gets no attention at all.
+UNSEEN = -10_000.0
 # Written for calibration alone: what matters is that they look like questions and speech.
 EXAMPLES = [
     (
@@ -71,8 +73,13 @@ def save_tokenizer(weights: Checkpoint, folder: Path) -> Tokenizer:
     return tokenizer
 
 
-def example_inputs(encodings: list[Encoding]) -> Iterator[dict[str, NDArray[Any]]]:
-    return ({"ids": np.array(e.ids), "types": np.array(e.type_ids)} for e in encodings)
+def example_inputs(
+    encodings: list[Encoding], **others: Callable[[int], NDArray[Any]]
+) -> Iterator[dict[str, NDArray[Any]]]:
+    """`others` give any further inputs for so many tokens."""
+    for own in encodings:
+        more = {name: make(len(own)) for name, make in others.items()}
+        yield {"ids": np.array(own.ids), "types": np.array(own.type_ids), **more}
 
 
 def root_of(weights: Checkpoint) -> str:
@@ -89,18 +96,38 @@ def first_position(weights: Checkpoint) -> int:
 
 def encode(weights: Checkpoint, g: Graph) -> tuple[str, Norm]:
     """The last layer's output, and the normalisation that is still to be applied to it."""
-    config, root = weights.config, root_of(weights)
+    return _layers(weights, g, *_embed(weights, g))
+
+
+def encode_packed(weights: Checkpoint, g: Graph) -> tuple[str, Norm]:
+    """The same for texts that lie end to end. The input `positions` begins at 0 for each."""
+    positions = g.input("positions", np.int64, None)
+    texts = g.op("CumSum", g.op("Sub", 1, g.op("Sign", positions)), 0)
+    is_same = g.op("Equal", g.op("Unsqueeze", texts, [1]), texts)
+    bias = g.op("Unsqueeze", g.op("Where", is_same, 0.0, UNSEEN), [0, 1])
+    return _layers(weights, g, *_embed(weights, g, positions), bias=bias)
+
+
+def _embed(weights: Checkpoint, g: Graph, positions: str = "") -> tuple[str, Norm]:
+    root = f"{root_of(weights)}embeddings"
     ids, types = g.input("ids", np.int64, None), g.input("types", np.int64, None)
-    positions = weights[f"{root}embeddings.position_embeddings.weight"][first_position(weights) :]
-    kinds = weights[f"{root}embeddings.token_type_embeddings.weight"]
+    places = weights[f"{root}.position_embeddings.weight"][first_position(weights) :]
+    kinds = weights[f"{root}.token_type_embeddings.weight"]
     x = g.op(
         "Sum",
-        g.lookup(weights[f"{root}embeddings.word_embeddings.weight"], ids),
-        g.op("Slice", positions, [0], g.op("Shape", ids), [0]),
+        g.lookup(weights[f"{root}.word_embeddings.weight"], ids),
+        g.op("Gather", places, positions)
+        if positions
+        else g.op("Slice", places, [0], g.op("Shape", ids), [0]),
         g.op("Gather", kinds, g.op("Min", types, len(kinds) - 1)),
     )
+    return x, weights.norm(f"{root}.LayerNorm", weights.config["layer_norm_eps"])
+
+
+def _layers(weights: Checkpoint, g: Graph, x: str, norm: Norm, bias: str = "") -> tuple[str, Norm]:
+    """`bias` is added to the scores of attention."""
+    config, root = weights.config, root_of(weights)
     heads, epsilon = config["num_attention_heads"], config["layer_norm_eps"]
-    norm = weights.norm(f"{root}embeddings.LayerNorm", epsilon)
     for number in range(config["num_hidden_layers"]):
         layer = f"{root}encoder.layer.{number}"
         query, key, value = (
@@ -108,7 +135,8 @@ def encode(weights: Checkpoint, g: Graph) -> tuple[str, Norm]:
         )
         query = query.scaled((config["hidden_size"] // heads) ** -0.5)
         q, k, v = g.split(g.normed_linear(x, norm, Dense.stack(query, key, value)), 3)
-        mixed = g.linear(g.attend(q, k, v, heads), weights.dense(f"{layer}.attention.output.dense"))
+        attended = g.attend(q, k, v, heads, bias)
+        mixed = g.linear(attended, weights.dense(f"{layer}.attention.output.dense"))
         x = g.op("Add", g.norm(x, norm), mixed)
         norm = weights.norm(f"{layer}.attention.output.LayerNorm", epsilon)
         widen, narrow = (
