@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from earmark.core import __version__ as __version__
 
 if TYPE_CHECKING:
+    from earmark.archive.addition import Added as Added
     from earmark.archive.alerting.reading import Notice as Notice
     from earmark.archive.alerting.saving import Alert as Alert
     from earmark.archive.archive import Archive as Archive
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
     from earmark.archive.erasing import Erased as Erased
     from earmark.archive.history import Edit as Edit
     from earmark.archive.history import EditedLines as EditedLines
-    from earmark.archive.ingest import Added as Added
     from earmark.archive.learning import Learned as Learned
     from earmark.archive.naming import Named as Named
     from earmark.archive.occurrences import Occurrence as Occurrence
@@ -68,7 +68,7 @@ _HOMES = {
     "Listening": "listening.session",
     "Heard": "listening.values",
     "Station": "listening.values",
-    "Added": "archive.ingest",
+    "Added": "archive.addition",
     "Highlight": "core.quotations",
     "Quotation": "core.quotations",
     "Erased": "archive.erasing",

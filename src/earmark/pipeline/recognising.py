@@ -1,8 +1,10 @@
 """From sources to their utterances, with every core kept busy across the borders between files."""
 
+from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
+from itertools import chain, groupby
 
 from earmark.audio.pieces import cut, within
 from earmark.core import progress
@@ -12,6 +14,7 @@ from earmark.models import text_language
 from earmark.models.catalogue import PARAKEET, WHISPER
 from earmark.models.runtime import in_background, in_parallel
 from earmark.models.store import made_by, prepare
+from earmark.pipeline.groups import seconds_of
 from earmark.pipeline.runs import Channel, Options
 from earmark.pipeline.tasks import Executor, Item, Job, LocalExecutor, Task, across_files
 from earmark.recognition import first_pass, router
@@ -25,6 +28,8 @@ from earmark.recognition.scraps import is_scrap, without_lone_scraps
 from earmark.recognition.withholding import Beliefs
 from earmark.speakers.embeddings import Track, track_of
 
+TRANSCRIBING = "Transcribing"
+
 
 def recognise(
     channels: Sequence[Channel], options: Options
@@ -32,14 +37,18 @@ def recognise(
     """The utterances of each channel. Each must be used up before the next is taken."""
     if not options.code:
         in_background(text_language.load)
-    seconds = sum(channel.source.expected_seconds() or 0 for channel in channels)
-    with _executor(options) as executor, progress.task("Transcribing", seconds) as advance:
+    seconds = seconds_of(channel.run.input for channel in channels)
+    with _executor(options) as executor, progress.task(TRANSCRIBING, seconds) as advance:
         tried = across_files(executor, ((own, _first_jobs(own)) for own in channels))
         if has_first_pass(options):
-            tried = router.routed(in_company(tried, prior_of), prior_of)
-        beliefs = Beliefs()
+            tried = chain.from_iterable(
+                router.routed(in_company(group, prior_of), prior_of)
+                for _, group in groupby(tried, lambda entry: entry[0].run.group)
+            )
+        beliefs = defaultdict[int, Beliefs](Beliefs)
         for own, found in across_files(executor, ((c, second_jobs(c, s)) for c, s in tried)):
-            yield _reported(own, without_lone_scraps(beliefs.judged(found)), advance)
+            judged = beliefs[own.run.group].judged(found)
+            yield _reported(own, without_lone_scraps(judged), advance)
 
 
 def read_voices(channel: Channel) -> None:

@@ -63,6 +63,11 @@ class Options:
     def speller(self) -> Speller | None:
         return Speller(self.expected_names) if self.expected_names else None
 
+    def __getstate__(self) -> dict[str, object]:
+        """For a cluster's worker, which does its own work and looks up no regions."""
+        sent = {*vars(self), "expected_names", "regional_languages"}
+        return {name: getattr(self, name) for name in sent - {"scheduler", "biasing", "speller"}}
+
 
 @dataclass(frozen=True)
 class Input:
@@ -83,6 +88,12 @@ class Input:
     def needs_recognition(self) -> bool:
         is_aligned = self.text and self.text.is_aligned and not self.must_match
         return self.audio is not None and not is_aligned
+
+    @cached_property
+    def seconds(self) -> float:
+        """How much there is to recognise, as far as the header tells."""
+        source = Source(self.audio) if isinstance(self.audio, Path) else self.audio
+        return (source.expected_seconds() or 0) if source and self.needs_recognition else 0
 
     @property
     def is_live(self) -> bool:
@@ -126,7 +137,8 @@ class Channel:
 class Run:
     """What the stages share while they work on one input. They fill in its `result`."""
 
-    def __init__(self, input: Input, options: Options) -> None:
+    def __init__(self, input: Input, options: Options, group: int = 0) -> None:
+        self.group = group
         self.input, self.options, self.result = input, options, Result()
         self.source = Source(input.audio) if isinstance(input.audio, Path) else input.audio
         # With two channels: the one on which the segment with these times was recognised.

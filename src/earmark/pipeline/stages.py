@@ -20,6 +20,7 @@ from earmark.models.languages import WELL_KNOWN, taught_codes, what_to_expect
 from earmark.models.store import made_by
 from earmark.models.text_language import with_languages, with_typed_languages
 from earmark.pipeline import matching
+from earmark.pipeline.groups import grouped
 from earmark.pipeline.recognising import read_voices, recognise
 from earmark.pipeline.runs import Channel, Run
 from earmark.pipeline.runs import Input as Input
@@ -51,7 +52,7 @@ def process(inputs: Sequence[Input], options: Options) -> Iterator[Result]:
 def stream(inputs: Sequence[Input], options: Options) -> Iterator[tuple[Run, Segments]]:
     """Each input's segments as they become final. Use them up before taking the next input."""
     as_count(options.speakers)
-    runs = [Run(input, options) for input in inputs]
+    runs = [Run(own, options, at) for at, group in enumerate(grouped(inputs)) for own in group]
     channels = [own for run in runs if run.input.needs_recognition for own in run.channels]
     with closing(recognise(channels, options)) as recognised:
         for run in runs:

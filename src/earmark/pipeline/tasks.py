@@ -88,12 +88,12 @@ def _words(rows: Outcome) -> list[Recognised]:
     return [Recognised(*row) for row in rows]
 
 
-def fingerprint() -> dict[str, str]:
+def fingerprint(*also: Model) -> dict[str, str]:
     """What must be the same wherever and whenever a recording's tasks are done."""
     models = {
         model.variable: identity(model)
         for model in catalogue.MODELS
-        if model.family.is_speech and model is not TRANSLATOR
+        if (model.family.is_speech and model is not TRANSLATOR) or model in also
     }
     taught = {
         f"taught language {code}": digest(taught_path(code).read_bytes()).hex()

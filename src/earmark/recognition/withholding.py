@@ -14,7 +14,7 @@ MOST_BELIEF = 6.0
 class Beliefs:
     """A few seconds prove little, so each utterance is judged with those before it.
 
-    One of these serves all the files of a command.
+    One of these serves all the files of a group.
     """
 
     def __init__(self) -> None:

@@ -21,7 +21,7 @@ from earmark.formats.name_lists import Name, Names, as_names
 from earmark.models.languages import language_codes
 
 if TYPE_CHECKING:
-    from earmark.archive.ingest import Added
+    from earmark.archive.addition import Added
     from earmark.archive.learning import Learned
     from earmark.places.gazetteer import Regions
 
@@ -42,10 +42,11 @@ class Recordings(Alerts):
         tier: str | None = None,
     ) -> "Added":
         """Add audio, video, transcripts and folders. A bad file is reported, and stops no other."""
+        from earmark.archive.addition import Addition
         from earmark.archive.ingest import Ingest
 
         settings = source, date, language, names, translate, speakers, region, scheduler, tier
-        ingest = Ingest.checked(self._database, *settings)
+        ingest = Ingest(Addition.checked(self._database, *settings))
         with self.alerting():
             added = ingest.run(listed_paths(paths))
         with self._database.reading() as connection:

@@ -35,17 +35,18 @@ class Watching(Recordings):
         folder gives it again.
         """
         from earmark.archive import watching
+        from earmark.archive.addition import Addition
         from earmark.archive.ingest import Ingest
         from earmark.pipeline.following import finished
 
         watched, broken = listed_paths(folders), set[int]()
-        ingest = partial(Ingest.checked, self._database, **options)
-        ingest()
+        addition = partial(Addition.checked, self._database, **options)
+        addition()
         watching.check(watched, settle)
         with self.alerting():
             for paths in chain([[]], finished(watched, settle)):
                 if paths:
-                    replace(ingest(), is_watched=True).run(paths)
+                    Ingest(replace(addition(), is_watched=True)).run(paths)
                 # Before a file replaces its own beginning, whose alerts it must not repeat.
                 self._sentry.catch_up()
                 yield from self._unreported(watched, broken)

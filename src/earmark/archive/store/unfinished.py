@@ -9,6 +9,7 @@ from pathlib import Path
 
 from earmark.archive.originals import Original, as_stored
 from earmark.archive.store.database import Database
+from earmark.core.journal import Outcome
 
 # A crash loses about this many seconds of work.
 SECONDS_BETWEEN_SAVES = 1.0
@@ -21,6 +22,17 @@ class Unfinished:
         self._database, self._file, self._settings = database, file, settings
         self._held: list[tuple[bytes, str]] = []
         self._saved: float | None = None
+
+    def outcomes(self) -> dict[bytes, Outcome]:
+        """Of this file, or of the shorter one that it has grown from."""
+        query = "SELECT key, outcome FROM unfinished WHERE sha256 = ? OR path = ?"
+        with self._database.reading() as database:
+            rows = database.execute(query, [self._file.sha256, as_stored(self._file.path)])
+            return {
+                key.removeprefix(self._settings): json.loads(text)
+                for key, text in rows
+                if key.startswith(self._settings)
+            }
 
     def get(self, key: bytes) -> list[list[object]] | None:
         self._saved = self._saved or time.monotonic()
