@@ -12,7 +12,7 @@ from earmark.core.errors import ModelError
 from earmark.models.batches import Batcher, Run, alone
 from earmark.models.gpus import Cuda, Gpu, WebGpu, cause
 from earmark.models.runtime import once
-from earmark.models.sessions import Session
+from earmark.models.spreading import large_session
 
 # It is shown the graph, the inputs and the outputs of each call that this thread makes to a GPU.
 witness: ContextVar[Callable[[Path, dict[str, Any], list[Any]], None] | None] = ContextVar(
@@ -88,7 +88,7 @@ class GpuSession:
 def session_on(name: str, path: Path, fetched: int = 1) -> Run:
     """A graph that takes a batch is called with the `frames` of one piece, like any other."""
     if name == "cpu":
-        session = Session(path)
+        session = large_session(path)
         return partial(alone, session) if "mask" in session.inputs else session
     on_gpu = GpuSession(gpu := gpu_named(name), path, fetched)
     return Batcher(on_gpu, gpu.turn) if "mask" in on_gpu.inputs else on_gpu

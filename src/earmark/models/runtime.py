@@ -44,6 +44,7 @@ _DEFAULT = Runtime(os.environ)
 _current = ContextVar("runtime", default=_DEFAULT)
 _is_background = ContextVar("is_background", default=False)
 current = _current.get
+_unfinished: set[Future[Any]] = set()
 
 
 def setting(name: str, *choices: str) -> str:
@@ -151,7 +152,15 @@ def _threads(count: int, process: int, is_background: bool) -> ThreadPoolExecuto
 def in_background(work: Callable[..., Result], *arguments: object) -> Future[Result]:
     """Start something that is needed later."""
     pool = _threads(thread_count(), os.getpid(), _is_background.get())
-    return pool.submit(copy_context().run, work, *arguments)
+    future = pool.submit(copy_context().run, work, *arguments)
+    _unfinished.add(future)
+    future.add_done_callback(_unfinished.discard)
+    return future
+
+
+def is_sharing() -> bool:
+    """Whether other work in this process has a claim on the cores."""
+    return len(_unfinished) > 1 or _is_background.get()
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -13,39 +13,45 @@ from earmark.models.onnx_runtime import onnxruntime
 SEVEN_BITS = "-7bit.onnx"
 
 
-class Session:
-    """A graph that runs on the calling thread alone.
+def opened(path: Path, threads: int = 1, is_packed: bool = True) -> Any:
+    """A session of ONNX Runtime's. Unless it packs the weights, it only maps their file."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 3
+    # A memory plan is kept for every input shape, and nearly every call has a new one.
+    options.enable_mem_pattern = False
+    # Long enough to bridge two operators, and too short to hold a core after the call.
+    options.add_session_config_entry("session.intra_op.spin_duration_us", "200")
+    for switch in switches_for(path):
+        options.add_session_config_entry(switch, "1")
+    if not is_packed:
+        options.add_session_config_entry("session.disable_prepacking", "1")
+    try:
+        return onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors have no other common base.
+        raise ModelError(
+            f"Cannot load {path}: {error}. Delete its folder to have it built again."
+        ) from error
 
-    One call per core is faster than one call across cores, and its result cannot depend on how
-    many cores there are.
-    """
+
+def switches_for(path: Path) -> list[str]:
+    return [own for own in int8_switches() if own != UNSIGNED or not path.name.endswith(SEVEN_BITS)]
+
+
+class Session:
+    """A graph that runs on the calling thread alone."""
 
     def __init__(self, path: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        # A memory plan is kept for every input shape, and nearly every call has a new one.
-        options.enable_mem_pattern = False
-        for switch in int8_switches():
-            if switch != UNSIGNED or not path.name.endswith(SEVEN_BITS):
-                options.add_session_config_entry(switch, "1")
-        try:
-            self._session = onnxruntime.InferenceSession(
-                str(path), options, providers=["CPUExecutionProvider"]
-            )
-        except Exception as error:  # ONNX Runtime's errors have no other common base.
-            raise ModelError(
-                f"Cannot load {path}: {error}. Delete its folder to have it built again."
-            ) from error
-
-    @property
-    def inputs(self) -> list[str]:
-        return [value.name for value in self._session.get_inputs()]
-
-    @property
-    def notes(self) -> dict[str, str]:
-        return dict(self._session.get_modelmeta().custom_metadata_map)
+        self._session = self._open(path)
+        self.inputs: list[str] = [value.name for value in self._session.get_inputs()]
+        self.notes: dict[str, str] = dict(self._session.get_modelmeta().custom_metadata_map)
 
     def __call__(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
+        return self._run(inputs)
+
+    def _open(self, path: Path) -> Any:
+        return opened(path)
+
+    def _run(self, inputs: dict[str, NDArray[Any]]) -> list[NDArray[Any]]:
         outputs: list[NDArray[Any]] = self._session.run(None, inputs)
         return outputs
