@@ -64,7 +64,7 @@ PARAKEET = Model(
     "earmark.recognition.recognisers.parakeet",
 )
 _WHISPER = Family(
-    "whisper", 1, ("whisper",), ("tokenizer.json", "generation_config.json"), is_speech=True
+    "whisper", 2, ("whisper",), ("tokenizer.json", "generation_config.json"), is_speech=True
 )
 WHISPER_SMALL = "openai/whisper-small"
 WHISPER = Model(

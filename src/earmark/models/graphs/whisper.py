@@ -1,7 +1,7 @@
 """Whisper as graphs: features, the encoder, and one step of the decoder with cached keys."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer
 
-from earmark.core.arrays import Floats
 from earmark.core.sample import SAMPLE_OPENING, sample_audio
 from earmark.models.graphs.graph import Describe, Graph, write_graph
 from earmark.models.graphs.spectrum import HOP, mel_power
 from earmark.models.graphs.weights import Checkpoint, Dense
 from earmark.models.sessions import Session
 from earmark.models.whisper_cache import decoder_inputs, empty_past
+from earmark.models.whisper_padding import THINNING, thinning
 
 # Neighbouring frames are so alike that the int8 graph averages them in pairs. An encoder this deep
-# does as well with that from halfway up; a shallower one only at its end.
-DEEP = 32
+# does as well with that after its first few layers; a shallower one only at its end.
+DEEP, UNMERGED_LAYERS = 32, 4
 
 
 def build(weights: Checkpoint, folder: Path, int8: bool, half: bool) -> None:
@@ -29,16 +29,18 @@ def build(weights: Checkpoint, folder: Path, int8: bool, half: bool) -> None:
     settings["suppress_tokens"] = weights.settings("generation_config.json")["suppress_tokens"]
     if not settings.get("is_multilingual"):
         raise ValueError("it knows only English")
+    settings["is_thinned"] = is_thinned = int8 and settings["encoder_layers"] >= DEEP
     (folder / "config.json").write_text(json.dumps(settings))
 
-    example = write_encoder(weights, folder, int8, half, partial(encode, weights, int8))
+    pairs = settings["max_source_positions"] // 2
+    others = thinning(pairs, pairs) if is_thinned else {}
+    describe = partial(encode, weights, int8, is_thinned)
+    example = write_encoder(weights, folder, int8, half, describe, **others)
     steps = _steps(folder, tokenizer, example)
     write_graph(folder / "decode.onnx", partial(decode, weights, settings), int8, steps, half)
 
 
-def _steps(
-    folder: Path, tokenizer: Tokenizer, example: dict[str, Floats]
-) -> Iterator[dict[str, Any]]:
+def _steps(folder: Path, tokenizer: Tokenizer, example: dict[str, Any]) -> Iterator[dict[str, Any]]:
     heard = Session(folder / "encode.onnx")(**example)
     prompt = f"<|startoftranscript|><|en|><|transcribe|><|notimestamps|> {SAMPLE_OPENING}"
     tokens = np.array(tokenizer.encode(prompt, add_special_tokens=False).ids)
@@ -46,14 +48,14 @@ def _steps(
 
 
 def write_encoder(
-    weights: Checkpoint, folder: Path, int8: bool, half: bool, describe: Describe
-) -> dict[str, Floats]:
+    weights: Checkpoint, folder: Path, int8: bool, half: bool, describe: Describe, **others: Any
+) -> dict[str, Any]:
     """The graphs `features` and `encode`. Gives the example that the second was calibrated on."""
     # A power spectrum spans more than half precision can hold.
     write_graph(folder / "features.onnx", partial(features, weights), int8)
     window = np.zeros(2 * HOP * weights.config["max_source_positions"], np.float32)
     window[: len(sample_audio())] = sample_audio()
-    example = {"features": Session(folder / "features.onnx")(audio=window)[0]}
+    example = {"features": Session(folder / "features.onnx")(audio=window)[0], **others}
     write_graph(folder / "encode.onnx", describe, int8, [example], half)
     return example
 
@@ -97,12 +99,16 @@ def embedded(weights: Checkpoint, g: Graph) -> str:
     return g.op("Add", x, g.op("Slice", positions, [0], g.op("Shape", x, end=1), [0]))
 
 
-def encoder_layer(weights: Checkpoint, g: Graph, x: str, number: int) -> str:
+def encoder_layer(
+    weights: Checkpoint, g: Graph, x: str, number: int, whole: Callable[[str], str] = str
+) -> str:
+    """`whole` fills in the keys or values of any frames that are left out."""
     layer, heads = f"model.encoder.layers.{number}", weights.config["encoder_attention_heads"]
     norm = weights.norm(f"{layer}.self_attn_layer_norm")
     qkv = Dense.stack(*_projections(weights, f"{layer}.self_attn", heads))
     q, k, v = g.split(g.normed_linear(x, norm, qkv), 3)
-    mixed = g.linear(g.attend(q, k, v, heads), weights.dense(f"{layer}.self_attn.out_proj"))
+    attended = g.attend(q, whole(k), whole(v), heads)
+    mixed = g.linear(attended, weights.dense(f"{layer}.self_attn.out_proj"))
     return _feed_forward(weights, g, g.op("Add", x, mixed), layer)
 
 
@@ -111,17 +117,27 @@ def in_pairs(weights: Checkpoint, g: Graph, x: str) -> str:
     return g.op("ReduceMean", pairs, [1], keepdims=0)
 
 
-def encode(weights: Checkpoint, merge: bool, g: Graph) -> list[str]:
+def encode(weights: Checkpoint, merge: bool, is_thinned: bool, g: Graph) -> list[str]:
     """The keys and values that each decoder layer attends to, shaped (heads, frames, size)."""
     config, x = weights.config, embedded(weights, g)
-    depth = config["encoder_layers"]
+    depth, width = config["encoder_layers"], config["d_model"]
+    kept, stand_ins = (g.input(n, np.int64, None) if is_thinned else "" for n in THINNING)
+
+    def picked(pairs: str, rows: int, x: str) -> str:
+        """Each pair of frames has so many rows."""
+        if not pairs:
+            return x
+        by_pair = g.op("Reshape", x, [-1, rows * width])
+        return g.op("Reshape", g.op("Gather", by_pair, pairs), [-1, width])
+
+    x, whole = picked(kept, 2, x), partial(picked, stand_ins, 2)
     for number in range(depth):
-        x = encoder_layer(weights, g, x, number)
-        if merge and number + 1 == (depth // 2 if depth >= DEEP else depth):
-            x = in_pairs(weights, g, x)
+        x = encoder_layer(weights, g, x, number, whole)
+        if merge and number + 1 == (UNMERGED_LAYERS if depth >= DEEP else depth):
+            x, whole = in_pairs(weights, g, x), partial(picked, stand_ins, 1)
     norm, heads = weights.norm("model.encoder.layer_norm"), config["decoder_attention_heads"]
     return [
-        _by_head(g, g.normed_linear(x, norm, projection), heads)
+        _by_head(g, whole(g.normed_linear(x, norm, projection)), heads)
         for number in range(config["decoder_layers"])
         for projection in _projections(
             weights, f"model.decoder.layers.{number}.encoder_attn", heads, "kv"

@@ -20,6 +20,7 @@ from earmark.models.sessions import Session
 from earmark.models.store import prepare
 from earmark.models.trials import checked
 from earmark.models.whisper_cache import Cache, decoder_inputs, empty_past
+from earmark.models.whisper_padding import thinning
 from earmark.recognition.decoding.beam import Choice
 from earmark.recognition.decoding.biasing import UNBIASED, Biasing, Tokens
 from earmark.recognition.decoding.sure_names import decode
@@ -93,7 +94,9 @@ class Whisper:
         """A shorter `size` will do to tell the language, but makes decoding steps."""
         size -= size % PAIR_OF_FRAMES
         (features,) = self._features(audio=np.pad(samples, (0, size - len(samples))))
-        heard = self._encode(features=features)
+        pairs = size // PAIR_OF_FRAMES, len(samples) // PAIR_OF_FRAMES
+        others = thinning(*pairs) if self._config["is_thinned"] else {}
+        heard = self._encode(features=features, **others)
         per_frame = size // heard[0].shape[1]
         return Encoded(heard, -(-len(samples) // per_frame), per_frame / SAMPLE_RATE)
 
