@@ -4,6 +4,7 @@ import json
 import shutil
 from functools import partial
 
+import numpy as np
 import pytest
 from helpers import english, srt, write, write_audio
 
@@ -14,7 +15,7 @@ from earmark.incidents import frames as finding
 from earmark.incidents.taxonomy import TYPES
 from earmark.lab.data.incident_sets import Text
 from earmark.lab.evaluation.incidents import type_and_place
-from earmark.lab.scores import average_precision
+from earmark.lab.scores import average_precision, precision_by_chance, precision_estimate
 from earmark.models.catalogue import INCIDENTS
 from earmark.models.store import location
 from earmark.places.gazetteer import Gazetteer, region_named
@@ -250,6 +251,24 @@ def test_two_hearings_are_combined():
 
 
 @pytest.mark.models
+def test_two_spellings_of_one_place_are_one_frame_with_the_pin():
+    def heard(places):
+        return Transcript((Segment.spread(f"There is no drinking water in {places}.", 0, 3),))
+
+    (frame,) = find_incidents([heard("Nyrubby"), heard("Nairobi")])
+    assert (frame.place, frame.located_as) == ("Nairobi", "Nairobi, Kenya")
+    frames = find_incidents([heard("Nyrubby and Zorbanda"), heard("Nairobi and Sorbanda")])
+    assert len(frames) == 2
+
+
+@pytest.mark.models
+def test_combining_does_not_let_a_doubtful_place_hide_a_sure_need():
+    versions = ["We have no drinking water.", "We have won the cup in Lisbon."]
+    frames = find_incidents(versions, min_confidence=0)
+    assert max(frame.confidence for frame in frames if frame.type == WATER) > 0.5
+
+
+@pytest.mark.models
 def test_the_translation_is_read_too():
     said = Segment.spread("Abantu tebalina mazzi.", 0, 2)
     fields = said.text, 0, 2, "lg", None, said.words
@@ -318,6 +337,14 @@ def test_the_measures():
         return type_and_place([truth], [frames])
 
     assert [score("Beira"), score("Beira", "Beira"), score("Beura")] == [1, 1, 0.64]
+
+
+def test_intervals_of_average_precision_tell_a_good_ranking_from_luck():
+    truth, noise = np.arange(100) < 30, np.random.default_rng(0).random(100)
+    good, chance = noise + truth / 2, precision_by_chance(truth)
+    assert chance.low < 0.3 < chance.high < precision_estimate(good, truth).low
+    assert precision_estimate(good, truth, noise).low > 0
+    assert f"{precision_estimate(good, truth, good):.1f}" == "0.0 (0.0 to 0.0)"
 
 
 @pytest.mark.models

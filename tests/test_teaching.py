@@ -71,7 +71,7 @@ def folder(tmp_path_factory):
         # So small a network only waits for a second thread.
         patch.setattr(loop, "thread_count", lambda: 1)
         patch.setattr(readings, "LEAST_SECONDS", 10)
-        patch.setattr(w2v_bert.W2vBert, "_layers", remembered(w2v_bert.W2vBert._layers))
+        patch.setattr(w2v_bert.W2vBert, "layers", remembered(w2v_bert.W2vBert.layers))
         yield folder
 
 
@@ -332,6 +332,17 @@ def test_a_glossary_invents_nothing(tmp_path):
     assert list(glossary("mtoto ana vitabu sita tetulina kunywa")) == []
     found = [gloss.english for gloss in glossary("mapigano hatuna maji ya kunywa")]
     assert found == ["war", "we have no drinking water"]
+
+
+def test_relevance_that_is_no_better_than_chance_is_not_recommended(cli, tmp_path, monkeypatch):
+    features = np.random.default_rng(0).standard_normal((20, 80))
+    monkeypatch.setattr("earmark.lab.training.recipes.pooled_features", lambda clips: features)
+    for number in range(20):
+        write_audio(tmp_path / f"{number % 2}/{number}.wav", np.zeros(RATE, np.float32))
+    arguments = "train", "relevance", tmp_path / "0", tmp_path / "1", tmp_path
+    assert "no better than chance" in cli(*arguments)[2]
+    features[:10] += 2
+    assert "--relevance" in cli(*arguments)[2]
 
 
 @pytest.mark.models

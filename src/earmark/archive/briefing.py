@@ -15,8 +15,8 @@ from earmark.core import progress
 from earmark.core.errors import InputError, MissingError
 from earmark.core.quotations import Quotation
 from earmark.core.transcript import Frame, Recording, WordRange
+from earmark.incidents.combining import site_of
 from earmark.incidents.events import Event
-from earmark.incidents.frames import site_of
 from earmark.incidents.merging import merged
 from earmark.models.runtime import in_parallel
 from earmark.places.pins import pinned

@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 from earmark.core import progress
 from earmark.core.errors import InputError
 from earmark.core.transcript import Frame, Transcript, overlap
-from earmark.incidents.frames import site_of
+from earmark.incidents.combining import site_of
 from earmark.models.catalogue import INCIDENTS
 from earmark.models.store import prepare
 from earmark.places import atlas

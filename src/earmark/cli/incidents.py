@@ -26,7 +26,8 @@ from earmark.core.transcript import Frame, Recording
 from earmark.formats.name_lists import Name
 from earmark.formats.values import to_json
 from earmark.incidents import reports
-from earmark.incidents.frames import Finder, check_confidence, site_of
+from earmark.incidents.combining import site_of
+from earmark.incidents.frames import Finder, check_confidence
 from earmark.incidents.sound import SoundRelevance
 from earmark.incidents.taxonomy import (
     LEAST_CONFIDENCE,
@@ -57,7 +58,7 @@ def incidents(
     min_confidence: Annotated[float, option("from 0 to 1", "P")] = LEAST_CONFIDENCE,
     places: Annotated[tuple[str, ...], option("a table, GeoNames or boundary file", "FILE")] = (),
     both_recognisers: Annotated[bool, option("hear it with Whisper too, and combine")] = False,
-    relevance: Annotated[Path | None, option("from `earmark train relevance`", "FILE")] = None,
+    relevance: Annotated[Path | None, option("", "FILE", show=False)] = None,
     dismissed: Annotated[bool, option("include those dismissed on the web page")] = False,
     format: Annotated[str | None, _FORMATS] = None,
     output: Annotated[str, option("- is standard output", "FILE", alias="-o")] = "-",

@@ -107,7 +107,11 @@ def relevance(
 
     path, precision, chance = recipes.relevance(relevant, other, folder)
     say(f"Average precision on held-out clips: {precision:.2f}, where chance is {chance:.2f}.")
-    say(f"Saved {path}. Give that file to `earmark incidents --relevance` to use it.")
+    if precision <= chance.high:
+        say(f"Saved {path}. It is no better than chance, so do not use it.")
+    else:
+        say("That score is misleading if the folders differ in speakers, stations or languages.")
+        say(f"Saved {path}. Give that file to `earmark incidents --relevance` to use it.")
 
 
 def _saved(path: Path, variable: str) -> None:

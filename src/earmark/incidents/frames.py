@@ -1,11 +1,8 @@
 """Situation Frames: what a transcript says is happening, and where."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-
-import numpy as np
 
 from earmark.audio.decode import Audio
 from earmark.core import progress
@@ -14,6 +11,7 @@ from earmark.core.limits import check_length
 from earmark.core.transcript import Frame, Recording, Transcript
 from earmark.formats.read import from_text
 from earmark.incidents import stories
+from earmark.incidents.combining import combined
 from earmark.incidents.evidence import Scored, unworded, worded
 from earmark.incidents.framing import Stretch
 from earmark.incidents.reader import Reader, is_readable
@@ -23,7 +21,6 @@ from earmark.incidents.taxonomy import LEAST_CONFIDENCE, TYPES
 from earmark.models.languages import language_code, taught_codes
 from earmark.models.runtime import in_parallel
 from earmark.models.text_language import identify, is_english
-from earmark.places.atlas import key_of
 from earmark.places.gazetteer import Gazetteer, Regions, as_regions
 from earmark.places.villages import Villages, as_villages
 from earmark.text.excerpt import Excerpt
@@ -51,7 +48,7 @@ def find_incidents(
     check_confidence(min_confidence)
     finder = Finder(Gazetteer(as_regions(region), as_villages(places)))
     versions = source if isinstance(source, list | tuple) else [source]
-    found = [finder(_as_transcript(version), language, min_confidence) for version in versions]
+    found = [(own, finder(own, language, min_confidence)) for own in map(_as_transcript, versions)]
     return sorted(combined(found), key=lambda frame: -frame.confidence)
 
 
@@ -66,33 +63,6 @@ def _as_transcript(source: object) -> Transcript:
     if not isinstance(source, Transcript):
         raise InputError("Incidents are found in text or a Transcript. Transcribe the file first.")
     return with_reliable_english(source)
-
-
-def site_of(frame: Frame) -> object:
-    """What frames of one place share, however they spell it."""
-    return frame.coordinates or key_of(frame.place or "")
-
-
-def combined(versions: Sequence[list[Frame]]) -> list[Frame]:
-    """The union, as in the paper. Where two agree on type, place and time, the surer stays."""
-    if len(versions) == 1:
-        return versions[0]
-    kept: dict[object, list[Frame]] = defaultdict(list)
-    for frame in sorted((f for own in versions for f in own), key=lambda f: -f.confidence):
-        alike = kept[frame.type, frame.status, site_of(frame)]
-        if not any(_overlap(frame, other) for other in alike):
-            alike.append(frame)
-    frames = [frame for alike in kept.values() for frame in alike]
-    placed = [frame for frame in frames if frame.place]
-    return placed + [
-        frame
-        for frame in frames
-        if not frame.place and not any(p.type == frame.type and _overlap(p, frame) for p in placed)
-    ]
-
-
-def _overlap(one: Frame, other: Frame) -> bool:
-    return (one.start or 0) <= (other.end or np.inf) and (other.start or 0) <= (one.end or np.inf)
 
 
 class Finder:

@@ -12,7 +12,7 @@ from earmark.lab.data.squad import Question
 from earmark.text.terms import terms
 
 _PUNCTUATION = str.maketrans("", "", string.punctuation)
-RESAMPLES = 2000
+RESAMPLES, RANKINGS = 2000, 500
 
 
 @dataclass(frozen=True)
@@ -90,6 +90,27 @@ def average_precision(scores: ArrayLike, credits: ArrayLike, total: float | None
     gains = np.bincount(rank, credits)
     area = (gains * gains.cumsum() / counts.cumsum()).sum()
     return round(float(area / ((credits.sum() if total is None else total) or 1)), 3)
+
+
+def precision_estimate(
+    scores: np.ndarray, truth: np.ndarray, against: np.ndarray | None = None
+) -> Estimate:
+    """Average precision, or its paired difference. It is no mean, so the rows are drawn anew."""
+
+    def measured(rows: np.ndarray) -> float:
+        other = 0 if against is None else average_precision(against[rows], truth[rows])
+        return average_precision(scores[rows], truth[rows]) - other
+
+    drawn = np.random.default_rng(0).integers(len(truth), size=(RANKINGS, len(truth)))
+    low, high = np.percentile(list(map(measured, drawn)), [2.5, 97.5]).tolist()
+    return Estimate(measured(np.arange(len(truth))), low, high)
+
+
+def precision_by_chance(truth: np.ndarray) -> Estimate:
+    """The average precision of random rankings: the median, and where 95% of them lie."""
+    rankings = np.random.default_rng(0).random((RANKINGS, len(truth)))
+    found = [average_precision(own, truth) for own in rankings]
+    return Estimate(*np.percentile(found, [50, 2.5, 97.5]).tolist())
 
 
 def rouge(text: str, truth: str, size: int) -> float:

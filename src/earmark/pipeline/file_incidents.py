@@ -8,7 +8,8 @@ from pathlib import Path
 from earmark.core.errors import InputError
 from earmark.core.files import printable
 from earmark.core.transcript import Frame, Recording, Transcript
-from earmark.incidents.frames import Finder, combined
+from earmark.incidents.combining import combined
+from earmark.incidents.frames import Finder
 from earmark.pipeline.dates import recording_moment
 from earmark.pipeline.discovery import Found, read_texts
 from earmark.pipeline.stages import Input, Options, checked_against, process
@@ -36,7 +37,7 @@ def incidents_in(
         date, time = recording_moment(name, {}) or (None, None)
         details = date, first.duration, first.language, audio
         recording = Recording(next(numbers), name, source, *details, time=time)
-        return combined([finder(own, options.code, least, recording, audio) for own in versions])
+        return combined([(t, finder(t, options.code, least, recording, audio)) for t in versions])
 
     results = process([own for _, own in inputs], options)
     for result, (path, own) in zip(results, inputs, strict=True):

@@ -28,6 +28,7 @@ class Bulletin(NamedTuple):
     place: str | None
     point: tuple[float, float] | None
     elsewhere: Sequence[str]
+    country: str | None = None
 
 
 def has_bulletins(path: Path) -> bool:
@@ -44,7 +45,7 @@ def read_bulletins(path: Path) -> list[Bulletin]:
 def _bulletin(row: dict[str, Any]) -> Bulletin:
     point = None if row.get("latitude") is None else (row["latitude"], row["longitude"])
     types = frozenset(map(type_named, row["types"]))
-    details = row.get("hazard"), row["place"], point, row.get("elsewhere", ())
+    details = row.get("hazard"), row["place"], point, row.get("elsewhere", ()), row.get("country")
     return Bulletin(row["text"], row["language"], row["kind"], types, *details)
 
 
@@ -58,6 +59,10 @@ def _is_near(frame: Frame, point: tuple[float, float] | None) -> bool:
     return bool(here and point and kilometres(here, point) <= NEAR_KILOMETRES)
 
 
+def is_at_place(frame: Frame, bulletin: Bulletin) -> bool:
+    return _is_named(frame, bulletin.place) or _is_near(frame, bulletin.point)
+
+
 def marks(bulletin: Bulletin, frames: Sequence[Frame]) -> dict[str, bool]:
     """A place is right by its name or its pin, unless a place that is `elsewhere` has a frame."""
     current = [frame for frame in frames if frame.status == "current"]
@@ -67,7 +72,7 @@ def marks(bulletin: Bulletin, frames: Sequence[Frame]) -> dict[str, bool]:
             found["status"] = any(frame.status == bulletin.kind for frame in frames)
         return found
     typed = [frame for frame in current if frame.type in bulletin.types]
-    right = [f for f in typed if _is_named(f, bulletin.place) or _is_near(f, bulletin.point)]
+    right = [frame for frame in typed if is_at_place(frame, bulletin)]
     if any(_is_named(frame, name) for frame in current for name in bulletin.elsewhere):
         right = []
     return {

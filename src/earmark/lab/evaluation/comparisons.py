@@ -14,7 +14,7 @@ from earmark.lab.data.squad import read_squad
 from earmark.lab.evaluation import bulletins
 from earmark.lab.evaluation.cleaner import Cutter, earmark_cuts, measure, read_test
 from earmark.lab.evaluation.conversations import within_each
-from earmark.lab.evaluation.incidents import evaluate, type_measures
+from earmark.lab.evaluation.incidents import evaluate
 from earmark.lab.evaluation.qa import over_archive, questions, with_passage
 
 Rows = list[dict[str, Any]]
@@ -60,15 +60,12 @@ def classifiers(file: Path, ablation: Sequence[Path]) -> Rows:
     if bulletins.has_bulletins(file) and not ablation:
         return bulletins.evaluate(bulletins.read_bulletins(file))
     texts = read_sets([file])
-    if ablation and not all(text.is_complete for text in texts):
-        raise InputError(f"--ablation compares types, which {file} does not give.")
-    if not (rows := evaluate(texts)):
-        raise InputError(f'{file} has nothing to score. Give each text its "types".')
     if ablation:
+        if not all(text.is_complete for text in texts):
+            raise InputError(f"--ablation compares types, which {file} does not give.")
         with needs("train"):
             from earmark.lab.evaluation import incident_ablation
-        rows = [{"classifier": "Earmark"} | rows[0]] + [
-            {"classifier": name} | type_measures(texts, score([text.text for text in texts]))
-            for name, score in incident_ablation.classifiers(read_sets(ablation))
-        ]
+        return incident_ablation.compared(texts, read_sets(ablation))
+    if not (rows := evaluate(texts)):
+        raise InputError(f'{file} has nothing to score. Give each text its "types".')
     return rows

@@ -2,12 +2,14 @@
 
 import random
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
@@ -15,6 +17,14 @@ from earmark.core.arrays import Floats
 from earmark.formats.read import from_text
 from earmark.incidents.classifier import type_chances
 from earmark.lab.data.incident_sets import Text
+from earmark.lab.evaluation.incidents import (
+    Row,
+    frames_in,
+    measures,
+    type_estimates,
+    type_measures,
+    type_scores,
+)
 from earmark.lab.training.incident_losses import SCORES, score_loss
 from earmark.models import store
 from earmark.models.catalogue import INCIDENTS
@@ -101,12 +111,26 @@ def _trained(
     return types
 
 
-def classifiers(texts: Sequence[Text]) -> Iterator[tuple[str, Callable[[Sequence[str]], Floats]]]:
-    """Both read English alone, as in the paper."""
+def _scores(texts: Sequence[Text], written: Sequence[str]) -> dict[str, Floats]:
+    """Both learn from English alone, as in the paper."""
     torch.manual_seed(0)
     english = [text for text in texts if text.language in (None, "en")]
     training_data = [text for text in english if text.is_complete] * PASSES
     random.Random(0).shuffle(training_data)
-    yield "CNN-GRU", (one := _trained(CnnGru(), training_data))
-    yield "MLP-LSA", (other := _trained(MlpLsa([text.text for text in english]), training_data))
-    yield "both", lambda texts: np.maximum(one(texts), other(texts))
+    one = _trained(CnnGru(), training_data)(written)
+    other = _trained(MlpLsa([text.text for text in english]), training_data)(written)
+    return {"CNN-GRU": one, "MLP-LSA": other, "both": np.maximum(one, other)}
+
+
+def compared(tests: Sequence[Text], training_data: Sequence[Text]) -> list[Row]:
+    """Earmark's row and the paper's, each with how far it is from the paper's union."""
+    written = [text.text for text in tests]
+    found, theirs = frames_in(written), _scores(training_data, written)
+
+    def row(name: str, scores: NDArray[Any], own: Row) -> Row:
+        gains = type_estimates(tests, scores, theirs["both"])
+        return {"classifier": name} | own | {f"{m}_gain": f"{e:+.3f}" for m, e in gains.items()}
+
+    return [row("Earmark", type_scores(found), measures(tests, found))] + [
+        row(name, scores, type_measures(tests, scores)) for name, scores in theirs.items()
+    ]

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,12 +15,17 @@ from earmark.formats.read import from_text
 from earmark.incidents.frames import Finder
 from earmark.incidents.taxonomy import BY_LETTER, SHORT_NAMES, TYPES
 from earmark.lab.data.incident_sets import POST_LABELS, Text
-from earmark.lab.scores import average_precision
+from earmark.lab.scores import Estimate, average_precision, precision_estimate
 from earmark.places.gazetteer import Gazetteer
 from earmark.text.terms import terms
 
 Row = dict[str, Any]
 Frames = Sequence[Sequence[Frame]]
+
+
+def frames_in(written: Sequence[str]) -> Frames:
+    finder = Finder(Gazetteer())
+    return [finder(from_text(text), least=0) for text in progress.each("Scoring", written)]
 
 
 def type_scores(found: Frames) -> NDArray[np.float64]:
@@ -31,9 +36,23 @@ def type_scores(found: Frames) -> NDArray[np.float64]:
     return scores
 
 
+def true_types(texts: Sequence[Text]) -> NDArray[np.bool_]:
+    return np.array([[text.types.get(name) == 1 for name in TYPES] for text in texts])
+
+
+def type_estimates(
+    texts: Sequence[Text], scores: NDArray[Any], against: NDArray[Any] | None = None
+) -> dict[str, Estimate]:
+    truth, surest = true_types(texts), None if against is None else against.max(1)
+    return {
+        "relevance": precision_estimate(scores.max(1), truth.any(1), surest),
+        "type": precision_estimate(scores, truth, against),
+    }
+
+
 def type_measures(texts: Sequence[Text], scores: NDArray[Any]) -> Row:
     """A document's relevance is its surest frame's confidence."""
-    truth = np.array([[text.types[name] == 1 for name in TYPES] for text in texts])
+    truth = true_types(texts)
     return {
         "relevance": average_precision(scores.max(1), truth.any(1)),
         "type": average_precision(scores, truth),
@@ -121,12 +140,12 @@ def _by_language(texts: Sequence[Text], found: Frames) -> Iterator[Row]:
         }
 
 
-def _in_the_original(texts: Sequence[Text], frames: Callable[[Sequence[str]], Frames]) -> Row:
+def _in_the_original(texts: Sequence[Text]) -> Row:
     """For translated messages, whose labels give only some types, and only where they apply."""
-    truth = np.array([[text.types.get(name) == 1 for name in TYPES] for text in texts])
+    truth = true_types(texts)
     labelled = truth.any(0)
     english, original = (
-        average_precision(type_scores(frames(own))[:, labelled], truth[:, labelled])
+        average_precision(type_scores(frames_in(own))[:, labelled], truth[:, labelled])
         for own in ([text.text for text in texts], [text.original for text in texts])
     )
     return {"messages": len(texts), "type_in_english": english, "type_in_the_original": original}
@@ -134,24 +153,23 @@ def _in_the_original(texts: Sequence[Text], frames: Callable[[Sequence[str]], Fr
 
 def evaluate(texts: Sequence[Text]) -> list[Row]:
     """Whatever measures the texts' labels allow."""
-    finder = Finder(Gazetteer())
-
-    def frames(written: Sequence[str]) -> Frames:
-        return [finder(from_text(text), least=0) for text in progress.each("Scoring", written)]
-
     if translated := [text for text in texts if text.original]:
-        return [_in_the_original(translated, frames)]
-    found = frames([text.text for text in texts])
-    row: Row = {}
+        return [_in_the_original(translated)]
+    found = frames_in([text.text for text in texts])
     if all(text.id and text.language for text in texts) and "en" in {t.language for t in texts}:
         return list(_by_language(texts, found))
+    return [row] if (row := measures(texts, found)) else []
+
+
+def measures(texts: Sequence[Text], found: Frames) -> Row:
+    row: Row = {}
     if all(text.is_complete for text in texts):
         row |= type_measures(texts, type_scores(found))
     if all(text.places is not None for text in texts):
-        plain = frames([re.sub(r"[^\w\s]", " ", text.text.lower()) for text in texts])
+        plain = frames_in([re.sub(r"[^\w\s]", " ", text.text.lower()) for text in texts])
         row |= {
             "place_f1": place_f1(texts, found),
             "in_lower_case": place_f1(texts, plain),
             "type_and_place": type_and_place(texts, found),
         }
-    return [row] if row else []
+    return row

@@ -13,6 +13,7 @@ from earmark.lab.data.incident_sets import read_sets
 from earmark.lab.data.incident_stories import SUFFIX, Stories
 from earmark.lab.data.labelled import read_training_data, words_of
 from earmark.lab.data.squad import read_squad
+from earmark.lab.scores import Estimate, precision_by_chance
 from earmark.models.catalogue import (
     INCIDENTS,
     LOCATOR,
@@ -102,7 +103,7 @@ def incidents(files: Sequence[Path], folder: Path, passes: int) -> Path:
     return path
 
 
-def relevance(relevant: Path, other: Path, folder: Path) -> tuple[Path, float, float]:
+def relevance(relevant: Path, other: Path, folder: Path) -> tuple[Path, float, Estimate]:
     """Also returns the average precision on held-out clips, and that of chance."""
     marked, others = clips_in(relevant), clips_in(other)
     if both := set(marked) & set(others):
@@ -110,7 +111,7 @@ def relevance(relevant: Path, other: Path, folder: Path) -> tuple[Path, float, f
     path = folder / "relevance.safetensors"
     truth = np.repeat([True, False], [len(marked), len(others)])
     precision = earmark.lab.training.relevance.train(pooled_features(marked + others), truth, path)
-    return path, precision, float(truth.mean())
+    return path, precision, precision_by_chance(truth)
 
 
 def questions(file: Path, folder: Path) -> Path:

@@ -29,10 +29,10 @@ class W2vBert:
     def __call__(self, samples: Samples) -> Floats:
         """A row for every 20 ms, with each channel standardised to take out voice and room."""
         before, after = margins(samples)
-        layers = self._layers(np.concatenate([before, samples, after]))
+        layers = self.layers(np.concatenate([before, samples, after]))
         return _standardised(np.sum([_standardised(x[len(before) // FRAME :]) for x in layers], 0))
 
-    def _layers(self, samples: Samples) -> list[Floats]:
+    def layers(self, samples: Samples) -> list[Floats]:
         (spectrum,) = self._features(audio=samples)
         parts = np.array_split(spectrum, -(-len(spectrum) // MOST_FRAMES))
         encoded = (self._encode(features=part) for part in parts)
