@@ -20,7 +20,7 @@ from earmark.formats.name_lists import Name
 from earmark.models.runtime import Result, Runtime, in_background, once
 from earmark.pipeline.tasks import Task, fingerprint
 from earmark.recognition.decoding.biasing import UNBIASED, Biasing
-from earmark.recognition.decoding.name_bias import NameBias
+from earmark.recognition.names.name_list import NameList
 
 with needs("cluster"):
     import dask.config
@@ -120,7 +120,7 @@ def _is_loopback(host: str) -> bool:
 
 @lru_cache(2)
 def _guide(names: tuple[Name, ...]) -> Biasing:
-    return UNBIASED.with_source(partial(NameBias, list(names))) if names else UNBIASED
+    return UNBIASED.with_names(NameList(list(names)))
 
 
 @once

@@ -20,9 +20,9 @@ from earmark.pipeline.tasks import Executor, Item, Job, LocalExecutor, Task, acr
 from earmark.recognition import first_pass, router
 from earmark.recognition.company import in_company
 from earmark.recognition.decoding.biasing import Biasing
-from earmark.recognition.decoding.name_bias import NameBias
 from earmark.recognition.expectation import Prior
 from earmark.recognition.first_pass import Stretch
+from earmark.recognition.names.name_list import NameList
 from earmark.recognition.recognisers.protocol import Utterance
 from earmark.recognition.scraps import is_scrap, without_lone_scraps
 from earmark.recognition.withholding import Beliefs
@@ -71,8 +71,7 @@ def _executor(options: Options) -> AbstractContextManager[Executor]:
 
 
 def biasing_of(options: Options) -> Biasing:
-    names, biasing = options.expected_names, options.biasing
-    return biasing.with_source(partial(NameBias, names)) if names else biasing
+    return options.biasing.with_names(NameList(options.expected_names))
 
 
 def has_first_pass(options: Options) -> bool:

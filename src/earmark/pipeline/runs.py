@@ -18,6 +18,7 @@ from earmark.places.regional import regional_names
 from earmark.recognition.decoding.biasing import UNBIASED, Biasing
 from earmark.recognition.expectation import spoken_in
 from earmark.recognition.names.spelling import Speller
+from earmark.recognition.networks import parakeet
 from earmark.speakers.embeddings import Track
 from earmark.speakers.running import Voices
 
@@ -61,7 +62,8 @@ class Options:
 
     @cached_property
     def speller(self) -> Speller | None:
-        return Speller(self.expected_names) if self.expected_names else None
+        judged = () if self.whisper_only else parakeet.LANGUAGES
+        return Speller(self.expected_names, judged) if self.expected_names else None
 
     def __getstate__(self) -> dict[str, object]:
         """For a cluster's worker, which does its own work and looks up no regions."""

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Hashable, Sequence
 from copy import copy
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from earmark.core.arrays import Samples
 from earmark.models.runtime import once
 from earmark.recognition.decoding.beam import Scored, Scorer
+
+if TYPE_CHECKING:
+    from earmark.recognition.names.name_list import NameList
 
 Encoding = TypeVar("Encoding")
 
@@ -29,19 +32,23 @@ Source = Callable[[Tokens], Scorer | None]
 class Biasing:
     """Each of `sources` makes a scorer for a recogniser's tokens, or has nothing to add.
 
-    Biasings that share `encodings` encode the same audio only once.
+    So does a list of `names`. Biasings that share `encodings` encode the same audio only once.
     """
 
     def __init__(
         self,
         *sources: Source,
+        names: "NameList | None" = None,
         encodings: dict[Hashable, Any] | None = None,
     ) -> None:
-        self._sources, self._encodings = sources, encodings
+        self._sources, self.names, self._encodings = sources, names, encodings
         self._scorer = once(self._combined)
 
     def with_source(self, source: Source) -> "Biasing":
-        return Biasing(*self._sources, source, encodings=self._encodings)
+        return Biasing(*self._sources, source, names=self.names, encodings=self._encodings)
+
+    def with_names(self, names: "NameList | None") -> "Biasing":
+        return Biasing(*self._sources, names=names, encodings=self._encodings) if names else self
 
     def remembering(self) -> "Biasing":
         """The same, but it encodes the same audio only once for as long as it is kept."""
@@ -49,8 +56,9 @@ class Biasing:
         own._encodings = {} if self._encodings is None else self._encodings
         return own
 
-    def scorer(self, tokens: Callable[[], Tokens]) -> Scorer | None:
-        return self._scorer(tokens()) if self._sources else None
+    def scorer(self, tokens: Callable[[], Tokens], with_names: bool = True) -> Scorer | None:
+        names = self.names if with_names else None
+        return self._scorer(tokens(), names) if self._sources or names else None
 
     def encoded(self, encode: Callable[[Samples], Encoding], samples: Samples) -> Encoding:
         if self._encodings is None:
@@ -61,8 +69,12 @@ class Biasing:
         encoding: Encoding = self._encodings[key]
         return encoding
 
-    def _combined(self, tokens: Tokens) -> Scorer | None:
-        scorers = [scorer for source in self._sources if (scorer := source(tokens))]
+    def _combined(self, tokens: Tokens, names: "NameList | None") -> Scorer | None:
+        if names:
+            found = [self._scorer(tokens, None), names.scorer(tokens)]
+        else:
+            found = [source(tokens) for source in self._sources]
+        scorers = [scorer for scorer in found if scorer]
         return _Sum(scorers) if len(scorers) > 1 else next(iter(scorers), None)
 
 

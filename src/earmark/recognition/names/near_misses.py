@@ -1,92 +1,159 @@
-"""Doubtful words that sound like a listed name, whose spelling no recogniser would think of."""
+"""Words that sound like a listed name, and the evidence that the name was said instead."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from earmark.formats.name_lists import Name
-from earmark.recognition.decoding.name_bias import log_size, parts
-from earmark.text.everyday import is_everyday
-from earmark.text.matcher import Sounds
+from earmark.recognition.decoding.name_bias import parts
+from earmark.text.everyday import is_everyday, sounds_everyday
+from earmark.text.matcher import Sounds, pronounced
 from earmark.text.phonemes import listed
 from earmark.text.stems import may_be_inflected
 from earmark.text.terms import terms
 
-MOST_WORDS, SURE = 4, 0.99
-# Runs of words compete for a name by their phonemes, less this many times those that differ.
-PER_DIFFERENCE = 2.2
-# In log-odds: for the share that differs, each phoneme over the usual, the recogniser's doubt, a
-# capital, a word that is not in the dictionary, and the logarithm of the list's size.
-APART, PER_PHONEME, DOUBT, CAPITAL, UNKNOWN, PER_LOG_SIZE = -13.5, 0.15, 2.5, 1.2, 4.3, -1.2
-USUAL_PHONEMES, MOST_PHONEMES = 7, 10
-SHORT_LIST, FOR_A_SHORT_LIST = 10, 2.5
+# Punctuation, the word, and then punctuation or a possessive ending.
+_WORD = re.compile(r"(\W*(?:(?:[ld]|qu)['’])?)(.*?)((?:['’]s)?[^\w\u0300-\u0dff]*)\Z", re.S)
+_POSSESSIVE = ("'s", "’s")
+MOST_WORDS, SURE = 4, 0.995
+# A run of words is compared with so many names, if they sound no further from it than this.
+NEAREST, MOST_APART, MOST_PHONEMES = 2, 0.5, 12
+
+Evidence = dict[str, float]
 
 
 class Token(NamedTuple):
-    """A word without its punctuation, and whether any follows."""
+    """A word, apart from the punctuation around it."""
 
+    opening: str
     text: str
+    closing: str
     confidence: float
-    pauses: bool
+
+    @classmethod
+    def of(cls, word: str, confidence: float) -> "Token":
+        opening, text, closing = _WORD.findall(word)[0]
+        return cls(opening, text, closing, confidence)
+
+    @property
+    def is_possessive(self) -> bool:
+        return self.closing.startswith(_POSSESSIVE)
+
+
+class Candidate(NamedTuple):
+    """The words from `first` up to `last` may be a name, which the list writes or sounds so."""
+
+    first: int
+    last: int
+    name: str
+    evidence: Evidence
 
 
 class NearMisses:
     def __init__(self, names: Sequence[Name]) -> None:
-        written = {part: part for name in names for part in parts(name)}
-        written |= {said: name.written for name in names for said in name if said}
-        self._written, self._sounds = list(written.values()), Sounds(list(written))
-        self._prior = PER_LOG_SIZE * log_size(names)
-        self._unknown = UNKNOWN + FOR_A_SHORT_LIST * (len(names) <= SHORT_LIST)
+        whole = dict.fromkeys(said for name in names for said in name if said)
+        self._names = list(whole | {part: None for name in names for part in parts(name)})
+        self._sounds, self._size = Sounds(self._names), len(names)
+        self._listed = {tuple(terms(name)): name in whole for name in reversed(self._names)}
 
-    def __call__(self, tokens: Sequence[Token], language: str | None) -> dict[int, tuple[int, str]]:
-        """For the first word of each, the number after its last, and the name."""
-        suspects = {
+    def candidates(
+        self, tokens: Sequence[Token], language: str | None, searched: Sequence[Candidate] = ()
+    ) -> Iterator[Candidate]:
+        """Those that sound alike, and those that a search with the list has found."""
+        words, runs = [tuple(terms(token.text)) for token in tokens], list(_runs(tokens))
+        settled = {
             n
-            for n, token in enumerate(tokens)
-            if token.confidence < SURE and not is_everyday(token.text)
+            for a, b in runs
+            for ending in {(), ("s",) * tokens[b - 1].is_possessive}
+            if sum(words[a:b], ()) + ending in self._listed
+            for n in range(a, b)
         }
-        runs = list(_runs(tokens, suspects))
+        rare = {n for n, token in enumerate(tokens) if not is_everyday(token.text)}
+        named = {n for n in rare if _has_capital(tokens, n)}
+        suspects = {n for n in rare if tokens[n].confidence < SURE} - settled
+        runs = [
+            (a, b)
+            for a, b in runs
+            if not suspects.isdisjoint(range(a, b)) and all(map(str.isalpha, sum(words[a:b], ())))
+        ]
+        found = {(c.first, c.last, tuple(terms(c.name))): (c.name, True) for c in searched}
+        for first, last, name in self._nearest(tokens, runs):
+            wanted, said = terms(name), sum(words[first:last], ())
+            kept = {term for n in settled.intersection(range(first, last)) for term in words[n]}
+            is_form = may_be_inflected(" ".join(said), " ".join(wanted), language)
+            if kept < set(wanted) and not is_form:
+                found.setdefault((first, last, tuple(wanted)), (name, False))
+        for (first, last, wanted), (name, is_searched) in found.items():
+            run = range(first, last)
+            heard = " ".join(tokens[n].text for n in run)
+            evidence = _surroundings(tokens, run, language) | _likeness(heard, name, language)
+            evidence |= {
+                "log size": math.log(self._size),
+                "searched": is_searched,
+                "part or form": not self._listed.get(wanted),
+                "heard listed": settled.issuperset(run),
+                "others listed": math.log1p(len({words[n] for n in (settled & rare) - {*run}})),
+                "others unlisted": math.log1p(len({words[n] for n in named - settled - {*run}})),
+            }
+            yield Candidate(first, last, name, evidence)
+
+    def _nearest(
+        self, tokens: Sequence[Token], runs: list[tuple[int, int]]
+    ) -> Iterator[tuple[int, int, str]]:
         if not runs:
-            return {}
-        texts = [" ".join(token.text for token in tokens[first:last]) for first, last in runs]
-        heard = Sounds(texts)
-        apart, sizes = heard.apart(self._sounds), np.maximum.outer(heard.sizes, self._sounds.sizes)
-        fits = sizes * (1 - PER_DIFFERENCE * apart)
-        taken: set[int] = set()
-        found = {}
-        for at in np.argsort(-fits.max(1), kind="stable"):
-            (first, last), best = runs[at], fits[at].argmax()
-            if not taken.isdisjoint(range(first, last)):
-                continue
-            taken.update(range(first, last))
-            odds = self._prior + APART * apart[at, best] + _suspicion(tokens, first, last)
-            said = terms(texts[at])
-            odds += self._unknown * (language == "en" and not all(map(listed, said)))
-            odds += PER_PHONEME * (min(sizes[at, best], MOST_PHONEMES) - USUAL_PHONEMES)
-            is_likely = odds > 0 and not suspects.isdisjoint(range(first, last))
-            name = self._written[best]
-            if is_likely and not may_be_inflected(" ".join(said), " ".join(terms(name)), language):
-                found[first] = last, name
-        return found
+            return
+        apart = Sounds([token.text for token in tokens], runs).apart(self._sounds)
+        for (first, last), own in zip(runs, apart, strict=True):
+            near = np.flatnonzero(own <= MOST_APART)
+            for number in near[np.argsort(own[near], kind="stable")[:NEAREST]]:
+                name = self._names[number]
+                is_doubled = tokens[last - 1].is_possessive and name.endswith(_POSSESSIVE)
+                yield first, last, name[:-2] if is_doubled else name
 
 
-def _runs(tokens: Sequence[Token], suspects: set[int]) -> Iterator[tuple[int, int]]:
-    """Those with a suspect, and their neighbours, which may be names as they stand."""
+def _runs(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
     for first in range(len(tokens)):
         for last in range(first + 1, min(first + MOST_WORDS, len(tokens)) + 1):
-            reach = MOST_WORDS - (last - first)
-            if not suspects.isdisjoint(range(first - reach, last + reach)):
-                yield first, last
-            if tokens[last - 1].pauses:
+            yield first, last
+            if tokens[last - 1].closing:
                 break
 
 
-def _suspicion(tokens: Sequence[Token], first: int, last: int) -> float:
-    said = [term for token in tokens[first:last] for term in terms(token.text)]
-    if not all(map(str.isalpha, said)):
-        return -math.inf
-    doubt = 1 - min(token.confidence for token in tokens[first:last])
-    is_capital = any(token.text[:1].isupper() for token in tokens[max(first, 1) : last])
-    return DOUBT * doubt + CAPITAL * is_capital
+def _has_capital(tokens: Sequence[Token], at: int) -> bool:
+    opens = not at or re.search("[.!?]", tokens[at - 1].closing)
+    return tokens[at].text[:1].isupper() and not opens
+
+
+def _surroundings(tokens: Sequence[Token], run: range, language: str | None) -> Evidence:
+    said, english = [term for n in run for term in terms(tokens[n].text)], language == "en"
+    doubts = [1.001 - tokens[n].confidence for n in run]
+    return {
+        "english": english,
+        "doubt": max(doubts),
+        "log doubt": math.log(max(doubts)),
+        "least log doubt": math.log(min(doubts)),
+        "capital": any(_has_capital(tokens, n) for n in run),
+        "heard unknown": english and not all(map(listed, said)),
+        "heard everyday": english and is_everyday(" ".join(said)),
+    }
+
+
+def _likeness(heard: str, name: str, language: str | None) -> Evidence:
+    english, more = language == "en", len(terms(heard)) - len(terms(name))
+    sounds = pronounced(heard), pronounced(name)
+    apart, size = float(Sounds([heard]).apart(Sounds([name]))[0, 0]), max(map(len, sounds))
+    return {
+        "apart": apart,
+        "phonemes": min(size, MOST_PHONEMES),
+        "phonemes apart": apart * min(size, MOST_PHONEMES),
+        "same sound": sounds[0] == sounds[1],
+        "longer": max(len(sounds[1]) - len(sounds[0]), 0),
+        "shorter": max(len(sounds[0]) - len(sounds[1]), 0),
+        "joins words": more > 0,
+        "splits words": more < 0,
+        "name known": english and all(map(listed, terms(name))),
+        "name everyday": english and sounds_everyday(name),
+    }

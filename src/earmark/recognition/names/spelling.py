@@ -1,29 +1,30 @@
 """Writing the names that were heard as their list spells them."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import accumulate
 
 from earmark.core.transcript import Segment, Word
 from earmark.formats.name_lists import Name
 from earmark.models.languages import is_taught
 from earmark.recognition.decoding.name_bias import parts
+from earmark.recognition.names import odds
 from earmark.recognition.names.near_misses import NearMisses, Token
 from earmark.text.everyday import is_everyday
 from earmark.text.matcher import Sounds, pronounced
 from earmark.text.sounds import sounds
 from earmark.text.terms import terms
 
-# Punctuation, the word, and then punctuation or a possessive ending.
-_WORD = re.compile(r"(\W*(?:(?:[ld]|qu)['’])?)(.*?)((?:['’]s)?[^\w\u0300-\u0dff]*)", re.S)
 MOST_SOUND_WORDS = 4
 # How far a word with a capital may be from the sound that the list gives.
 MOST_APART = 0.35
 
 
 class Speller:
-    def __init__(self, names: Sequence[Name]) -> None:
+    """In the languages that are `judged`, the recogniser has already weighed the near misses."""
+
+    def __init__(self, names: Sequence[Name], judged: Collection[str | None] = ()) -> None:
         # A list that is all in capitals says nothing about case.
         if len(names) > 1 and all(n.written == n.written.upper() for n in names):
             names = [
@@ -42,50 +43,58 @@ class Speller:
                 said = terms(sound)
                 self._written[tuple(said)] = written
                 self._by_sound.setdefault(sounds(said), {}).setdefault(sound, written)
-        self._near_misses = NearMisses(names)
+        self._names, self._judged = names, judged
         self._longest = max(MOST_SOUND_WORDS, *map(len, self._written))
 
+    @cached_property
+    def _near_misses(self) -> NearMisses:
+        return NearMisses(self._names)
+
     def __call__(self, segment: Segment) -> Segment:
-        words, found = segment.words, []
-        split = [_WORD.fullmatch(word.text) for word in words]
-        pieces = [match.groups() for match in split if match]
-        tokens = [
-            Token(core, word.confidence or 0, bool(after))
-            for word, (_, core, after) in zip(words, pieces, strict=True)
-        ]
-        near, first = self._near_misses(tokens, segment.language), 0
+        words, found, first = segment.words, [], 0
+        tokens = [Token.of(word.text, word.confidence or 0) for word in words]
+        near = {} if segment.language in self._judged else self._near(tokens, segment.language)
         while first < len(words):
-            exact = self._names_at(pieces, first, segment.language)
+            exact = self._names_at(tokens, first, segment.language)
             last, name = near.get(first) or next(exact, (first + 1, None))
             if name is None:
                 found.append(words[first])
             else:
-                found += _spelled(words[first:last], pieces[first][0] + name + pieces[last - 1][2])
+                text = tokens[first].opening + name + tokens[last - 1].closing
+                found += _spelled(words[first:last], text)
             first = last
         if tuple(found) == words:
             return segment
         respelled = Segment.of(found)
         return replace(segment, text=respelled.text, words=respelled.words)
 
+    def _near(self, tokens: list[Token], language: str | None) -> dict[int, tuple[int, str]]:
+        """For the first word of each near miss, the number after its last, and the name."""
+        found = odds.believed(self._near_misses.candidates(tokens, language), "sound")
+        return {
+            own.first: (own.last, self._written.get(tuple(terms(own.name)), own.name))
+            for own, _ in found
+        }
+
     def _names_at(
-        self, pieces: list[tuple[str, ...]], first: int, language: str | None
+        self, tokens: list[Token], first: int, language: str | None
     ) -> Iterator[tuple[int, str]]:
         """The longest first."""
-        run = [core for _, core, _ in pieces[first : first + self._longest]]
+        run = [token.text for token in tokens[first : first + self._longest]]
         saids = list(accumulate(tuple(terms(core)) for core in run))
         for count in range(len(run), 0, -1):
             said, heard = saids[count - 1], " ".join(run[:count])
             name = self._written.get(said) or (self._by_sound and self._sounding(said, heard))
             if name and tuple(terms(name)) == said:
                 name = self._accented.get(heard.casefold(), name)
-            ending = pieces[first + count - 1][2]
+            ending = tokens[first + count - 1].closing
             if (
                 not name
                 and ending[:2] in ("'s", "’s")
                 and (name := self._written.get((*said, "s")))
             ):
                 name = name[:-2]
-            is_broken = any("," in after for *_, after in pieces[first : first + count - 1])
+            is_broken = any("," in token.closing for token in tokens[first : first + count - 1])
             if name and (not is_broken or "," in name):
                 if name.islower() and name == heard.lower():
                     name = heard
