@@ -2,8 +2,8 @@
 
 python benchmarks/reader_teacher.py squad-train.json WORK_FOLDER EXAMPLES SPOKEN
 
-The teacher is the pretrained reader, and the student starts from Earmark's adapter. Where the teacher
-believes that the answer starts and ends is carried over to the words that were recognised there.
+The teacher is the stock reader, and the student starts from Earmark's adapter. The teacher's
+start and end of the answer are carried over to the words that were recognised there.
 Score the result with EARMARK_READER_ADAPTER=WORK_FOLDER/reader.safetensors.
 """
 

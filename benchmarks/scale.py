@@ -1,4 +1,4 @@
-"""Search, questions, adding and removing in archives of 100 and 1,000 hours, which are kept in WORK.
+"""Searching, asking, adding and removing in archives of 100 and 1,000 hours, kept in WORK.
 
 Spoken SQuAD's paragraphs are in each once. The rest is 1.7 million words of articles, meetings,
 news and messages, in recordings of an hour, repeated as often as it takes. To save time, the

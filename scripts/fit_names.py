@@ -10,7 +10,6 @@ import argparse
 import json
 import pickle
 import random
-import re
 from pathlib import Path
 
 import numpy as np
@@ -30,22 +29,21 @@ from earmark.recognition.networks import parakeet
 from earmark.teaching.loop import in_batches
 from earmark.text.terms import find_phrase, terms
 
-SENTENCES, RECORDINGS = 450, 200
+SENTENCES, FOREIGN, RECORDINGS = 450, 180, 200
 # The mean of a few small networks is steadier than any one of them.
 NETWORKS, UNITS = 4, 12
 # The size of a list, and how many clips share it.
-LISTS = (2000, 100), (2000, 100), (150, 15), (4, 1)
+LISTS = (2000, 100), (150, 15), (4, 1)
 
 
 def names_in(text):
     """Runs of capitalised words that are not all everyday ones."""
-    runs = re.findall(r"(?<=[\w,] )[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}", text)
-    return [run for run in runs if said_names.rare_words(run)]
+    return [run for run in said_names.NAME.findall(text) if said_names.rare_words(run)]
 
 
 def lists(texts, pool, chance):
     """The numbers of some texts, and a list for them."""
-    ways = [said_names.rare_words, said_names.rare_words, names_in, lambda _: []]
+    ways = [said_names.rare_words, names_in, lambda _: []]
     for size, clips in LISTS:
         for group in in_batches(chance.sample(range(len(texts)), len(texts)), clips):
             said = [name for n in group for name in chance.choice(ways)(texts[n])]
@@ -91,8 +89,9 @@ def encoded(paragraphs, voices, work):
         rows = map(json.loads, (voices / "manifest.jsonl").read_text("utf-8").splitlines())
         paths = [voices / row["audio"] for row in rows if row["language"] in parakeet.LANGUAGES]
         said = [
-            *said_names.synthetic(paragraphs, SENTENCES, work),
+            *said_names.synthetic(said_names.rich_clauses(paragraphs, SENTENCES), work),
             *said_names.human(random.Random(0).sample(paths, RECORDINGS)),
+            *said_names.synthetic(said_names.with_foreign_names(paragraphs, FOREIGN), work),
         ]
         kept.write_bytes(pickle.dumps([(parakeet.load().encode(s), text) for s, text in said]))
     return pickle.loads(kept.read_bytes())
@@ -118,7 +117,9 @@ def fitted(rows):
 
 
 def save(models):
-    credit = "synthetic speech of SQuAD (CC BY-SA 4.0); Common Voice 6.1 (CC0)"
+    credit = (
+        "synthetic speech of SQuAD (CC BY-SA 4.0) and GeoNames (CC BY 4.0); Common Voice 6.1 (CC0)"
+    )
     shipped(NAME_ODDS).write_text(json.dumps(models | {"trained on": credit}) + "\n", "utf-8")
 
 

@@ -12,7 +12,7 @@ from helpers import RATE, between, english, write, write_audio
 import earmark
 from earmark import Archive, EarmarkError
 from earmark.entities import tagger
-from earmark.entities.targets import nearest, resolved, unspelled
+from earmark.entities.targets import nearest, resolved, unspelled, with_target
 from earmark.recognition.decoding.ngrams import ORDER, Ngrams, start_token
 
 RECORDINGS = {
@@ -173,3 +173,17 @@ def test_eval_names_gives_the_papers_rows(cli, tmp_path):
     clean = {row["model"]: row["wer"] for row in rows if row["noise"] == "clean"}
     assert len(rows) == 2 * len(clean) == 16
     assert clean["Earmark"] < clean["no model"]
+
+
+@pytest.mark.parametrize(
+    ("heard", "target", "meant"),
+    [
+        ("When did mom Khan die?", "Mongke Khan", "When did Mongke Khan die?"),
+        ("Who was Okay Four's driver?", "Okafor", "Who was Okafor's driver?"),
+        ("Who closed the bridge?", "Okafor", None),
+        ("Did she see Beirut?", "Beira", None),
+        ("Where did Schumpeter teach?", "Joe Schumpeter", None),
+    ],
+)
+def test_the_name_that_was_agreed_on_is_heard_in_a_question_with_no_pronoun(heard, target, meant):
+    assert with_target(heard, target) == (meant or heard)

@@ -11,7 +11,7 @@ from earmark.archive.store import names, records
 from earmark.archive.store.database import Database
 from earmark.audio.decode import Audio
 from earmark.core.errors import InputError
-from earmark.entities.targets import is_mentioned, key_terms
+from earmark.entities.targets import is_mentioned, key_terms, with_target
 from earmark.formats.name_lists import Name
 from earmark.models.text_language import is_english
 from earmark.pipeline.stages import Input, Options, process
@@ -45,7 +45,8 @@ class SpokenQuestions:
         targets = [about] if about else self._targets(first, nearest[:TAGGED])
         topic = dict.fromkeys([*nearest, *(self.mentioning(targets[0]) if targets else ())])
         model = partial(fusion, passages=list(topic), wording=is_english(first))
-        return self.recognise(path, biasing.with_source(model), [*listed, *map(Name, targets)])
+        second = self.recognise(path, biasing.with_source(model), [*listed, *map(Name, targets)])
+        return with_target(second, about) if about else second
 
     def name(self, path: Path, known: Sequence[Name]) -> str:
         return self.recognise(path, UNBIASED, known[:MOST_EXPECTED])

@@ -15,6 +15,9 @@ _PRONOUNS = [
     for words in ("he|she|him|his|her|hers", "they|them|their", "its?")
 ]
 _POSSESSIVE = {"his", "hers", "their", "its"}
+_ENDING = re.compile(r"(?:['’]s)?\W*$")
+# This near, a name that was not said finds words like it in under 1% of questions.
+MOST_APART = 0.4
 _SPELLED = re.compile(r"(?<!\w)\w(?:[\s,.-]+\w(?!\w)){2,}")
 
 
@@ -31,6 +34,23 @@ def is_mentioned(name: str, text: str) -> bool:
 
 def has_pronoun(question: str) -> bool:
     return any(pattern.search(question) for pattern in _PRONOUNS)
+
+
+def with_target(heard: str, target: str) -> str:
+    """A spoken question that has no pronoun probably says its target, however that was heard."""
+    words, size = heard.split(), len(target.split())
+    if key_terms(target) <= set(terms(heard)) or has_pronoun(heard):
+        return heard
+    ends = range(len(words) + 1)
+    runs = [(first, last) for first in ends for last in ends if 0 < last - first <= size + 1]
+    apart = Sounds(words, runs).apart(Sounds([target]))[:, 0]
+    first, last = runs[apart.argmin()]
+    said = " ".join(words[first:last])
+    # "Tesla" for Nikola Tesla was heard rightly.
+    if apart.min() > MOST_APART or set(terms(said)) <= set(terms(f"{target} s")):
+        return heard
+    ending = _ENDING.findall(said)[0]
+    return " ".join([*words[:first], target + ending, *words[last:]])
 
 
 def resolved(question: str, target: str) -> str:

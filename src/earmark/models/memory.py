@@ -40,7 +40,7 @@ class Loaded:
         self._loading: defaultdict[Hashable, threading.RLock] = defaultdict(threading.RLock)
         self._lock, self._holders = threading.RLock(), set[object]()
 
-    def get(self, load: Callable[..., Any], *args: Hashable, **kwargs: Hashable) -> Any:
+    def get(self, load: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         key = load, args, *kwargs.items()
         entry = self._entries.get(key) or self._added(key, partial(load, *args, **kwargs), args)
         entry.used = time.monotonic()

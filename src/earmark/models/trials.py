@@ -60,7 +60,7 @@ class _Trial:
 
 
 def _compare(path: Path, found: Any, right: Any) -> None:
-    error = np.linalg.norm(found - right) / max(np.linalg.norm(right), 1e-9)
+    error = np.linalg.norm(found - right) / (np.linalg.norm(right) + 1e-9)
     chosen = precision(is_speech=True)
     progress.log.debug("%s differs from the CPU by %.1e", path, error)
     if not error <= MOST_ERROR[chosen]:

@@ -61,10 +61,10 @@ class Cluster:
     def wait(self, futures: list[Any], seconds: float) -> None:
         """Until one of them is done, but no longer than this."""
         with self._client.as_current(), suppress(TimeoutError):
-            wait(futures, seconds, "FIRST_COMPLETED")
+            wait(futures, seconds, "FIRST_COMPLETED")  # type: ignore[no-untyped-call]
 
     def queue(self, name: str) -> Any:
-        return Queue(name, self._client)
+        return Queue(name, self._client)  # type: ignore[no-untyped-call]
 
 
 @contextmanager

@@ -82,7 +82,7 @@ class FileTask(Generic[Extra]):
         with (
             as_worker(self.wanted, lambda: fingerprint_of(self.options)),
             TemporaryDirectory(dir=get_worker().local_directory) as folder,
-            closing(Queue(self.queue)) as queue,
+            closing(Queue(self.queue)) as queue,  # type: ignore[no-untyped-call]
             progress.shown_by((reporter := _Reporter(self.number, queue)).display),
             _kept_messages() as messages,
         ):

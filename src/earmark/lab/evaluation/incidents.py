@@ -45,7 +45,7 @@ def type_estimates(
 ) -> dict[str, Estimate]:
     truth, surest = true_types(texts), None if against is None else against.max(1)
     return {
-        "relevance": precision_estimate(scores.max(1), truth.any(1), surest),
+        "relevance": precision_estimate(scores.max(1), truth.max(1), surest),
         "type": precision_estimate(scores, truth, against),
     }
 

@@ -122,7 +122,7 @@ class SmallReader(nn.Module):
             nn.init.zeros_(added)
 
     def forward(self, batch: Batch) -> Tensor:
-        """For each example and word, the log probabilities that the answer starts and ends there."""
+        """For each word, the log probabilities that the answer starts and ends there."""
         _, words, questions, passages, _ = batch
         embeddings = [self._lexicon.vectors[words]] + [
             embed(self._lexicon.spellings[kind][words]) for kind, embed in self.subwords.items()

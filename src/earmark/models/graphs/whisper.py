@@ -18,8 +18,8 @@ from earmark.models.whisper_cache import decoder_inputs, empty_past
 from earmark.models.whisper_padding import THINNING, thinning
 
 # Neighbouring frames are so alike that the int8 graph averages them in pairs. An encoder this deep
-# does as well with that after its first few layers; a shallower one only at its end.
-DEEP, UNMERGED_LAYERS = 32, 4
+# does as well with that from halfway up; a shallower one only at its end.
+DEEP = 32
 
 
 def build(weights: Checkpoint, folder: Path, int8: bool, half: bool) -> None:
@@ -133,7 +133,7 @@ def encode(weights: Checkpoint, merge: bool, is_thinned: bool, g: Graph) -> list
     x, whole = picked(kept, 2, x), partial(picked, stand_ins, 2)
     for number in range(depth):
         x = encoder_layer(weights, g, x, number, whole)
-        if merge and number + 1 == (UNMERGED_LAYERS if depth >= DEEP else depth):
+        if merge and number + 1 == (depth // 2 if depth >= DEEP else depth):
             x, whole = in_pairs(weights, g, x), partial(picked, stand_ins, 1)
     norm, heads = weights.norm("model.encoder.layer_norm"), config["decoder_attention_heads"]
     return [

@@ -3,14 +3,11 @@
 from collections.abc import Callable, Hashable, Sequence
 from copy import copy
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from earmark.core.arrays import Samples
 from earmark.models.runtime import once
 from earmark.recognition.decoding.beam import Scored, Scorer
-
-if TYPE_CHECKING:
-    from earmark.recognition.names.name_list import NameList
 
 Encoding = TypeVar("Encoding")
 
@@ -29,6 +26,15 @@ class Tokens:
 Source = Callable[[Tokens], Scorer | None]
 
 
+class Names(Protocol):
+    """A list of expected names. `near_misses` finds the words that sound like them."""
+
+    def scorer(self, tokens: Tokens) -> Scorer: ...
+
+    @property
+    def near_misses(self) -> Callable[[], Any]: ...
+
+
 class Biasing:
     """Each of `sources` makes a scorer for a recogniser's tokens, or has nothing to add.
 
@@ -38,7 +44,7 @@ class Biasing:
     def __init__(
         self,
         *sources: Source,
-        names: "NameList | None" = None,
+        names: Names | None = None,
         encodings: dict[Hashable, Any] | None = None,
     ) -> None:
         self._sources, self.names, self._encodings = sources, names, encodings
@@ -47,7 +53,7 @@ class Biasing:
     def with_source(self, source: Source) -> "Biasing":
         return Biasing(*self._sources, source, names=self.names, encodings=self._encodings)
 
-    def with_names(self, names: "NameList | None") -> "Biasing":
+    def with_names(self, names: Names | None) -> "Biasing":
         return Biasing(*self._sources, names=names, encodings=self._encodings) if names else self
 
     def remembering(self) -> "Biasing":
@@ -69,7 +75,7 @@ class Biasing:
         encoding: Encoding = self._encodings[key]
         return encoding
 
-    def _combined(self, tokens: Tokens, names: "NameList | None") -> Scorer | None:
+    def _combined(self, tokens: Tokens, names: Names | None) -> Scorer | None:
         if names:
             found = [self._scorer(tokens, None), names.scorer(tokens)]
         else:

@@ -29,7 +29,7 @@ class Lattice:
     def __init__(self, network: Transducer, frames: Floats) -> None:
         self._network, self._frames = network, frames
         self._said: dict[tuple[int, ...], Any] = {(): network.predict(None, network.blank)}
-        self._joints: dict[tuple[tuple[int, ...], int | None], Any] = {}
+        self._joints: dict[tuple[object, ...], tuple[Floats, dict[int, float]]] = {}
 
     def __len__(self) -> int:
         return len(self._frames)

@@ -20,7 +20,7 @@ _WORD = re.compile(r"(\W*(?:(?:[ld]|qu)['’])?)(.*?)((?:['’]s)?[^\w\u0300-\u0
 _POSSESSIVE = ("'s", "’s")
 MOST_WORDS, SURE = 4, 0.995
 # A run of words is compared with so many names, if they sound no further from it than this.
-NEAREST, MOST_APART, MOST_PHONEMES = 2, 0.5, 12
+NEAREST, MOST_APART, MOST_PHONEMES = 2, 0.5, 16
 
 Evidence = dict[str, float]
 
@@ -81,11 +81,11 @@ class NearMisses:
         ]
         found = {(c.first, c.last, tuple(terms(c.name))): (c.name, True) for c in searched}
         for first, last, name in self._nearest(tokens, runs):
-            wanted, said = terms(name), sum(words[first:last], ())
+            wanted, said = tuple(terms(name)), sum(words[first:last], ())
             kept = {term for n in settled.intersection(range(first, last)) for term in words[n]}
             is_form = may_be_inflected(" ".join(said), " ".join(wanted), language)
             if kept < set(wanted) and not is_form:
-                found.setdefault((first, last, tuple(wanted)), (name, False))
+                found.setdefault((first, last, wanted), (name, False))
         for (first, last, wanted), (name, is_searched) in found.items():
             run = range(first, last)
             heard = " ".join(tokens[n].text for n in run)
@@ -106,8 +106,11 @@ class NearMisses:
         if not runs:
             return
         apart = Sounds([token.text for token in tokens], runs).apart(self._sounds)
-        for (first, last), own in zip(runs, apart, strict=True):
-            near = np.flatnonzero(own <= MOST_APART)
+        by_run = dict(zip(runs, apart, strict=True))
+        for (first, last), own in by_run.items():
+            # A name must not swallow a neighbouring word that adds nothing to its sound.
+            shorter = (by_run.get(run, 1) for run in ((first + 1, last), (first, last - 1)))
+            near = np.flatnonzero((own <= MOST_APART) & (own < np.minimum(*shorter)))
             for number in near[np.argsort(own[near], kind="stable")[:NEAREST]]:
                 name = self._names[number]
                 is_doubled = tokens[last - 1].is_possessive and name.endswith(_POSSESSIVE)

@@ -49,11 +49,11 @@ class SecondLook:
         for (first, last, name, _), chance in odds.believed(map(self.examined, worth_it), "scored"):
             text = self.heard[first].opening + name + self.heard[last - 1].closing
             spread = Segment.spread(text, words[first].start, words[last - 1].end).words
-            times = words[first:last] if len(spread) == last - first else spread
-            words[first:last] = [
-                Recognised(word.text, at.start or 0, at.end or 0, chance)
-                for word, at in zip(spread, times, strict=True)
-            ]
+            new = [Recognised(own.text, own.start or 0, own.end or 0, chance) for own in spread]
+            if len(new) == last - first:
+                pairs = zip(new, words[first:last], strict=True)
+                new = [own._replace(start=old.start, end=old.end) for own, old in pairs]
+            words[first:last] = new
         return words
 
     def candidates(self, names: NearMisses, biased: Sequence[Recognised]) -> Iterator[Candidate]:

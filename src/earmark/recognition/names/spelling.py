@@ -3,14 +3,14 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, filterfalse
 
 from earmark.core.transcript import Segment, Word
 from earmark.formats.name_lists import Name
 from earmark.models.languages import is_taught
 from earmark.recognition.decoding.name_bias import parts
 from earmark.recognition.names import odds
-from earmark.recognition.names.near_misses import NearMisses, Token
+from earmark.recognition.names.near_misses import Candidate, NearMisses, Token
 from earmark.text.everyday import is_everyday
 from earmark.text.matcher import Sounds, pronounced
 from earmark.text.sounds import sounds
@@ -70,7 +70,8 @@ class Speller:
 
     def _near(self, tokens: list[Token], language: str | None) -> dict[int, tuple[int, str]]:
         """For the first word of each near miss, the number after its last, and the name."""
-        found = odds.believed(self._near_misses.candidates(tokens, language), "sound")
+        candidates = self._near_misses.candidates(tokens, language)
+        found = odds.believed(filterfalse(_is_another_known_word, candidates), "sound")
         return {
             own.first: (own.last, self._written.get(tuple(terms(own.name)), own.name))
             for own, _ in found
@@ -109,6 +110,12 @@ class Speller:
             return next((alike[own] for own in alike if pronounced(own) == pronounced(heard)), None)
         (apart,) = Sounds([heard]).apart(Sounds(list(alike)))
         return list(alike.values())[apart.argmin()] if apart.min() <= MOST_APART else None
+
+
+def _is_another_known_word(candidate: Candidate) -> bool:
+    """A recogniser knows both Austria and Australia, so their sound alone cannot overrule it."""
+    own = candidate.evidence
+    return bool(own["name known"]) and not own["heard unknown"] and not own["same sound"]
 
 
 def _is_everyday_word(heard: str, name: str, language: str | None) -> bool:

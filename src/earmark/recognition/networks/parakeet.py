@@ -157,7 +157,7 @@ class Parakeet:
         return own, self._decoding(plain) if plain else own
 
     def _decoding(self, choices: list[Choice]) -> Decoding:
-        tokens = [Token(n, *mark, chance) for n, chance, mark, _ in choices if n != self.blank]
+        tokens = [Token(n, at, size, p) for n, p, (at, size), _ in choices if n != self.blank]
         opens = (not at or self._spellings[t.id][:1] == WORD_START for at, t in enumerate(tokens))
         words: list[Recognised] = []
         firsts = []

@@ -36,10 +36,12 @@ class Encoder:
             early = min(first, FEATURES_PER_FRAME)
             (frames,) = self._subsample(features=features[first - early : first + run])
             runs.append(frames[bool(early) :])
-        return self._lower(frames=np.concatenate(runs))[0]
+        lower: Floats = self._lower(frames=np.concatenate(runs))[0]
+        return lower
 
     def upper(self, lower: Floats) -> Floats:
-        return self._upper()(frames=lower)[0]
+        upper: Floats = self._upper()(frames=lower)[0]
+        return upper
 
 
 _load = loaded(checked(Encoder, lambda own, samples: own.upper(own.lower(samples))))
