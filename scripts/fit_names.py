@@ -118,7 +118,7 @@ def fitted(rows):
 
 def save(models):
     credit = (
-        "synthetic speech of SQuAD (CC BY-SA 4.0) and GeoNames (CC BY 4.0); Common Voice 6.1 (CC0)"
+        "SQuAD (CC BY-SA 4.0), GeoNames (CC BY 4.0) and Common Voice 6.1 (CC0)"
     )
     shipped(NAME_ODDS).write_text(json.dumps(models | {"trained on": credit}) + "\n", "utf-8")
 

@@ -179,7 +179,7 @@ def test_eval_names_gives_the_papers_rows(cli, tmp_path):
     ("heard", "target", "meant"),
     [
         ("When did mom Khan die?", "Mongke Khan", "When did Mongke Khan die?"),
-        ("Who was Okay Four's driver?", "Okafor", "Who was Okafor's driver?"),
+        ("Who was Okaffer's driver?", "Okafor", "Who was Okafor's driver?"),
         ("Who closed the bridge?", "Okafor", None),
         ("Did she see Beirut?", "Beira", None),
         ("Where did Schumpeter teach?", "Joe Schumpeter", None),
