@@ -1,7 +1,6 @@
 """Cleaning: what goes, what stays, how the gaps are closed, and the commands.
 
-Sentences that test the network must not be taken from scripts/make_cleaner_data.py, which writes
-its training data.
+Sentences that test the network must not be taken from training-data/cleaning.
 """
 
 import io
@@ -59,6 +58,18 @@ STUMBLE, MEANT = "Um, we we left on Monday, no, Tuesday.", "We left on Tuesday."
         ("My mother, uh, my father and I left.", "My mother, my father and I left."),
         ("Q. Um, did you go?\nA. Uh, I I went.", "Q. Did you go?\nA. I went."),
         ("We left. [pause] Um.\n\nIt rained.", "We left. [pause]\n\nIt rained."),
+        ("Euh, je je crois que le le bac est en panne.", "Je crois que le bac est en panne."),
+        (
+            "Nous avons vendu la, euh, la barque de mon oncle.",
+            "Nous avons vendu la barque de mon oncle.",
+        ),
+        ("¿Por por qué cerraron la, eh, mina de carbón?", "¿Por qué cerraron la mina de carbón?"),
+        ("Ähm, wir wir treffen uns um acht am Hafen.", "Wir treffen uns um acht am Hafen."),
+        (
+            "Eu comprei um um barco na na feira de domingo.",
+            "Eu comprei um barco na feira de domingo.",
+        ),
+        ("Э-э, мы мы продали лодку в в прошлую субботу.", "Мы продали лодку в прошлую субботу."),
         ("", ""),
     ],
 )
@@ -97,12 +108,7 @@ def test_stumbles_go(said, meant):
         "Dial 3 3 1 8 8 2 for the depot.",
         "It is 5 mm wide, and she went to the ER.",
         "They sailed to Um Qasr in twenty twenty.",
-        pytest.param(
-            "奶奶让我尝尝她腌的萝卜。",
-            marks=pytest.mark.xfail(
-                reason="a verb that is doubled on purpose is cut to one", strict=True
-            ),
-        ),
+        "奶奶让我尝尝她腌的萝卜。",
         "车牌尾号是六六二九九。",
         "In welchem Jahr sagte Doctor Who, dass er der letzte Herr der Zeit sei?",
         "Ana: the\nBo: the bridge",
@@ -111,6 +117,12 @@ def test_stumbles_go(said, meant):
 )
 def test_what_was_meant_stays(text):
     assert earmark.clean(text) == earmark.Cleaned(text, (), ())
+
+
+def test_the_meaning_of_unseen_sentences_is_kept():
+    """They are model-written, and look like stumbles."""
+    lines = (DATA / "meaning.txt").read_text(encoding="utf-8").splitlines()
+    assert [line for line in lines if earmark.clean(line).removed] == []
 
 
 def labelled(text):
@@ -126,16 +138,12 @@ def labelled(text):
         ("I ~did ~not did go", False),
         ("I ~did ~not did not go", True),
         ("we _never went", False),
-        ("it was race _baiting, you see", False),
-        ("they voted ~for me, for real", False),
-        ("they voted ~for ~me, for real", False),
+        ("~I ~lost ~my ~house, I lost my job", False),
         ("it cost ~forty a lot", False),
         ("it cost ~forty _uh five", False),
         ("it cost ~forty ~no fifty", True),
         ("we met ~Okafor the mayor", False),
-        ("we met ~okafor the mayor", False),
         ("we met ~Okafor, Okafor", True),
-        ("he ~is ~guilty was there", False),
         ("a fee ~when ~no data is sent", False),
         ("we met ~Okafor ~sorry Lindgren", True),
         ("~we ~had ~no ~food we had water", False),
@@ -145,7 +153,17 @@ def labelled(text):
 )
 def test_negations_numbers_and_names_go_only_if_said_again_or_corrected(proposed, allowed):
     words, labels = labelled(proposed)
-    assert (guarded(words, labels) == labels) == allowed
+    assert (guarded(words, np.eye(3)[labels]) == labels) == allowed
+
+
+@pytest.mark.parametrize(
+    "proposed",
+    ["it was race _baiting, you see", "we met ~okafor the mayor", "he ~is ~guilty was there"],
+)
+def test_a_word_of_substance_stays_while_the_network_doubts(proposed):
+    words, labels = labelled(proposed)
+    chances = 0.6 * np.eye(3)[labels] + (0.4, 0, 0)
+    assert guarded(words, chances) == [KEEP] * len(words)
 
 
 @pytest.mark.parametrize(
@@ -208,9 +226,11 @@ def test_a_foreign_sentence_stays_among_english_and_when_it_is_labelled_english(
 
 
 def test_other_languages_are_left_with_a_message(cli):
-    status, out, err = cli("clean", "Um, I I left. Wir treffen uns um acht Uhr am Bahnhof.")
+    status, out, err = cli("clean", "Um, I I left. Ik denk dat dat er nog niet bij hoort.")
     assert (
-        status == 0 and out.endswith("uns um acht Uhr am Bahnhof.\n") and "other languages" in err
+        status == 0
+        and out.endswith("dat dat er nog niet bij hoort.\n")
+        and "other languages" in err
     )
     assert cli("clean", "--language", "de", "Um acht.")[1] == "Um acht.\n"
 
@@ -299,8 +319,10 @@ def test_a_user_teaches_a_pet_word(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("EARMARK_CLEANER", str(tmp_path / "cleaner.onnx"))
     assert earmark.clean(f"Um, {said}").text == "They left for the farm."
     rows = json.loads(
-        cli("eval", "cleaner", training_data, "--ablation", training_data, "--json")[1]
+        cli(
+            "eval", "cleaner", training_data, "--ablation", training_data, "--passes", "1", "--json"
+        )[1]
     )
-    assert len(rows) == 7 and rows[0]["f1"] == rows[-1]["f1"] == 100
+    assert len(rows) == 14 and rows[0]["f1"] == rows[-1]["f1"] == 100
     monkeypatch.setenv("EARMARK_CLEANER", str(training_data))
     assert "not a cleaner" in cli("clean", said)[2]

@@ -1,1 +1,1 @@
-"""Removing fillers, repetitions and false starts from English and Mandarin."""
+"""Removing fillers, repetitions and false starts."""

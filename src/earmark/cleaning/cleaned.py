@@ -9,6 +9,7 @@ from earmark.cleaning.features import FILLER, KEEP
 from earmark.cleaning.guards import guarded
 from earmark.cleaning.mending import mended, rewritten
 from earmark.cleaning.stretches import Placed, in_text, in_transcript, stretches
+from earmark.cleaning.transfer import transferred
 from earmark.core import progress
 from earmark.core.errors import InputError
 from earmark.core.limits import check_length
@@ -34,11 +35,12 @@ class Cleaned:
 
 
 def clean(source: str | Transcript, *, language: str | None = None) -> Cleaned:
-    """Remove fillers, repetitions and false starts from English and Mandarin."""
+    """Remove fillers, repetitions and false starts, in the languages that Earmark can clean."""
     cleaned, left = clean_quietly(source, language)
     if left:
         progress.log.warning(
-            "Only English and Mandarin are cleaned. %d words in other languages stay as they are.",
+            "Only English, Mandarin, French, German, Portuguese, Russian and Spanish are cleaned. "
+            "%d words in other languages stay as they are.",
             left,
         )
     return cleaned
@@ -53,10 +55,12 @@ def clean_quietly(source: str | Transcript, language: str | None = None) -> tupl
     words = in_text(source) if isinstance(source, str) else in_transcript(source)
     written, labels, left = [word.text for word in words], [KEEP] * len(words), len(words)
     found = list(stretches(words, language and language_code(language)))
-    for stretch in progress.each("Cleaning", found) if len(words) > 10_000 else found:
+    for stretch, other in progress.each("Cleaning", found) if len(words) > 10_000 else found:
         part = slice(stretch.start, stretch.stop)
-        labels[part] = guarded(written[part], labeller.load()(written[part]))
-        written[part] = mended(written[part], labels[part])
+        said = written[part]
+        chances = labeller.load()(said, other)
+        labels[part] = transferred(said, chances, other) if other else guarded(said, chances)
+        written[part] = mended(said, labels[part], other)
         left -= len(stretch)
     cuts = list(_cuts(text, words, labels))
     removed, kinds = tuple(span for span, _ in cuts), tuple(kind for _, kind in cuts)

@@ -60,10 +60,28 @@ def _shape(word: str) -> tuple[bool, ...]:
     )
 
 
-def inputs(words: Sequence[str], vocabulary: Mapping[str, int]) -> dict[str, NDArray[Any]]:
+def entries(words: Sequence[str], language: str = "") -> list[str]:
+    """The words' names in the vocabulary. English and Mandarin need no `language`."""
+    if language:
+        return [f"{language}:{parts(word).core.lower()}" for word in words]
+    return [parts(word).form for word in words]
+
+
+def inputs(
+    words: Sequence[str], vocabulary: Mapping[str, int], language: str = ""
+) -> dict[str, NDArray[Any]]:
     forms = [parts(word).form for word in words]
-    own = [DIGITS if form[:1].isdigit() else vocabulary.get(form, UNKNOWN) for form in forms]
+    own = [
+        DIGITS if form[:1].isdigit() else vocabulary.get(entry, UNKNOWN)
+        for form, entry in zip(forms, entries(words, language), strict=True)
+    ]
     joined = [NOTHING, *(vocabulary.get(pair, NOTHING) for pair in pairs(forms)), NOTHING]
+    return {"ids": np.array([own, joined[:-1], joined[1:]], np.int64).T, "clues": clues(words)}
+
+
+def clues(words: Sequence[str]) -> NDArray[np.bool]:
+    """Each word's shape, and which words around it are the same, start it or sound like it."""
+    forms = [parts(word).form for word in words]
     padded = np.array([""] * FAR + forms + [""] * FAR)
     around = np.lib.stride_tricks.sliding_window_view(padded, 2 * FAR + 1)
     middle, ahead = around[:, FAR, None], around[:, FAR + 1 : FAR + 1 + NEAR]
@@ -71,14 +89,11 @@ def inputs(words: Sequence[str], vocabulary: Mapping[str, int]) -> dict[str, NDA
     sounds_ahead = np.lib.stride_tricks.sliding_window_view(
         np.append(sounds, [""] * NEAR), NEAR + 1
     )
-    clues = (
+    found = (
         np.array(list(map(_shape, words))),
         np.delete(around == middle, FAR, axis=1),
         np.strings.startswith(ahead, middle),
         np.strings.startswith(middle, ahead) & (ahead != ""),
         sounds_ahead[:, 1:] == sounds[:, None],
     )
-    return {
-        "ids": np.array([own, joined[:-1], joined[1:]], np.int64).T,
-        "clues": np.concatenate(clues, axis=1),
-    }
+    return np.concatenate(found, axis=1)

@@ -1,19 +1,29 @@
-"""What stays whatever the network says: a repair goes only if the words show that it is one."""
+"""From the network's chances to cuts, with what stays however sure the network is.
+
+A negation, a number or a name goes only if the speaker says it again or takes it back.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+import numpy as np
+
 from earmark.cleaning import vocabulary as known
 from earmark.cleaning.features import FAR, FILLER, KEEP, REPAIR, parts
-from earmark.cleaning.fillers import form_before, is_capitalised, is_meant
+from earmark.core.arrays import Floats
 from earmark.text.phonemes import listed
 from earmark.text.sentences import ends_sentence
 
+# The chance at which a word is cut, and that at which something of substance may be lost with it.
+# scripts/fit_cleaner_thresholds.py compares settings.
+LIKELY, SURE = 0.5, 0.65
 # A repair may have so many more words than what it replaces.
 LONGER_BY = 2
 # So many different letters in a row spell something.
 SPELLED = 3
+# A bare "no" takes back at most so many words, itself included.
+SHORT_SLIP = 4
 
 
 class _Said(NamedTuple):
@@ -35,35 +45,79 @@ def runs(labels: Sequence[int]) -> Iterator[range]:
             yield range(places[0], places[-1] + 1)
 
 
-def guarded(words: Sequence[str], labels: Sequence[int]) -> list[int]:
-    forms, safe = [parts(word).form for word in words], list(labels)
-    is_punctuated = any(parts(word).after.strip("-") for word in words)
+def proposed(chances: Floats) -> list[int]:
+    kinds = FILLER + chances[:, FILLER:].argmax(1)
+    labels: list[int] = np.where(1 - chances[:, KEEP] > LIKELY, kinds, KEEP).tolist()
+    return labels
+
+
+def guarded(words: Sequence[str], chances: Floats) -> list[int]:
+    forms, labels = [parts(word).form for word in words], proposed(chances)
+    is_sure = (1 - chances[:, KEEP] > SURE).tolist()
     for at, label in enumerate(labels):
-        if label == FILLER or (label == REPAIR and forms[at] in known.HESITATIONS):
-            is_half = at and safe[at - 1] == KEEP and forms[at - 1] + forms[at] in known.PET_PHRASES
-            safe[at] = KEEP if is_half or is_meant(words, forms, at, is_punctuated) else label
-        elif label == KEEP and forms[at] in known.NEVER_DOUBLED and words[at].isalpha():
-            safe[at] = REPAIR if "".join(words[at + 1 : at + 2]) == words[at].lower() else KEEP
+        if label == FILLER and _is_no_filler(words, forms, at, is_sure[at]):
+            labels[at] = KEEP
     for at in _spelled(forms):
-        safe[at] = KEEP
+        labels[at] = KEEP
     # From the end, so that each repair is compared with what really stays.
-    for run in reversed(list(runs(safe))):
-        if places := [at for at in run if safe[at] == REPAIR]:
-            ahead = [n for n in range(run.stop, min(run.stop + FAR, len(words))) if safe[n] == KEEP]
-            stop = next((at for at in ahead if parts(words[at]).after), len(words))
+    for run in reversed(list(runs(labels))):
+        places = [at for at in run if labels[at] == REPAIR]
+        ahead = [n for n in range(run.stop, min(run.stop + FAR, len(words))) if labels[n] == KEEP]
+        stop = next((at for at in ahead if parts(words[at]).after), len(words))
+        while places:
             following = [at for at in ahead if at <= stop][: len(places) + LONGER_BY]
             said = _Said(
-                form_before(words, forms, places[0]),
+                _form_before(words, places[0]),
                 places,
                 [forms[at] for at in places],
                 forms[places[-1] + 1 : run.stop],
                 following,
                 [forms[at] for at in following],
             )
-            if not (following and _is_repair(words, said)):
-                for at in places:
-                    safe[at] = FILLER if forms[at] in known.HESITATIONS else KEEP
-    return safe
+            if following and _is_repair(words, said, [is_sure[at] for at in places]):
+                break
+            # A cue may come after the correction: on Monday, no, Tuesday, I mean.
+            is_cue = not following and known.CUE.fullmatch(f" {' '.join(said.cut)} ")
+            if is_cue and REPAIR in labels[max(run.start - FAR, 0) : run.start]:
+                break
+            # Where a repair begins is what the network knows least, so it is tried shorter.
+            count = len(places) if is_sure[places[0]] or not is_sure[places[-1]] else 1
+            for at in places[:count]:
+                labels[at] = FILLER if forms[at] in known.HESITATIONS else KEEP
+            places = places[count:]
+    return labels
+
+
+def is_name(words: Sequence[str], at: int) -> bool:
+    """Whether it has a capital where no rule of writing asks for one."""
+    core, opens = parts(words[at]).core, not at or ends_sentence(words[at - 1])
+    if core.isupper() and len(core) > 1:
+        return not all(word.isupper() for word in words[max(at - 1, 0) : at + 2])
+    return core[:1].isupper() and not opens and core.split("'")[0].split("’")[0] != "I"
+
+
+def _form_before(words: Sequence[str], at: int) -> str:
+    """The word that runs into this one, with no punctuation between."""
+    return parts(words[at - 1]).form if at and not parts(words[at - 1]).after else ""
+
+
+def _is_no_filler(words: Sequence[str], forms: Sequence[str], at: int, is_sure: bool) -> bool:
+    form, own, after = forms[at], parts(words[at]), "".join(forms[at + 1 : at + 2])
+    if known.negates_or_counts(form) or (is_name(words, at) and "," not in own.after):
+        return True
+    # Five oh five, and five mm.
+    follows_number = known.is_number(_form_before(words, at))
+    if form == "oh" and not own.after:
+        return known.is_number(after) or (follows_number and after == "oh")
+    if form == "mm" and follows_number:
+        return True
+    # An answer by itself is a yes.
+    if form in ("嗯", "mm") and (not at or ends_sentence(words[at - 1])):
+        return ends_sentence(words[at])
+    # German has "Er" and "um", in a sentence or quotation too short to be told from English.
+    if (own.before or own.core == "Er") and not own.after and after not in known.LIGHT:
+        return form in ("er", "um")
+    return not is_sure and form not in known.HESITATIONS and form not in known.LIGHT
 
 
 def _spelled(forms: Sequence[str]) -> Iterator[int]:
@@ -78,73 +132,33 @@ def _spelled(forms: Sequence[str]) -> Iterator[int]:
             yield from places
 
 
-def _is_repair(words: Sequence[str], said: _Said) -> bool:
-    before, first = said.before, said.cut[0]
-    is_mid_word = (before + first) in known.PET_PHRASES or (
-        known.is_number(before) and known.is_number(first)
-    )
-    if (is_mid_word or before in known.NEGATIONS) and first != said.then[0]:
-        return False
-    return _is_corrected(words, said) or _is_asked_anew(said) or _is_said_again(words, said)
-
-
-def _is_asked_anew(said: _Said) -> bool:
-    """A question that is dropped after a few words, and a hesitation, for another."""
-    begun = [form for form in said.cut if form not in known.CUE_WORDS]
-    is_unfinished = len(begun) < len(said.cut + said.between) and 0 < len(begun) <= 3
-    return is_unfinished and begun[0] in known.ASKING and not known.ASKING.isdisjoint(said.then[:2])
-
-
-def _is_scrap(form: str) -> bool:
-    """The start of a word that was broken off."""
-    is_short = len(form) < 3 or (len(form) < 5 and not listed(form))
-    return form.isascii() and form.isalpha() and is_short
-
-
-def _is_corrected(words: Sequence[str], said: _Said) -> bool:
-    """Whether it ends in a cue. One that is also an ordinary word needs another sign."""
-    if cues := list(known.CUE.finditer(f" {' '.join(said.cut + said.between)} ", 1)):
-        rest = cues[-1].string[cues[-1].end() :].split()
-        is_apology = known.APOLOGY.search(" ".join(said.cut + said.then[:1]))
-        is_set_off = bool(parts(words[said.places[-1]]).after)
-        if known.AFTER_A_CUE.issuperset(rest) and (not is_apology or (is_set_off and not rest)):
-            return True
-    count = next((n for n, form in enumerate(reversed(said.cut)) if form not in known.CUE_WORDS), 0)
-    if not count or known.WEAK_CUES.isdisjoint(said.cut[-count:]):
-        return False
-    wrong, last, right = said.cut[:-count], said.places[-count - 1], said.following[0]
-    return (
-        len(said.cut[-count:] + said.between) > 1
-        or bool(parts(words[said.places[-1]]).after.strip("."))
-        or said.then[0] in wrong
-        or (said.then[0] in known.ASKING and not known.ASKING.isdisjoint(wrong))
-        or (known.is_number(wrong[-1]) and known.is_number(said.then[0]))
-        or (is_capitalised(words, last) and is_capitalised(words, right))
-    )
-
-
-def _is_said_again(words: Sequence[str], said: _Said) -> bool:
-    """With no cue, nothing of substance may be lost: I lost my house, I lost my job."""
-    before, places, cut, between, _, then = said
-    if len(cut) > 2 and any(ends_sentence(words[at].replace("...", "")) for at in places):
-        return False
+def _is_repair(words: Sequence[str], said: _Said, is_sure: Sequence[bool]) -> bool:
+    before, places, cut, _, _, then = said
     if all(map(known.is_number, cut)):
         return _is_number_stammered(before, cut, then)
+    if cut == then[:1] and is_name(words, places[0]) and words[places[0]].isalpha():
+        return cut[0] in known.LIGHT  # Walla Walla
+    if cut[0] in known.NEGATIONS and len(cut) == 1:
+        return then[0] in known.NEGATIONS
     lost = [at for at, form in zip(places, cut, strict=True) if not _comes_again(form, then)]
-    if not all(_is_slight(words, at) for at in lost) or _is_figure_of_speech(words, said):
-        return False
-    # A hesitation or a broken word marks the place where the speaker stopped.
-    if between or words[places[-1]].endswith("-") or known.HESITATIONS.intersection(cut):
+    # Half of a number would be left, or a negation would reach another word.
+    leans_back = cut[0] != then[0] and (
+        before in known.NEGATIONS or (known.is_number(before) and known.is_number(cut[0]))
+    )
+    mostly_sure = 2 * sum(is_sure) > len(is_sure)
+    if leans_back or any(_is_protected(words, at) for at in lost):
+        is_mended = _is_taken_back(words, said) or _is_mended_question(words, said, is_sure)
+        return mostly_sure and is_mended
+    is_whole = len(cut) > 2 and any(ends_sentence(words[at].replace("...", "")) for at in places)
+    substance = [at for at in lost if not _is_slight(words[at])]
+    if not substance and not is_whole:
         return True
-    # A phrase that ends in its object is whole: they voted for me, for real.
-    ends_in_object = lost[-1:] == places[-1:] and cut[-1] in known.OBJECTS and len(cut) > 1
-    if ends_in_object or (then[0] in known.OBJECTS and not then[0].startswith(cut[0])):
-        return False
-    if then[0].startswith(cut[0]) or then[0] in cut:
-        return True
-    if known.LIGHT.issuperset(cut):
-        return then[0] in known.LIGHT or (len(lost) < len(cut) and not cut[0].isascii())
-    return not parts(words[places[-1]]).after
+    # A clause that reaches its comma, with no sign of a slip, was meant: I lost my job, I lost...
+    is_finished = is_whole or any(words[at].endswith((",", "，", ";")) for at in substance)
+    # So was a typed question that only looks like one: Who decides who gets to speak?
+    is_finished |= cut[0].isascii() and _is_in_question(words, places[-1])
+    is_flagged = _hesitates(said) or _is_taken_back(words, said) or _is_asked_anew(words, said)
+    return mostly_sure and (is_flagged or not is_finished)
 
 
 def _comes_again(form: str, then: Sequence[str]) -> bool:
@@ -153,24 +167,61 @@ def _comes_again(form: str, then: Sequence[str]) -> bool:
     return form in then if known.is_number(form) else any(t.startswith(form) for t in then)
 
 
-def _is_slight(words: Sequence[str], at: int) -> bool:
+def _is_protected(words: Sequence[str], at: int) -> bool:
     form = parts(words[at]).form
-    if known.negates_or_counts(form):
-        return False
-    is_broken = words[at].endswith("-") or (_is_scrap(form) and not is_capitalised(words, at))
+    return known.negates_or_counts(form) or (is_name(words, at) and not _is_slight(words[at]))
+
+
+def _is_slight(word: str) -> bool:
+    """A small word, a hesitation, or the start of a word that was broken off."""
+    _, core, after, form = parts(word)
+    is_scrap = core.isascii() and core.islower() and (len(form) < 3 or not listed(form))
+    is_broken = after == "-" or (is_scrap and len(form) < 5)
     return is_broken or form in known.LIGHT or form in known.HESITATIONS
 
 
-def _is_figure_of_speech(words: Sequence[str], said: _Said) -> bool:
-    """Very, very; Walla Walla; door to door; worse and worse and worse."""
-    first, forms = said.places[0], [said.before, *said.cut, *said.then[:2]]
-    if set(said.cut) == {said.then[0]}:
-        is_name = is_capitalised(words, first) and words[first].isalpha()
-        return said.cut[0] in known.DOUBLES or (is_name and said.cut[0] not in known.LIGHT)
-    return any(
-        one == other and middle in known.JOINING and one not in known.LIGHT
-        for one, middle, other in zip(forms, forms[1:], forms[2:], strict=False)
+def _is_taken_back(words: Sequence[str], said: _Said) -> bool:
+    """Whether a cue follows the slip. A lone "no" may be meant: a fee when no data is sent."""
+    if cue := known.CUE.search(f" {' '.join(said.cut + said.between)} ", 1):
+        is_set_off = any(words[at].endswith(",") for at in said.places) or _hesitates(said)
+        if cue[1] not in known.WEAK_CUES or is_set_off or {"or", "no"} & {*said.cut}:
+            return True
+    if "no" not in said.cut[1:]:
+        return False
+    last, right = said.places[-1], said.following[0]
+    if said.cut[-1] != "no":
+        return all(map(_is_slight, said.cut[len(said.cut) - said.cut[::-1].index("no") :]))
+    return (
+        said.cut[-2] in (*known.HESITATIONS, "no", "or")
+        or bool(said.between or parts(words[last]).after)
+        or said.then[0] in (*said.cut, *known.LIGHT, *known.ASKING)
+        or (_is_protected(words, right) and _is_protected(words, said.places[-2]))
     )
+
+
+def _hesitates(said: _Said) -> bool:
+    return bool(said.between) or not known.HESITATIONS.isdisjoint(said.cut)
+
+
+def _is_in_question(words: Sequence[str], at: int) -> bool:
+    return "?" in next(filter(ends_sentence, words[at:]), "")
+
+
+def _is_mended_question(words: Sequence[str], said: _Said, is_sure: Sequence[bool]) -> bool:
+    """People mend a question with a bare "no" or a hesitation: What colour no shape is it?"""
+    if not _is_in_question(words, said.places[-1]) or not all(is_sure):
+        return False
+    # After a small word it is likely to be meant: Who has no vote?
+    is_bare = 1 < len(said.cut) <= SHORT_SLIP and said.cut[-1] == "no"
+    is_bare = is_bare and not _is_slight(words[said.places[-2]])
+    is_flagged = is_bare or _hesitates(said) or _is_asked_anew(words, said)
+    return is_flagged and (known.NEGATIONS - {"no"}).isdisjoint(said.cut)
+
+
+def _is_asked_anew(words: Sequence[str], said: _Said) -> bool:
+    """A question is broken off for another: When did or where did it happen?"""
+    is_broken = _is_slight(words[said.places[-1]]) or said.cut[-1] in ("no", *known.WEAK_CUES)
+    return is_broken and not any(map(known.ASKING.isdisjoint, (said.cut[:2], said.then[:2])))
 
 
 def _is_number_stammered(before: str, cut: list[str], then: list[str]) -> bool:

@@ -1,15 +1,16 @@
 """The trained network, which says how likely each word is to be a filler or a repair."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from earmark.cleaning.features import FILLER, KEEP, inputs
+from earmark.cleaning.features import FILLER, inputs
 from earmark.core.arrays import Floats
 from earmark.core.errors import ModelError
 from earmark.models.catalogue import CLEANER
-from earmark.models.runtime import loaded
+from earmark.models.runtime import in_parallel, loaded
 from earmark.models.sessions import Session
 from earmark.models.store import shipped
 
@@ -30,18 +31,16 @@ class Labeller:
             ) from error
         self.vocabulary = {entry: number for number, entry in enumerate(entries)}
 
-    def __call__(self, words: Sequence[str]) -> list[int]:
-        chances = np.concatenate(list(self._windows(words)))
-        kinds = FILLER + chances[:, FILLER:].argmax(1)
-        labels: list[int] = np.where(chances[:, KEEP] < 0.5, kinds, KEEP).tolist()
-        return labels
+    def __call__(self, words: Sequence[str], language: str = "") -> Floats:
+        """Each word's chance of each label."""
+        window, firsts = partial(self._window, words, language), range(0, len(words), WINDOW)
+        return np.concatenate(list((in_parallel if firsts[2:] else map)(window, firsts)))
 
-    def _windows(self, words: Sequence[str]) -> Iterator[Floats]:
-        for first in range(0, len(words), WINDOW):
-            lead = min(first, MARGIN)
-            seen = inputs(words[first - lead : first + WINDOW + MARGIN], self.vocabulary)
-            (scores,) = self._session(**{name: seen[name][None] for name in self._session.inputs})
-            yield _for_this_speaker(np.exp(scores[0]))[lead : lead + WINDOW]
+    def _window(self, words: Sequence[str], language: str, first: int) -> Floats:
+        lead = min(first, MARGIN)
+        seen = inputs(words[first - lead : first + WINDOW + MARGIN], self.vocabulary, language)
+        (scores,) = self._session(**{name: seen[name][None] for name in self._session.inputs})
+        return _for_this_speaker(np.exp(scores[0]))[lead : lead + WINDOW]
 
 
 def _for_this_speaker(chances: Floats) -> Floats:

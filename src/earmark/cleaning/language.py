@@ -14,7 +14,7 @@ import numpy as np
 
 from earmark.cleaning import labeller
 from earmark.cleaning.features import parts
-from earmark.cleaning.vocabulary import CUE_WORDS, HESITATIONS, LIGHT, NEGATIONS, is_number
+from earmark.cleaning.vocabulary import HESITATIONS, LIGHT, NEGATIONS, is_number
 from earmark.core.arrays import Floats
 from earmark.core.words import HAN, KANA
 from earmark.models.text_language import ENGLISH_WORDS, likelihoods
@@ -102,7 +102,7 @@ def _is_listed(word: _Word) -> bool:
 
 
 def _is_small(word: _Word) -> bool:
-    is_known = word.form in LIGHT or word.form in CUE_WORDS or is_number(word.form)
+    is_known = word.form in LIGHT or word.form in NEGATIONS or is_number(word.form)
     return 1 < len(word.form) <= SHORT and not is_known and not word.is_name
 
 

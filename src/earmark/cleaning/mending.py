@@ -23,7 +23,7 @@ _STANDS_ALONE = frozenset("yes yeah no okay ok right now however anyway first th
 _PARTICLES = frozenset("呐呢吧嘛呀啦啊哈嘞话")
 
 
-def mended(words: Sequence[str], labels: Sequence[int]) -> list[str]:
+def mended(words: Sequence[str], labels: Sequence[int], language: str = "") -> list[str]:
     """Each word as it is written after the cuts, or nothing if it is cut."""
     written = [word if label == KEEP else "" for word, label in zip(words, labels, strict=True)]
     for run in runs(labels):
@@ -38,6 +38,8 @@ def mended(words: Sequence[str], labels: Sequence[int]) -> list[str]:
             coming = parts(after).form
             is_listed &= coming in _DETERMINERS and before[-1] in COMMAS
             ended = before if is_listed else _ended(before, cut[-1], after, is_filler)
+            if language and after and cut[-1].endswith(",") and _leads_on(before):
+                ended = ended.rstrip(",")
             written[run.start - 1] = ended + closing
         if after:
             if parts(cut[0]).core[:1].isupper() and (opens or before.endswith(":")):
@@ -48,13 +50,18 @@ def mended(words: Sequence[str], labels: Sequence[int]) -> list[str]:
     return written
 
 
+def _leads_on(word: str) -> bool:
+    """In a language whose small words are not listed, their length tells them."""
+    return len(parts(word).core) <= 3 and word[0].islower()
+
+
 def _unpaired(cut: Sequence[str]) -> tuple[str, str]:
     """The quotation marks and brackets that open or close words outside the cut."""
     opening, closing = "", ""
     for word in cut:
-        opening += "".join(mark for mark in parts(word).before if mark in _PAIRS)
+        opening += "".join(mark for mark in parts(word).before if mark in _PAIRS or mark in "¿¡")
         for mark in parts(word).after:
-            if opening and mark == _PAIRS[opening[-1]]:
+            if opening and mark == _PAIRS.get(opening[-1], "?" if opening[-1] == "¿" else "!"):
                 opening = opening[:-1]
             elif mark in _PAIRS.values():
                 closing += mark

@@ -1,4 +1,4 @@
-"""Finding the runs of words that are one person's English or Mandarin."""
+"""Finding the runs of words that are one person's speech in one language that can be cleaned."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,8 +7,11 @@ from typing import NamedTuple
 
 from earmark.cleaning.features import parts
 from earmark.cleaning.language import SURE, odds_of_cleanable
+from earmark.cleaning.transfer import HESITATIONS
 from earmark.core.transcript import Transcript
 from earmark.core.words import HAN, split
+from earmark.models.text_language import PASSAGE, identify, likelihoods
+from earmark.text.languages import NAMES
 from earmark.text.sentences import LONG_PAUSE, sentences
 
 LANGUAGES = ("en", "zh")
@@ -60,26 +63,42 @@ def in_transcript(transcript: Transcript) -> list[Placed]:
     return found
 
 
-def stretches(words: Sequence[Placed], language: str | None) -> Iterator[range]:
-    """Those that can be cleaned, as ranges of `words`."""
-    known = [language in LANGUAGES] * len(words) if language else _can_be_cleaned(words)
-    for (_, is_known), run in groupby(range(len(words)), lambda n: (words[n].turn, known[n])):
-        if is_known:
+def stretches(words: Sequence[Placed], language: str | None) -> Iterator[tuple[range, str]]:
+    """Ranges of `words`, each with its language unless that is English or Mandarin."""
+    known = [language] * len(words) if language else _languages(words)
+    for (_, code), run in groupby(range(len(words)), lambda n: (words[n].turn, known[n])):
+        if code in LANGUAGES or code in HESITATIONS:
             places = list(run)
-            yield range(places[0], places[-1] + 1)
+            yield range(places[0], places[-1] + 1), "" if code in LANGUAGES else code
 
 
-def _can_be_cleaned(words: Sequence[Placed]) -> list[bool]:
+def _languages(words: Sequence[Placed]) -> list[str]:
+    """Each word's, or nothing where it is in doubt. "en" stands for Mandarin too."""
     said = []
     for (_, language), run in groupby(words, lambda word: (word.turn, word.language)):
         texts = [word.text for word in run]
-        said += [(len(texts[part]), _odds(texts[part], language)) for part in sentences(texts)]
-    sure = (odds for _, odds in said if abs(odds) >= SURE)
-    last, known = next(sure, sum(odds for _, odds in said)), []
-    for length, odds in said:
+        said += [(texts[part], language, _odds(texts[part], language)) for part in sentences(texts)]
+    sure = (odds for *_, odds in said if abs(odds) >= SURE)
+    last, codes, unlabelled = next(sure, sum(odds for *_, odds in said)), [], {}
+    for number, (texts, language, odds) in enumerate(said):
         last = odds if abs(odds) >= SURE else last
-        known += [last > 0] * length
-    return known
+        codes.append("en" if last > 0 else language or "")
+        if last <= 0 and language in (None, "en"):
+            unlabelled[number] = " ".join(texts)
+    for number, code in zip(unlabelled, _foreign(list(unlabelled.values())), strict=True):
+        codes[number] = code
+    return [code for code, (texts, *_) in zip(codes, said, strict=True) for _ in texts]
+
+
+def _foreign(texts: Sequence[str]) -> Iterator[str]:
+    """A language has to be plain, as Dutch and Italian double words that their kin do not."""
+    labelled = zip(identify(texts, NAMES), texts, strict=True)
+    for code, run in groupby(labelled, lambda pair: pair[0]):
+        passage = [text for _, text in run]
+        is_plain = code in HESITATIONS and (
+            likelihoods(" ".join(passage)[:PASSAGE], NAMES, english_odds=1)[code] > 0.5
+        )
+        yield from [code if is_plain else ""] * len(passage)
 
 
 def _odds(words: Sequence[str], language: str | None) -> float:

@@ -6,23 +6,47 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from earmark.cleaning.features import FILLER, KEEP, REPAIR, parts
+from earmark.cleaning.transfer import HESITATIONS
 from earmark.core.errors import InputError
 from earmark.core.files import read_text
 from earmark.core.words import HAN, split
 
 _NOTATION = re.compile(r"([{}\[\]+])")
 LONGEST_PAIR = 200
+CERTAIN = {KEEP: (1, 0, 0), FILLER: (0, 1, 0), REPAIR: (0, 0, 1)}
+T = TypeVar("T")
+
+
+class Example(NamedTuple):
+    """Words as Earmark splits them, each with its chance of each label."""
+
+    words: Sequence[str]
+    chances: Sequence[Sequence[float]]
+    language: str = ""
+
+    @classmethod
+    def of(cls, speech: Sequence[tuple[str, int]], language: str = "") -> "Example":
+        return cls([word for word, _ in speech], [CERTAIN[label] for _, label in speech], language)
+
+    @property
+    def labels(self) -> list[int]:
+        return [list(chances).index(max(chances)) for chances in self.chances]
 
 
 class Labelled(NamedTuple):
-    """`original` is the fluent side of a pair, which has no labels if deletion cannot reach it."""
+    """`original` is the fluent side of a pair, which has no labels if deletion cannot reach it.
+
+    `chances` is a teacher's opinion of each token. English and Mandarin need no `language`.
+    """
 
     tokens: Sequence[str]
     labels: Sequence[int] | None
     original: str | None = None
+    chances: Sequence[Sequence[float]] | None = None
+    language: str = ""
 
     @property
     def space(self) -> str:
@@ -46,7 +70,7 @@ def read_labelled(path: Path) -> list[Labelled]:
             if re.match(r'\s*\{\s*"', line):
                 found.append(_from_json(json.loads(line)))
             elif line.strip():
-                found.append(_from_notation(line))
+                found.append(from_notation(line))
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             cause = f"it has no {error}" if isinstance(error, KeyError) else error
             raise InputError(f"Line {number} of {path} is wrong: {cause}. Mend it.") from error
@@ -62,7 +86,10 @@ def _from_json(entry: dict[str, Any]) -> Labelled:
     tokens, labels = [token.strip() for token in entry["tokens"]], entry["labels"]
     if len(tokens) != len(labels) or not {KEEP, FILLER, REPAIR}.issuperset(labels):
         raise ValueError("each token needs a label of 0, 1 or 2")
-    return Labelled(tokens, labels)
+    chances, language = entry.get("chances"), entry.get("language", "")
+    if chances and [len(one) for one in chances] != [3] * len(tokens):
+        raise ValueError("each token needs three chances")
+    return Labelled(tokens, labels, None, chances, language if language in HESITATIONS else "")
 
 
 def words_of(text: str) -> list[str]:
@@ -93,7 +120,7 @@ def _deletions(tokens: Sequence[str], wanted: Sequence[str]) -> list[int] | None
     return None if cuts == float("inf") else list(labels)
 
 
-def _from_notation(line: str) -> Labelled:
+def from_notation(line: str) -> Labelled:
     """`{filler}` and `[said first + said instead]`, which may nest."""
     open_marks: list[str] = []
     text, labels = "", []
@@ -118,22 +145,22 @@ def _from_notation(line: str) -> Labelled:
     return Labelled([word for word, _ in found], [label for _, label in found])
 
 
-def read_training_data(paths: Sequence[Path]) -> list[list[tuple[str, int]]]:
-    found = [_by_word(entry) for path in paths for entry in read_labelled(path) if entry.labels]
-    if not any(label for words in found for _, label in words):
+def read_training_data(paths: Sequence[Path]) -> list[Example]:
+    found = [by_word(entry) for path in paths for entry in read_labelled(path) if entry.labels]
+    if not any(any(example.labels) for example in found):
         raise InputError("Nothing is marked for removal. Write {um} and [the + the] in the text.")
-    return list(filter(None, found))
+    return [example for example in found if example.words]
 
 
-def _by_word(entry: Labelled) -> list[tuple[str, int]]:
-    """The words as Earmark splits them, with their labels."""
-    marks = [KEEP] * len(entry.text)
-    for start, token, label in zip(entry.starts(), entry.tokens, entry.labels or (), strict=False):
-        marks[start : start + len(token)] = [label] * len(token)
-    return _marked_words(entry.text, marks)
+def by_word(entry: Labelled) -> Example:
+    chances = entry.chances or [CERTAIN[label] for label in entry.labels or ()]
+    space = len(entry.space)
+    marks = [c for t, c in zip(entry.tokens, chances, strict=True) for _ in range(len(t) + space)]
+    found = _marked_words(entry.text, marks)
+    return Example([word for word, _ in found], [mark for _, mark in found], entry.language)
 
 
-def _marked_words(text: str, marks: Sequence[int]) -> list[tuple[str, int]]:
+def _marked_words(text: str, marks: Sequence[T]) -> list[tuple[str, T]]:
     """Each word, with the label that its first letter has in `marks`."""
     return [
         (word[0], marks[word.start() + len(parts(word[0]).before)])

@@ -1,4 +1,4 @@
-"""Table 3 of Liu et al. (2018): rules, and networks that learn from the labelled text alone."""
+"""Tables 3 and 4 of Liu et al. (2018): rules, and networks that see only labelled text."""
 
 import random
 import tempfile
@@ -9,52 +9,59 @@ from pathlib import Path
 
 import torch
 
-from earmark.cleaning.features import KEEP, REPAIR, parts
-from earmark.cleaning.labeller import Labeller
-from earmark.cleaning.stretches import in_text
-from earmark.lab.evaluation.cleaner import Cutter
+from earmark.cleaning.features import KEEP, REPAIR, inputs, parts
+from earmark.lab.data.labelled import Example
+from earmark.lab.evaluation.cleaner import Cutter, cuts_by
+from earmark.lab.evaluation.cleaner_networks import Design, PaperNetwork
 from earmark.lab.training import cleaner
-from earmark.lab.training.cleaner_network import VECTOR, Design, Network
-from earmark.lab.training.disfluencies import Speech, restyled
+from earmark.lab.training.cleaner_network import VECTOR
+from earmark.lab.training.disfluencies import restyled
 
 ROWS = {
-    "CNN": Design(0, 0, compare=False, clues=False, convolution=True),
-    "attention only": Design(0, 3, compare=False, clues=False),
-    "+ compare": Design(0, 3, clues=False),
-    "context only": Design(1, 0, compare=False, clues=False),
-    "full": Design(1, 3, clues=False),
+    "CNN": Design(context=False, convolution=True),
+    "restricted attention": Design(context=False, restricted=3),
+    "restricted attention + compare": Design(context=False, restricted=3, compare=True),
+    "BiLSTM": Design(),
+    "BiLSTM + Att0": Design(scoring="joined"),
+    "BiLSTM + Att1": Design(scoring="mapped"),
+    "BiLSTM + Att2": Design(scoring="dot"),
+    "BiLSTM + CRF": Design(crf=True),
+    "BiLSTM + CRF + Att0": Design(scoring="joined", crf=True),
+    "BiLSTM + CRF + Att1": Design(scoring="mapped", crf=True),
+    "BiLSTM + CRF + Att2": Design(scoring="dot", crf=True),
+    "full": Design(restricted=3, compare=True),
 }
-LONGEST_REPEAT = 4
+RATE, LONGEST_REPEAT = 6e-3, 4
 
 
-def cutters(labelled: Sequence[Speech], passes: int) -> Iterator[tuple[str, Cutter]]:
-    yield "rules", partial(_cuts, _rules(labelled))
-    entries = cleaner.common_entries([[word for word, _ in speech] for speech in labelled])
-    chance = random.Random(0)
-    training_data = [[restyled(speech, chance) for speech in labelled] for _ in range(passes)]
+def cutters(labelled: Sequence[Example], passes: int) -> Iterator[tuple[str, Cutter]]:
+    yield "rules", partial(cuts_by, _rules(labelled))
+    entries, chance = cleaner.common_entries(labelled), random.Random(0)
+    vocabulary = {entry: number for number, entry in enumerate(entries)}
+    training_data = [
+        [e._replace(words=restyled(e.words, chance)) for e in labelled] for _ in range(passes)
+    ]
     for name, design in ROWS.items():
         torch.manual_seed(0)
-        network = Network(cleaner.SPREAD * torch.randn(len(entries), VECTOR), design)
+        network = PaperNetwork(cleaner.SPREAD * torch.randn(len(entries), VECTOR), design)
         with tempfile.TemporaryDirectory() as scratch:
-            cleaner.teach(network, entries, training_data, cleaner.RATE, Path(scratch))
-            cleaner.save(network, entries, "an ablation", path := Path(scratch, "cleaner.onnx"))
-            labeller = Labeller(path)
-        yield name, partial(_cuts, labeller)
+            cleaner.teach(network, entries, training_data, RATE, Path(scratch))
+        yield name, partial(cuts_by, partial(_labels, network, vocabulary))
 
 
-def _cuts(label: Callable[[Sequence[str]], list[int]], text: str) -> list[tuple[int, int]]:
-    words = in_text(text)
-    labels = label([word.text for word in words]) if words else []
-    return [
-        (word.start, word.start + len(parts(word.text).before + parts(word.text).core))
-        for word, label in zip(words, labels, strict=True)
-        if label != KEEP
-    ]
+@torch.inference_mode()
+def _labels(network: PaperNetwork, vocabulary: dict[str, int], words: Sequence[str]) -> list[int]:
+    scores = network(*(torch.tensor(seen)[None] for seen in inputs(words, vocabulary).values()))
+    return [KEEP if chance > 0.5 else REPAIR for chance in scores[0, :, KEEP].exp().tolist()]
 
 
-def _rules(labelled: Sequence[Speech]) -> Callable[[Sequence[str]], list[int]]:
+def _rules(labelled: Sequence[Example]) -> Callable[[Sequence[str]], list[int]]:
     """Cut the words that usually are, and the first copy of a phrase that is said twice."""
-    counts = Counter((parts(word).form, label != KEEP) for s in labelled for word, label in s)
+    counts = Counter(
+        (parts(word).form, label != KEEP)
+        for example in labelled
+        for word, label in zip(example.words, example.labels, strict=True)
+    )
 
     def label(words: Sequence[str]) -> list[int]:
         forms = [parts(word).form for word in words]

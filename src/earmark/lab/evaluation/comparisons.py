@@ -12,7 +12,7 @@ from earmark.lab.data.incident_sets import read_sets
 from earmark.lab.data.labelled import read_training_data
 from earmark.lab.data.squad import read_squad
 from earmark.lab.evaluation import bulletins
-from earmark.lab.evaluation.cleaner import Cutter, earmark_cuts, measure, read_test
+from earmark.lab.evaluation.cleaner import Cutter, earmark_cuts, read_test, scored, tallies
 from earmark.lab.evaluation.conversations import within_each
 from earmark.lab.evaluation.incidents import evaluate
 from earmark.lab.evaluation.qa import over_archive, questions, with_passage
@@ -43,16 +43,21 @@ def readers(
 def cleaners(
     files: Sequence[Path], ignore: Sequence[str], ablation: Sequence[Path], passes: int
 ) -> Rows:
+    """In an ablation, each row has its difference from the paper's full model."""
     tests = {str(file): read_test(file) for file in files}
     others: Iterable[tuple[str, Cutter]] = ()
     if ablation:
         with needs("train"):
             from earmark.lab.evaluation.cleaner_ablation import cutters
         others = cutters(read_training_data(ablation), passes)
-    return [
-        {"cleaner": name, "file": file} | measure(entries, cut, ignore)
+    found = {
+        (name, file): tallies(entries, cut, ignore)
         for name, cut in chain(others, [("Earmark", earmark_cuts)])
         for file, entries in tests.items()
+    }
+    return [
+        {"cleaner": name, "file": file} | scored(own, found.get(("full", file), ()))
+        for (name, file), own in found.items()
     ]
 
 

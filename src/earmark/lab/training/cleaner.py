@@ -7,29 +7,31 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
 import torch
 from onnx import helper, numpy_helper
 from torch import Tensor, nn
-from torch.nn import functional
 
-from earmark.cleaning import labeller
+from earmark.cleaning import features, labeller
 from earmark.cleaning.features import CLUES, KEEP, RESERVED, UNKNOWN, inputs, pairs, parts
+from earmark.core.errors import ModelError
 from earmark.core.files import replacing
 from earmark.core.words import HAN
-from earmark.lab.training.cleaner_network import VECTOR, Design, Network
-from earmark.lab.training.disfluencies import Speech, Stumbler, is_chinese, restyled
+from earmark.lab.data.labelled import Example
+from earmark.lab.training.cleaner_network import VECTOR, Network
+from earmark.lab.training.disfluencies import Stumbler, is_chinese, restyled
 from earmark.models import store
 from earmark.models.catalogue import CLEANER, VECTORS
 from earmark.models.graphs import text_encoder
 from earmark.models.graphs.weights import Checkpoint
 from earmark.teaching.loop import FLOAT, fit, in_batches
 
-RATE, RATE_GOING_ON, WORDS_IN_BATCH, LONGEST = 4e-3, 1e-3, 768, 100
+RATE, RATE_GOING_ON, WORDS_IN_BATCH, LONGEST = 3e-3, 1e-3, 1024, 100
 # In each pass, made-up and fluent words for each labelled one. The last passes have few made up.
-MADE_UP, MADE_UP_LATE, LATE, FLUENT = 0.7, 0.15, 0.4, 0.3
+MADE_UP, MADE_UP_LATE, LATE, FLUENT = 0.4, 0.1, 0.4, 0.2
 # So that the network learns what to do with a word that it does not know.
 FORGOTTEN = 0.04
 JOINED = 0.12
@@ -41,7 +43,7 @@ Fluent = Sequence[Sequence[str]]
 
 
 def train(
-    labelled: Sequence[Speech],
+    labelled: Sequence[Example],
     fluent: Fluent,
     passes: int | None,
     fresh: bool,
@@ -50,9 +52,9 @@ def train(
 ) -> Path:
     """Unless `fresh`, this goes on from the cleaner that is in use."""
     torch.manual_seed(0)
-    texts = [*([word for word, _ in speech] for speech in labelled), *fluent]
-    network, entries = _pretrained(texts) if fresh else _current(texts)
-    passes = passes or max(PASSES, LEAST_WORDS // sum(map(len, labelled)))
+    common = common_entries([*labelled, *map(_untouched, fluent)])
+    network, entries = _pretrained(common) if fresh else _current(common)
+    passes = passes or max(PASSES, LEAST_WORDS // sum(len(example.words) for example in labelled))
     training_data = list(_training_data(labelled, fluent, passes))
     path = work / "cleaner.onnx"
     teach(network, entries, training_data, RATE if fresh else RATE_GOING_ON, work)
@@ -60,15 +62,19 @@ def train(
     return path
 
 
-def common_entries(texts: Fluent) -> list[str]:
-    forms = [[parts(word).form for word in words] for words in texts]
-    single = Counter(form for text in forms for form in text if not form[0].isdigit())
-    double = Counter(pair for text in forms for pair in pairs(text) if pair)
-    common = [form for form, count in single.items() if count >= 3 or not form.isascii()]
+def _untouched(words: Sequence[str]) -> Example:
+    return Example.of([(word, KEEP) for word in words])
+
+
+def common_entries(examples: Sequence[Example]) -> list[str]:
+    texts = [features.entries(example.words, example.language) for example in examples]
+    single = Counter(entry for text in texts for entry in text if not entry[0].isdigit())
+    double = Counter(pair for text in texts for pair in pairs(text) if len(pair) == 2)
+    common = [entry for entry, count in single.items() if count >= 3 or is_chinese([entry])]
     return list(dict.fromkeys([*RESERVED, *common, *(p for p, n in double.items() if n >= 8)]))
 
 
-def _pretrained(texts: Fluent) -> tuple[Network, list[str]]:
+def _pretrained(common: Sequence[str]) -> tuple[Network, list[str]]:
     """Vectors start from the search model's, whose Chinese words join the vocabulary."""
     weights = Checkpoint(store.originals(VECTORS))
     tokenizer, table = (
@@ -80,8 +86,8 @@ def _pretrained(texts: Fluent) -> tuple[Network, list[str]]:
         for piece, number in sorted(tokenizer.get_vocab().items(), key=lambda entry: -entry[1])
         if re.fullmatch(f"[{HAN}]{{1,2}}", piece)
     }
-    entries = list(dict.fromkeys([*common_entries(texts), *sorted(known)]))
-    pieces = tokenizer.encode_batch(entries, add_special_tokens=False)
+    entries = list(dict.fromkeys([*common, *sorted(known)]))
+    pieces = tokenizer.encode_batch([e.split(":")[-1] for e in entries], add_special_tokens=False)
     vectors = np.array(
         [
             table[known[entry]] if entry in known else table[encoded.ids or [0]].mean(0)
@@ -92,29 +98,36 @@ def _pretrained(texts: Fluent) -> tuple[Network, list[str]]:
     reduced = vectors @ np.linalg.svd(vectors, full_matrices=False)[2][:VECTOR].T
     reduced *= SPREAD * VECTOR**0.5 / np.linalg.norm(reduced, axis=1, keepdims=True)
     reduced[: UNKNOWN + 1] = 0
-    return Network(torch.tensor(reduced), Design()), entries
+    return Network(torch.tensor(reduced)), entries
 
 
-def _current(texts: Fluent) -> tuple[Network, list[str]]:
-    entries = list(dict.fromkeys([*labeller.load().vocabulary, *common_entries(texts)]))
+def _current(common: Sequence[str]) -> tuple[Network, list[str]]:
+    entries = list(dict.fromkeys([*labeller.load().vocabulary, *common]))
     state = {
         tensor.name.removesuffix(".half"): torch.tensor(numpy_helper.to_array(tensor)).float()
         for tensor in onnx.load(store.shipped(CLEANER)).graph.initializer
     }
     table = state["table"]
     state["table"] = torch.cat([table, SPREAD * torch.randn(len(entries) - len(table), VECTOR)])
-    network = Network(state["table"], Design())
+    network = Network(state["table"])
+    if set(state) != set(network.state_dict()):
+        raise ModelError("The cleaner in use has another design. Unset EARMARK_CLEANER.")
     network.load_state_dict(state)
     return network, entries
 
 
 def _training_data(
-    labelled: Sequence[Speech], fluent: Fluent, passes: int
-) -> Iterator[list[Speech]]:
+    labelled: Sequence[Example], fluent: Fluent, passes: int
+) -> Iterator[list[Example]]:
     chance = random.Random(0)
-    spoken = [kept for s in labelled if len(kept := [w for w, label in s if label == KEEP]) > 3]
+    kept = (
+        [word for word, label in zip(example.words, example.labels, strict=True) if label == KEEP]
+        for example in labelled
+        if not example.language
+    )
+    spoken = [words for words in kept if len(words) > 3]
     stumble = Stumbler([*spoken, *fluent], chance)
-    size = sum(map(len, labelled))
+    size = sum(len(example.words) for example in labelled)
 
     def some(texts: Fluent, share: float) -> Fluent:
         count = share * size * len(texts) / max(sum(map(len, texts)), 1)
@@ -122,58 +135,59 @@ def _training_data(
 
     for number in range(passes):
         made_up = MADE_UP if number < (1 - LATE) * passes else MADE_UP_LATE
-        training_data = [
-            *labelled,
-            *map(stumble, [*some(spoken, made_up * 0.7), *some(fluent, made_up * 0.3)]),
-            *([(word, KEEP) for word in words] for words in some(fluent, FLUENT)),
-        ]
-        yield [restyled(speech, chance) for speech in _some_joined(training_data, chance)]
+        stumbled = map(stumble, [*some(spoken, made_up * 0.7), *some(fluent, made_up * 0.3)])
+        examples = [*labelled, *map(Example.of, stumbled), *map(_untouched, some(fluent, FLUENT))]
+        yield [e._replace(words=restyled(e.words, chance)) for e in _some_joined(examples, chance)]
 
 
-def _some_joined(training_data: list[Speech], chance: random.Random) -> Iterator[Speech]:
-    """Users' text runs on from sentence to sentence, and from one language into the other."""
-    held: Speech = []
-    for speech in training_data:
-        held = held + speech
-        word, label = held[-1]
-        if chance.random() > JOINED:
+def _some_joined(examples: list[Example], chance: random.Random) -> Iterator[Example]:
+    """Users' text runs on from sentence to sentence, and from Mandarin into English."""
+    held = examples[0]
+    for example in examples[1:]:
+        if example.language != held.language or chance.random() > JOINED:
             yield held
-            held = []
-        elif not parts(word).after:
-            held[-1] = word + ("。" if is_chinese([word]) else "."), label
-    if held:
-        yield held
+            held = example
+        else:
+            *words, last = held.words
+            last += "" if parts(last).after else "。" if is_chinese([last]) else "."
+            chances = [*held.chances, *example.chances]
+            held = Example([*words, last, *example.words], chances, held.language)
+    yield held
 
 
 def teach(
-    network: Network, entries: list[str], passes: Sequence[list[Speech]], rate: float, work: Path
+    network: Any, entries: list[str], passes: Sequence[list[Example]], rate: float, work: Path
 ) -> None:
+    """The network has a `loss` of the words' ids, clues and chances."""
     vocabulary, chance = {entry: n for n, entry in enumerate(entries)}, random.Random(1)
+    batches = [batch for examples in passes for batch in _batches(examples, chance)]
 
-    def loss_of(batch: Sequence[Speech]) -> Tensor:
-        seen = [inputs([word for word, _ in speech], vocabulary) for speech in batch]
+    def loss_of(number: int) -> Tensor:
+        seen = [inputs(words, vocabulary, language) for words, _, language in batches[number]]
         ids, clues = (torch.tensor(np.array([one[name] for one in seen])) for name in seen[0])
         forgotten = torch.rand(ids.shape) < torch.tensor([FORGOTTEN, 0.15, 0.15])
         ids = torch.where(forgotten, torch.tensor([UNKNOWN, 0, 0]), ids)
-        labels = torch.tensor([label for speech in batch for _, label in speech])
+        chances = torch.tensor([example.chances for example in batches[number]])
         with torch.autocast("cpu", enabled=torch.bfloat16 == FLOAT):
-            given = network(ids, clues).flatten(0, 1)
-        return functional.nll_loss(given, labels, reduction="sum") / WORDS_IN_BATCH
+            loss: Tensor = network.loss(ids, clues, chances)
+        return loss / WORDS_IN_BATCH
 
-    batches = [batch for training_data in passes for batch in _batches(training_data, chance)]
-    start = network.outlet.weight.sum().item()
-    fit(network, batches, loss_of, rate, work, (network.design, entries, start))
+    # The first pass tells this run from others, and takes less time to describe than all.
+    settings = entries, network.outlet.weight.sum().item(), passes[0]
+    fit(network, range(len(batches)), loss_of, rate, work, settings)
     network.eval()
 
 
-def _batches(training_data: list[Speech], chance: random.Random) -> list[Sequence[Speech]]:
+def _batches(examples: list[Example], chance: random.Random) -> list[Sequence[Example]]:
     """The texts of a batch have one length, so none needs padding."""
     by_length = defaultdict(list)
-    for speech in chance.sample(training_data, len(training_data)):
-        for part in in_batches(speech, LONGEST):
+    for words, chances, language in chance.sample(examples, len(examples)):
+        for start in range(0, len(words), LONGEST):
+            length = min(len(words) - start, LONGEST)
             # Long texts are few, and lose some words so that they fill batches.
-            part = part[: len(part) // 8 * 8] if len(part) > 48 else part
-            by_length[len(part)].append(list(part))
+            length = length // 8 * 8 if length > 48 else length
+            part = slice(start, start + length)
+            by_length[length].append(Example(words[part], chances[part], language))
     batches = [
         batch
         for length, alike in sorted(by_length.items())

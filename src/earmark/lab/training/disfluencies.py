@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -14,6 +14,8 @@ from earmark.text.terms import FUNCTION_WORDS
 
 Speech = list[tuple[str, int]]
 
+# Where a transcriber heard the speaker break off.
+BREAK = "—"
 _HAN = re.compile(f"[{HAN}]")
 HESITATIONS = ["uh"] * 6 + ["um"] * 4 + ["er", "erm", "uhm", "umm", "ah"]
 MARKERS = ["you know"] * 5 + ["I mean"]
@@ -65,6 +67,14 @@ def is_chinese(words: Sequence[str]) -> bool:
     return any(map(_HAN.search, words))
 
 
+def _bound_pairs(texts: Sequence[Sequence[str]]) -> set[str]:
+    """Chinese characters that are so often together that they are a word, and not broken into."""
+    forms = [[parts(word).form for word in words] for words in texts if is_chinese(words)]
+    single = Counter(form for text in forms for form in text)
+    double = Counter(pair for text in forms for pair in pairwise(text))
+    return {a + b for (a, b), n in double.items() if n > 1 and n * n > single[a] * single[b] / 400}
+
+
 class Stumbler:
     def __init__(self, fluent: Sequence[Sequence[str]], chance: random.Random) -> None:
         self._chance = chance
@@ -79,6 +89,7 @@ class Stumbler:
                 self._followers[first.form].append(second.core)
                 if second.core.istitle() and len(second.core) > 3:
                     self._names.append(second.core)
+        self._bound = _bound_pairs(fluent)
         self._kin = {word: family for family in reversed(FAMILIES) for word in family}
         self._sorts = {word.lower(): sort for sort in SORTS for word in sort}
 
@@ -88,6 +99,7 @@ class Stumbler:
         for at, word in enumerate(words):
             form, opens = parts(word).form, not at or ends_sentence(words[at - 1])
             ease = 4 if opens else 1.5 if form in self._kin or form in FUNCTION_WORDS else 0.6
+            ease *= not at or words[at - 1] + form not in self._bound
             if opens and not chinese and chance.random() < 0.08:
                 speech += self._said(chance.choice(OPENERS), FILLER)
             if chance.random() < rate * ease * (0.2 if chinese else 0.5):
@@ -157,20 +169,30 @@ class Stumbler:
         elif kind < 0.28 and (kin := [n for n, w in enumerate(said) if parts(w).form in self._kin]):
             at = chance.choice(kin)
             said[at] = chance.choice(self._kin[parts(said[at]).form])
-        elif kind < 0.42 and (followers := self._followers.get(last)):
-            said.append(chance.choice(followers))
+        elif kind < 0.42 and last in self._followers:
+            said = self._gone_on(said, chance.choice((1, 1, 1, 2, 3)))
         elif kind < 0.52 and opens and self._openings[chinese]:
             said = list(chance.choice(self._openings[chinese])[: chance.randint(1, 3)])
+        elif kind > 0.92 and len(said) > 2:
+            # The speaker goes back to put something in: we left, we all left.
+            at = chance.randrange(1, len(said) - 1)
+            del said[at : min(at + 1 + chinese, len(said) - 1)]
         elif all(parts(word).form in NO_REPEAT or word.isdecimal() for word in said):
             return []
         stumble = self._paused(said, REPAIR, 0 if said[-1].endswith("-") else 0.25)
         return stumble + (self._filler(chinese) if chance.random() < 0.18 else [])
 
+    def _gone_on(self, said: list[str], count: int) -> list[str]:
+        for _ in range(count):
+            if followers := self._followers.get(parts(said[-1]).form):
+                said = [*said, self._chance.choice(followers)]
+        return said
 
-def restyled(speech: Speech, chance: random.Random) -> Speech:
+
+def restyled(words: Sequence[str], chance: random.Random) -> list[str]:
     """As it is, or with no punctuation, or with no case either. A broken word keeps its hyphen."""
     style = chance.random()
-    if style > (0.25 if is_chinese([word for word, _ in speech]) else 0.5):
-        return speech
-    bare = [(parts(w).core + "-" * w.endswith("-"), label) for w, label in speech]
-    return [(word.lower(), label) for word, label in bare] if style > 0.05 else bare
+    if style > (0.25 if is_chinese(words) else 0.5):
+        return list(words)
+    bare = [parts(word).core + "-" * word.endswith("-") for word in words]
+    return [word.lower() for word in bare] if style > 0.05 else bare
