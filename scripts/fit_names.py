@@ -117,9 +117,7 @@ def fitted(rows):
 
 
 def save(models):
-    credit = (
-        "SQuAD (CC BY-SA 4.0), GeoNames (CC BY 4.0) and Common Voice 6.1 (CC0)"
-    )
+    credit = "SQuAD (CC BY-SA 4.0), GeoNames (CC BY 4.0) and Common Voice 6.1 (CC0)"
     shipped(NAME_ODDS).write_text(json.dumps(models | {"trained on": credit}) + "\n", "utf-8")
 
 

@@ -360,3 +360,11 @@ def test_training_and_scoring_on_your_own_text(cli, tmp_path, monkeypatch, reque
     own, *others = json.loads(cli("eval", "incidents", file, "--json", "--ablation", file)[1])
     assert (own["type"], own["place_f1"], own["type_and_place"]) == (1, 1, 1)
     assert [row["classifier"] for row in others] == ["CNN-GRU", "MLP-LSA", "both"]
+
+
+@pytest.mark.models
+def test_a_long_transcript_gives_the_frames_of_its_few_reports():
+    chat = "The remote should be yellow. We could move that button. I like it. " * 40
+    report = "We are in Beira. There is no drinking water here. "
+    (frame,) = find_incidents(chat + report + chat)
+    assert (frame.type, frame.place) == (WATER, "Beira")

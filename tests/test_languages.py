@@ -13,6 +13,7 @@ from earmark.audio.pieces import cut
 from earmark.audio.windows import FULL, pack
 from earmark.models.catalogue import TRANSLATOR
 from earmark.models.languages import language_code, language_codes
+from earmark.models.whisper_padding import STEP, thinning
 from earmark.recognition.networks import whisper
 from earmark.recognition.networks.whisper_times import token_times, words_of
 from earmark.text.chinese import in_script, wants_traditional
@@ -301,3 +302,11 @@ def test_text_in_a_language_that_is_not_listed_gets_none(archive, tmp_path):
     )
     (recording,) = archive.add(write(tmp_path / "a.txt", f"{asked} {luganda}")).recordings
     assert [s.language for s in archive.transcript(recording.id).segments] == ["en", *[None] * 3]
+
+
+@pytest.mark.parametrize("spoken", [0, 57, 745, 750])
+def test_whisper_encodes_all_speech_and_a_near_stand_in_for_each_frame_of_padding(spoken):
+    kept, stand_ins = thinning(750, spoken).values()
+    behind = np.arange(750) - kept[stand_ins]
+    assert not behind[:spoken].any() and 0 <= behind.min() <= behind.max() < STEP
+    assert len(kept) <= spoken + (750 - spoken) / 2 + 3

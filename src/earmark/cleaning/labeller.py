@@ -17,7 +17,7 @@ from earmark.models.store import shipped
 # Long speech is labelled so many words at a time, with some more in view on either side.
 WINDOW, MARGIN = 80, 20
 # The share of talk that is cut, and how many words of evidence that figure is worth.
-USUAL_RATE, USUAL_WORDS, WARINESS = 0.08, 20, 2
+USUAL_RATE, USUAL_WORDS = 0.08, 20
 
 
 class Labeller:
@@ -47,7 +47,7 @@ def _for_this_speaker(chances: Floats) -> Floats:
     """Where the words around are fluent, as in a script, a doubtful cut is likelier a mistake."""
     expected = chances[:, FILLER:].sum() + USUAL_RATE * USUAL_WORDS
     rate = expected / (len(chances) + USUAL_WORDS)
-    chances[:, FILLER:] *= min(rate / USUAL_RATE, 1) ** WARINESS
+    chances[:, FILLER:] *= min(rate / USUAL_RATE, 1)
     chances /= chances.sum(1, keepdims=True)
     return chances
 

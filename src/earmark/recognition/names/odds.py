@@ -17,7 +17,7 @@ Model = Literal["sound", "scored"]
 # In log-odds by sound. Below this, the recogniser's scores are not worth their time.
 WORTH_A_LOOK = -4.0
 # In log-odds. A name that nobody said does more harm than one that is misspelled.
-BELIEVED = 0.5
+BELIEVED = 0.25
 
 
 @cache
