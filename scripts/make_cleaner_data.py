@@ -47,7 +47,8 @@ OTHER_HESITATIONS = {
     "ru": "э ээ э-э эм ммм",
 }
 QUESTION_CUES = """no|no|no|no wait|no no|no sorry|sorry|or rather|rather|I mean|or wait|er|uh
-|um|or uh|oh no|actually|scratch that|no make that|no tell me|er uh|or no|uh no|ah sorry|or actually"""
+|um|or uh|oh no|actually|scratch that|no make that|no tell me|er uh|or no|uh no
+|ah sorry|or actually"""
 # How many times each line of training-data/cleaning is filled in.
 DRAWS = {"en": 45, "zh": 90}
 OTHER_DRAWS, STUMBLES, ECHOES = 70, 4000, 2500

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +14,12 @@ from earmark.models.catalogue import CLEANER
 from earmark.models.runtime import in_parallel, loaded
 from earmark.models.sessions import Session
 from earmark.models.store import shipped
+from earmark.text.terms import FUNCTION_WORDS
 
 # Long speech is labelled so many words at a time, with some more in view on either side.
 WINDOW, MARGIN = 80, 20
 # The share of talk that is cut, and how many words of evidence that figure is worth.
-USUAL_RATE, USUAL_WORDS = 0.08, 20
+USUAL_RATE, USUAL_WORDS, WARINESS = 0.08, 20, 2
 
 
 class Labeller:
@@ -38,16 +40,19 @@ class Labeller:
 
     def _window(self, words: Sequence[str], language: str, first: int) -> Floats:
         lead = min(first, MARGIN)
-        seen = inputs(words[first - lead : first + WINDOW + MARGIN], self.vocabulary, language)
+        said = words[first - lead : first + WINDOW + MARGIN]
+        seen = inputs(said, self.vocabulary, language)
         (scores,) = self._session(**{name: seen[name][None] for name in self._session.inputs})
-        return _for_this_speaker(np.exp(scores[0]))[lead : lead + WINDOW]
+        return _for_this_speaker(said, np.exp(scores[0]))[lead : lead + WINDOW]
 
 
-def _for_this_speaker(chances: Floats) -> Floats:
+def _for_this_speaker(words: Sequence[str], chances: Floats) -> Floats:
     """Where the words around are fluent, as in a script, a doubtful cut is likelier a mistake."""
     expected = chances[:, FILLER:].sum() + USUAL_RATE * USUAL_WORDS
     rate = expected / (len(chances) + USUAL_WORDS)
-    chances[:, FILLER:] *= min(rate / USUAL_RATE, 1)
+    # Even a fluent speaker says "the the".
+    is_single = [a != b or a not in FUNCTION_WORDS for a, b in pairwise([*words, ""])]
+    chances[is_single, FILLER:] *= min(rate / USUAL_RATE, 1) ** WARINESS
     chances /= chances.sum(1, keepdims=True)
     return chances
 
