@@ -70,8 +70,8 @@ def qa(
     questions: AllOrSome = None,
     whole: Annotated[bool, option("ask an archive of all the paragraphs")] = False,
     ablation: Annotated[tuple[Path, Path] | None, _READERS] = None,
-    examples: Examples = 360,
-    spoken: Spoken = 48,
+    examples: Examples = 24_000,
+    spoken: Spoken = 12,
     json: Json = False,
 ) -> None:
     if whole and ablation:
