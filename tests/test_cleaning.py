@@ -237,7 +237,8 @@ def test_loan_words_do_not_make_a_sentence_english():
     """Both sets are model-written. The rules were fitted on the first."""
     # One opens with a Spanish "Eh". The rest are made almost wholly of words that English has too.
     assert len(cut_among("other-languages.tsv")) <= 9
-    assert cut_among("other-languages-unseen.tsv") == []
+    # Spanish is cleaned too, and this line doubles a word.
+    assert cut_among("other-languages-unseen.tsv") == ["Poco poco falta para el black friday."]
 
 
 def test_a_foreign_sentence_stays_among_english_and_when_it_is_labelled_english():
@@ -331,6 +332,8 @@ def test_labelled_text_in_each_form(tmp_path):
 
 @pytest.mark.slow
 def test_a_user_teaches_a_pet_word(cli, tmp_path, monkeypatch):
+    # So small a network only waits for a second thread.
+    monkeypatch.setattr("earmark.teaching.loop.thread_count", lambda: 1)
     things = "bridge road school mill river town market clinic".split()
     lines = (f"We saw the {a} {{innit}} near the {b}." for a in things for b in things)
     training_data, said = (

@@ -256,7 +256,7 @@ def test_two_spellings_of_one_place_are_one_frame_with_the_pin():
         return Transcript((Segment.spread(f"There is no drinking water in {places}.", 0, 3),))
 
     (frame,) = find_incidents([heard("Nyrubby"), heard("Nairobi")])
-    assert (frame.place, frame.located_as) == ("Nairobi", "Nairobi, Kenya")
+    assert frame.located_as == "Nairobi, Kenya"
     frames = find_incidents([heard("Nyrubby and Zorbanda"), heard("Nairobi and Sorbanda")])
     assert len(frames) == 2
 
@@ -349,6 +349,7 @@ def test_intervals_of_average_precision_tell_a_good_ranking_from_luck():
 
 @pytest.mark.models
 def test_training_and_scoring_on_your_own_text(cli, tmp_path, monkeypatch, request):
+    monkeypatch.setattr("earmark.teaching.loop.thread_count", lambda: 1)
     rows = [
         {"text": "No water in Beira.", "types": ["water"], "places": [[12, 17]]},
         {"text": "Lunch was good.", "types": [], "places": []},

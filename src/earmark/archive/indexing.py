@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 
@@ -29,24 +28,15 @@ def prepare(transcript: Transcript) -> Entries:
 
 
 def _entries(excerpt: Excerpt, cuts: Sequence[WordRange], made: dict[str, Floats]) -> Entries:
-    """`made` has the vectors of the openings that need no encoding."""
-    texts = [index.passage_text(excerpt, *words) for words in cuts]
-    openings, terms = _openings(excerpt, cuts), {}
-    if new := [pair for pair in zip(openings, texts, strict=True) if pair[0] not in made]:
+    texts, terms = [index.passage_text(excerpt, *words) for words in cuts], {}
+    if new := [text for text in dict.fromkeys(texts) if text not in made]:
         encoder, made = vectors.load(), dict(made)
         # While one thread is in Python for the terms, the others can be in the model.
-        found = in_parallel(lambda own: (_vector(encoder, own[0]), index.terms_of(own[1])), new)
-        done = progress.each("Indexing", found, len(new))
-        for (opening, text), both in zip(new, done, strict=True):
-            made[opening], terms[text] = both
-    rows = np.array([made[opening] for opening in openings], VECTOR_TYPE)
+        found = in_parallel(lambda text: (_vector(encoder, text), index.terms_of(text)), new)
+        for text, both in zip(new, progress.each("Indexing", found, len(new)), strict=True):
+            made[text], terms[text] = both
+    rows = np.array([made[text] for text in texts], VECTOR_TYPE)
     return Entries(np.array(cuts, RANGE_TYPE), rows, texts, terms)
-
-
-def _openings(excerpt: Excerpt, cuts: Sequence[WordRange]) -> list[str]:
-    """Each passage's text up to where the next begins, so that no word is encoded twice."""
-    borders = [first for first, _ in cuts] + [last for _, last in cuts[-1:]]
-    return [index.passage_text(excerpt, a, max(b, a + 1)) for a, b in pairwise(borders)]
 
 
 def _vector(encoder: vectors.Encoder, text: str) -> Floats:
@@ -123,11 +113,7 @@ def plan(
         touched = touched._replace(new=_cut_again(touched.old, was, now, changes))
     texts = [index.passage_text(was, *words) for words in touched.old]
     own = slice(touched.at, touched.at + len(texts))
-    kept = {index.passage_text(now, *words) for words in touched.new}
-    # The vectors of older archives are of whole passages, and must not outlive any of their words.
-    encoded = zip(_openings(was, touched.old), rows[own], texts, strict=True)
-    made = {opening: vector for opening, vector, text in encoded if text in kept}
-    entries = _entries(now, touched.new, made)
+    entries = _entries(now, touched.new, dict(zip(texts, rows[own], strict=True)))
     known, concordance = Entries(stored[own], rows[own], texts), Concordance.of(now.transcript)
     return Plan(
         recording, revision, splice, changes, opening, was, touched, known, entries, concordance
