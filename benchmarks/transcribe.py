@@ -60,9 +60,9 @@ def main():
     by_length = sorted(clips, key=lambda clip: length(clip.audio))
     clips = by_length[: options.shortest] if options.shortest else clips
     with tempfile.TemporaryDirectory() as scratch:
-        # Loading is not timed, so each system first hears a little of the same speech.
+        # Loading is not timed, so each system first hears some of the same speech.
         warm_up = Path(scratch, "warm-up.wav")
-        write_clip(clips[0].audio, 0, 10, warm_up)
+        write_clip(clips[0].audio, 0, 100, warm_up)
         if options.joined:
             clips = [join_clips(clips, Path(scratch, "joined.wav"))]
         audio = sum(length(clip.audio) for clip in clips)

@@ -163,6 +163,11 @@ def is_sharing() -> bool:
     return len(_unfinished) > 1 or _is_background.get()
 
 
+def has_backlog() -> bool:
+    """Whether so much work waits that every core will have its own for a while."""
+    return len(_unfinished) > 2 * thread_count()
+
+
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Map `work` over `items` on every core, in order, reading only a few items ahead.
 

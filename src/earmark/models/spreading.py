@@ -97,7 +97,8 @@ class SpreadingSession(Session):
     def _adapt(self, best: Form) -> None:
         change = LOSS * self._last_seconds
         self._lost = max(self._lost - change, 0) if best == self.form else self._lost + change
-        if self._lost > self._cost or self._session is None:
+        is_overdue = best != self.form and runtime.has_backlog()
+        if self._lost > self._cost or is_overdue or self._session is None:
             # The old one goes first, so that the weights are not in memory twice.
             self._close()
             self._session, self.form, self._lost = opened(self._path, *best), best, 0.0
