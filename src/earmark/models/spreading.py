@@ -8,6 +8,7 @@ as much time as that takes.
 import os
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -73,10 +74,11 @@ class SpreadingSession(Session):
     def __del__(self) -> None:
         self._close()
 
-    def _close(self) -> None:
-        if self._process != os.getpid():
+    def _close(self, process: Callable[[], int] = os.getpid) -> None:
+        """`process` is bound early, because `os` may be gone when Python exits."""
+        if self._process != process():
             _inherited.append(vars(self).get("_session"))
-        self._session, self._process = None, os.getpid()
+        self._session, self._process = None, process()
 
     def _run(self, inputs: dict[str, NDArray[Any]]) -> list[NDArray[Any]]:
         with self._lock:
