@@ -9,8 +9,8 @@ from earmark.incidents.classifier import Reading
 
 Chances = NDArray[np.float64]
 
-# At the least odds, a sentence that is 92% sure by itself is still reported.
-PRIOR_SENTENCES, LEAST_ODDS = 4, 0.09
+# With lower odds, idle talk would hide a plain emergency.
+PRIOR_SENTENCES, LEAST_ODDS = 4, 0.11
 # The odds are so many times higher with an affected place, for relief, and where another sentence
 # is sure of the same type.
 PLACED, RELIEVED, BORNE_OUT = 1.5, 0.3, 3.0
