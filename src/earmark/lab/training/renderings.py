@@ -45,7 +45,7 @@ class Recognised:
             for paragraph, rendering in zip(rest, _simulate(rest, errors, chance), strict=True):
                 self._heard[paragraph.text].append(rendering)
             for text, heard in real.items():
-                self._heard[text].append(aligned(text, heard.text.split()))
+                self._heard[text].append(_aligned(text, heard.text.split()))
 
     def __call__(self, paragraph: Paragraph, answer: list[int], chance: random.Random) -> Rendering:
         heard, written = list(chance.choice(self._heard[paragraph.text])), as_written(paragraph)
@@ -80,7 +80,7 @@ def _simulate(
         yield rendering
 
 
-def aligned(text: str, heard: list[str]) -> Rendering:
+def _aligned(text: str, heard: list[str]) -> Rendering:
     """Real output, shared out among the written words by its letters."""
     spelled = [" ".join(said(word[0])) + " " for word in split(text)]
     owners = [number for number, word in enumerate(spelled) for _ in word]
